@@ -1,0 +1,1 @@
+"""Questions put to a model or a table: evaluate, explain, query, summary."""

@@ -1,0 +1,29 @@
+"""The one way in which loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+
+def _compiler(**options: Any) -> Callable[[Loop], Loop]:
+    # Serial and GIL-free: threads come from our own pool, which is safe under fork.
+    shared = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+    def compile_lazily(loop: Loop) -> Loop:
+        return cast(Loop, numba.njit(**shared, **options)(loop))
+
+    return compile_lazily
+
+
+# The fastmath flags are named one by one, since the full set assumes that no value is NaN.
+kernel = _compiler(cache=True, fastmath={"contract"})
+"""Compile a loop that Python calls."""
+
+summing_kernel = _compiler(cache=True, fastmath={"contract", "reassoc"})
+"""Compile a loop whose sums may be reordered, so that they use vector instructions."""
+
+helper = _compiler(fastmath={"contract"}, no_cpython_wrapper=True)
+"""Compile a loop that only other loops call."""

@@ -1,0 +1,1 @@
+"""Choosing a plan, and fitting from memory, files or Dask."""

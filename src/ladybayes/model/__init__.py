@@ -1,0 +1,1 @@
+"""The fitted model: its plan, scores, decisions and file."""
