@@ -1,0 +1,147 @@
+"""The one place that decides what text cells are: numbers, dates or categories."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ladybayes.errors import DataError
+from ladybayes.tables.dates import MICROSECONDS_A_DAY, DateOrder, date_order, read_dates
+from ladybayes.tables.numerals import decimal_mark, read_numbers, shared_unit
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.strings import Floats, Mask, as_floats, as_mask, matches, plain_forms
+
+FEW_VALUES = 20
+"""So many distinct numbers could still be the names of categories."""
+
+# Missing among numbers or dates. Among words, each of these is a category like any other.
+_BLANK = (
+    r"(?i)^(|\?+|-+|\.|n/?a|n\.a\.|<na>|-?nan|nat|null|\(null\)|none|nil|missing|\\n"
+    r"|#(n/a|div/0!|value!|ref!|name\?|num!|null!))$"
+)
+_MAY_BE_VALUE = r"^\W{0,6}[\d０-９]|^\s*[A-Za-z]{3,9}[-., ].*\d[-, a-z]+\d\d"
+_OPEN_ENDED = r"(?i)^[<>≤≥]=? ?[\d.]+$|^[\d.]+ ?(\+|(or )?more|plus|以上|以下)$"
+
+
+class BadCell(DataError):
+    """A cell that does not fit its column. `position` counts from 0 in the array that was read."""
+
+    def __init__(self, column: str, cell: str, position: int, problem: str, place: str = ""):
+        super().__init__(column, cell, position, problem, place)
+        self.column, self.cell, self.position = column, cell, position
+        self.problem, self.place = problem, place
+
+    def at(self, place: str) -> "BadCell":
+        """Return the same error, saying where the cell is: 'row 7', or 'line 8 of a.csv'."""
+        return BadCell(self.column, self.cell, self.position, self.problem, place)
+
+    def __str__(self) -> str:
+        cell = self.cell if len(self.cell) <= 60 else self.cell[:60] + "…"
+        where = f" at {self.place}" if self.place else ""
+        return f"Column {self.column!r} holds {cell!r}{where}, {self.problem}"
+
+
+def guess_kind(cells: pa.Array, column: str, counts: NDArray[np.generic] | None = None) -> Kind:
+    """Decide whether text cells are numbers, dates or categories.
+
+    `counts` is how often each cell occurs. Numbers with a stray word are still numbers, so that
+    parsing refuses the word, where they would otherwise pass for a thousand categories.
+    """
+    candidates = matches(cells, _MAY_BE_VALUE).sum()
+    if not candidates or len(cells) - cells.null_count > 2 * candidates + FEW_VALUES:
+        return Kind.CATEGORY
+    cells = plain_forms(cells)
+    try:
+        as_floats(cells)
+    except pa.ArrowInvalid:
+        return _kind_of_mixture(cells, np.ones(len(cells)) if counts is None else counts)
+    return Kind.CATEGORY if are_codes(cells) else Kind.NUMBER
+
+
+def are_codes(cells: pa.Array) -> bool:
+    """Tell whether reading these digits as numbers would lose leading zeros or final digits."""
+    return bool(matches(cells, r"^0\d+$|^\d{16,}$").any() and not matches(cells, r"[.,]\d").any())
+
+
+def blanks(cells: pa.Array) -> Mask:
+    """Tell which cells would be missing in a column of numbers or dates."""
+    return as_mask(pc.is_null(cells)) | matches(plain_forms(cells), _BLANK)
+
+
+def parse_numbers(cells: pa.Array, column: str, decimal: str | None = None) -> Floats:
+    """Read numbers, with NaN for a missing cell. Anything else raises BadCell."""
+    if decimal != ",":
+        with suppress(pa.ArrowInvalid):
+            return as_floats(cells)
+    numbers = read_numbers(cells, decimal or decimal_mark(cells) or ".")
+    _refuse_unread(cells, column, numbers, "a number")
+    return numbers
+
+
+def parse_dates(cells: pa.Array, column: str, order: DateOrder | None = None) -> Floats:
+    """Read dates as days since 1970, with NaN for a missing cell. Anything else raises BadCell."""
+    return parse_moments(cells, column, order) / MICROSECONDS_A_DAY
+
+
+def parse_moments(cells: pa.Array, column: str, order: DateOrder | None = None) -> Floats:
+    """Read dates as `parse_dates` does, but in whole microseconds."""
+    order = order or date_order(cells)
+    moments = read_dates(cells, order or "dmy")
+    _refuse_unread(cells, column, moments, "a date")
+    if order is None:
+        problem = "which may have the day or the month first. Give --date-order dmy or mdy."
+        refuse_first(np.abs(moments - read_dates(cells, "mdy")) > 0, cells, column, problem)
+    return moments
+
+
+def refuse_first(bad: Mask, cells: pa.Array, column: str, problem: str) -> None:
+    """Raise BadCell for the first bad cell, if there is one."""
+    if bad.any():
+        position = int(bad.argmax())
+        raise BadCell(column, cells[position].as_py(), position, problem)
+
+
+def _refuse_unread(cells: pa.Array, column: str, values: Floats, wanted: str) -> None:
+    unread = np.isnan(values)
+    if unread.any():
+        problem = (
+            f"which is not {wanted}. Correct the cell, name it with --missing if it means "
+            "'no value', or make the column categorical."
+        )
+        refuse_first(unread & ~blanks(cells), cells, column, problem)
+
+
+def _kind_of_mixture(cells: pa.Array, counts: NDArray[np.generic]) -> Kind:
+    rows = counts.astype(np.float64)
+    filled = ~blanks(cells)
+    numbers = read_numbers(cells, decimal_mark(cells) or ".")
+    is_number = ~np.isnan(numbers)
+    words = filled & ~is_number
+    if words.sum() > is_number.sum():
+        is_date = ~np.isnan(read_dates(cells, date_order(cells) or "dmy"))
+        return Kind.DATE if _are_strays(filled & ~is_date, is_date, rows) else Kind.CATEGORY
+
+    distinct = np.unique(numbers[is_number])
+    many = len(distinct) > FEW_VALUES
+    measured = len(distinct) >= 3 and bool((distinct != np.rint(distinct)).any())
+    if not is_number.any() or are_codes(cells):
+        return Kind.CATEGORY
+    if not (many or measured) and any(map(str.isalpha, shared_unit(cells))):
+        return Kind.CATEGORY  # such as 10 days, 20 days
+    if not words.any():
+        return Kind.NUMBER
+    if not many and not (words & ~matches(cells, _OPEN_ENDED)).any():
+        return Kind.CATEGORY  # such as 0, 1, 2, 3+
+    if many or measured:
+        return Kind.NUMBER if _are_strays(words, is_number, rows) else Kind.CATEGORY
+    # Among a few whole numbers, a word is a slip only if it is far too rare to be a category.
+    rare = rows[words].sum() <= max(1, 0.002 * rows.sum())
+    return Kind.NUMBER if rare and len(distinct) >= 5 else Kind.CATEGORY
+
+
+def _are_strays(words: Mask, values: Mask, rows: Floats) -> bool:
+    """Tell slips, or a word or two for 'no value', from codes of which some look like values."""
+    few_words = words.sum() <= 2 and values.sum() >= 3 * words.sum()
+    return bool(values.any() and (few_words or rows[words].sum() <= 0.05 * rows[values].sum()))

@@ -1,0 +1,92 @@
+"""Dates as people write them: 2024-01-31, 31/1/24, 31 Jan 2024, 2024年1月31日, and their times."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ladybayes.tables.strings import Floats, as_floats, matches, only_matching, plain_forms
+
+DateOrder = Literal["dmy", "mdy"]
+MICROSECONDS_A_DAY = 86_400_000_000
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH_NAME = f"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
+_TIME = (
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?"
+)
+_UNMISTAKABLE = [
+    rf"(?P<year>\d{{4}})[-/.年]{_MONTH}[-/.月]{_DAY}日?",
+    rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|\.)?[- /]?{_MONTH_NAME},?[- /]?{_YEAR}",
+    rf"{_WEEKDAY}{_MONTH_NAME}[- ]{_DAY}(?:st|nd|rd|th)?,?[- ]{_YEAR}",
+]
+_BY_ORDER = {
+    # With points, only 1.2.2024 and 01.02.24 are dates: 1.2.24 is as likely a version.
+    "dmy": [
+        rf"{_DAY}[-/]{_MONTH}[-/]{_YEAR}",
+        rf"{_DAY}\. ?{_MONTH}\. ?(?P<year>\d{{4}})",
+        r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
+    ],
+    "mdy": [rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}", rf"{_MONTH}\.{_DAY}\.(?P<year>\d{{4}})"],
+}
+
+
+def read_dates(cells: pa.Array, order: DateOrder) -> Floats:
+    """Read each cell as microseconds since 1970 in UTC, giving NaN where it is not a date."""
+    cells = pc.ascii_lower(plain_forms(cells))
+    moments = np.full(len(cells), np.nan)
+    unread = matches(cells, r"\d.*[-/. 年a-z].*[-/., 月a-z]\d|^[a-z]{3}.*\d[-, a-z]+\d")
+    for spelling in [*_UNMISTAKABLE, *_BY_ORDER[order]]:
+        if not unread.any():
+            break
+        pattern = f"^{spelling}{_TIME}$"
+        found = matches(cells, pattern)
+        if found.any():
+            moments[found] = _microseconds(pc.extract_regex(cells, pattern).drop_null())
+            unread = unread & ~found
+    return moments
+
+
+def date_order(cells: pa.Array) -> DateOrder | None:
+    """Return the order under which more cells are dates, or None if it is a tie."""
+    cells = plain_forms(cells)
+    if not matches(cells, r"^\d\d?[-/.] ?\d\d?[-/.]").any():
+        return None
+    day_first = np.isnan(read_dates(cells, "dmy")).sum()
+    month_first = np.isnan(read_dates(cells, "mdy")).sum()
+    if day_first == month_first:
+        # Wherever dates are written with points, the day comes first.
+        return "dmy" if matches(cells, r"^\d\d?\.\d").any() else None
+    return "dmy" if day_first < month_first else "mdy"
+
+
+def _microseconds(parts: pa.StructArray) -> Floats:
+    def part(name: str) -> Floats:
+        return np.nan_to_num(as_floats(only_matching(parts.field(name), r"\d")))
+
+    year, month, day, hour = part("year"), part("month"), part("day"), part("hour")
+    if not month.any():
+        names = pc.dictionary_encode(parts.field("month"))
+        numbers = [
+            _MONTHS.index(n) + 1 if n in _MONTHS else 0 for n in names.dictionary.to_pylist()
+        ]
+        month = np.array(numbers, np.float64)[np.from_dlpack(names.indices)]
+    short_year = matches(parts.field("year"), r"^\d\d$")
+    year = year + short_year * np.where(year < 69, 2000, 1900)
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64).view("datetime64[M]")
+    first, next_first = (
+        (months + np.timedelta64(ahead, "M")).astype("datetime64[D]").view(np.int64)
+        for ahead in (0, 1)
+    )
+    real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_first - first) & (hour <= 24)
+
+    half = parts.field("half")
+    hour = np.where(matches(half, "m"), hour % 12 + 12 * matches(half, "p"), hour)
+    zone = 60 * np.abs(part("zone")) + part("zone_minute")
+    minutes = 60 * hour + part("minute") - np.where(matches(parts.field("zone"), "-"), -zone, zone)
+    moments = (first + day - 1) * MICROSECONDS_A_DAY + np.rint(minutes * 6e7 + part("second") * 1e6)
+    return np.where(real, moments, np.nan)

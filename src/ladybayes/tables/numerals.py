@@ -1,0 +1,57 @@
+"""Numbers as people write them: 1,234.5 and 1 234,5 and (12) and 12% and $12 and 12 kg."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ladybayes.tables.strings import Floats, as_floats, matches, only_matching, plain_forms
+
+_CURRENCY = "[$€£¥₹₩₽]"
+_UNIT = r"(?: [A-Za-z°μ][A-Za-z/0-9]{0,9}|[kmc]?[gm]|m?[ls]|h|°[CF]?| ?\p{Han}{1,2})"
+_MARKED = rf"^[-+(]?(?P<before>{_CURRENCY})|\d(?P<after> ?{_CURRENCY}|{_UNIT})$"
+_PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+
+
+def read_numbers(cells: pa.Array, decimal: str) -> Floats:
+    """Read each cell with this decimal mark, giving NaN where it is not a number."""
+    cells = plain_forms(cells)
+    if unit := shared_unit(cells):
+        escaped = re.escape(unit.strip())
+        cells = pc.replace_substring_regex(cells, rf"^([-+(]?){escaped} ?| ?{escaped}$", r"\1")
+    percent = matches(cells, r"\d ?%$")
+    if percent.any():
+        cells = pc.replace_substring_regex(cells, " ?%$", "")
+    cells = pc.replace_substring_regex(cells, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")
+
+    # A thousands mark counts only between whole groups: 1,234,567, or 12,34,567 as in India.
+    mark = "[,' ’]" if decimal == "." else "[.' ’]"
+    grouped = rf"^[-+]?[1-9]\d{{0,2}}({mark}\d{{2,3}})*{mark}\d{{3}}(\{decimal}\d*)?$"
+    ungrouped = pc.replace_substring_regex(cells, mark, "")
+    cells = pc.if_else(pc.match_substring_regex(cells, grouped), ungrouped, cells)
+    if decimal == ",":
+        cells = pc.replace_substring(only_matching(cells, r"^[^.]*$"), ",", ".")
+    numbers = as_floats(only_matching(cells, _PLAIN))
+    return np.where(percent, numbers / 100, numbers)
+
+
+def shared_unit(cells: pa.Array) -> str:
+    """Return the unit or currency sign that most of the numerals carry, or else ''."""
+    if not matches(cells, r"[^-+.,\deE]").any():
+        return ""
+    marked = pc.extract_regex(cells, _MARKED).drop_null()
+    numerals = matches(cells, r"\d").sum()
+    for side in marked.flatten():
+        for found in pc.value_counts(side).to_pylist():
+            if found["values"] and 2 * found["counts"] > numerals:
+                return str(found["values"])
+    return ""
+
+
+def decimal_mark(cells: pa.Array) -> str | None:
+    """Return the decimal mark under which more cells are numbers, or None if it is a tie."""
+    if not matches(cells, r"\d[.,，．]|[.,]\d").any():
+        return None
+    point, comma = (np.isnan(read_numbers(cells, mark)).sum() for mark in ".,")
+    return None if point == comma else "." if point < comma else ","
