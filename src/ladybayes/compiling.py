@@ -1,6 +1,7 @@
 """The one way in which loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -8,12 +9,17 @@ import numba
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 
-def _compiler(**options: Any) -> Callable[[Loop], Loop]:
+def _compiler(cache: bool, **options: Any) -> Callable[[Loop], Loop]:
     # Serial and GIL-free: threads come from our own pool, which is safe under fork.
     shared = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
     def compile_lazily(loop: Loop) -> Loop:
-        return cast(Loop, numba.njit(**shared, **options)(loop))
+        compiled = numba.njit(**shared, **options)(loop)
+        if cache:
+            # Numba tries the install folder, then the user's cache folder; both may be read-only.
+            with suppress(RuntimeError):
+                compiled.enable_caching()
+        return cast(Loop, compiled)
 
     return compile_lazily
 
@@ -25,5 +31,5 @@ kernel = _compiler(cache=True, fastmath={"contract"})
 summing_kernel = _compiler(cache=True, fastmath={"contract", "reassoc"})
 """Compile a loop whose sums may be reordered, so that they use vector instructions."""
 
-helper = _compiler(fastmath={"contract"}, no_cpython_wrapper=True)
+helper = _compiler(cache=False, fastmath={"contract"}, no_cpython_wrapper=True)
 """Compile a loop that only other loops call."""

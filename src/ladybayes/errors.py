@@ -20,6 +20,10 @@ class ModelFileError(LadybayesError):
     """A model file that is damaged, foreign or too new."""
 
 
+class StalePlanWarning(UserWarning):
+    """A model has grown far past the rows from which its plan was chosen."""
+
+
 def listing(values: Iterable[object], most: int = 12) -> str:
     """Quote values for a message, cutting a long list short."""
     quoted = [repr(str(value)) for value in values]
@@ -32,5 +36,7 @@ def not_found(what: str, name: object, known: Iterable[object]) -> str:
     by_folded = {str(option).casefold(): option for option in known}
     near = difflib.get_close_matches(str(name).casefold(), by_folded)
     if near:
-        return f"There is no {what} {str(name)!r}. Did you mean {listing(map(by_folded.get, near))}?"
+        return (
+            f"There is no {what} {str(name)!r}. Did you mean {listing(map(by_folded.get, near))}?"
+        )
     return f"There is no {what} {str(name)!r}. The choices are {listing(by_folded.values())}."

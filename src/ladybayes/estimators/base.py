@@ -1,0 +1,151 @@
+"""What all six estimators share: scikit-learn's methods, over one engine."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+
+from ladybayes.arrays import Array, Floats
+from ladybayes.errors import DataError
+from ladybayes.learning.fitting import Learner
+from ladybayes.model.model import Model
+from ladybayes.model.settings import Settings
+from ladybayes.tables.frames import as_table
+from ladybayes.tables.labels import Labels, all_classes, as_labels
+from ladybayes.tables.schema import Schema
+from ladybayes.tables.table import Table
+from ladybayes.threads import limited_to
+
+
+class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """All that is learned lies in one immutable object, so a failed call changes nothing."""
+
+    _learner: Learner
+    n_jobs: int | None = None
+
+    @abstractmethod
+    def settings_for(self, table: Table) -> Settings:
+        """The parameters, as the engine takes them."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from these rows alone. A row with no label is left out."""
+        with limited_to(self.n_jobs):
+            table, labels = self._rows(X, y, sample_weight)
+            self._check_target(labels)
+            learner = Learner.start(self.settings_for(table), table, labels)
+            learner.model.checked()
+        self._learner = learner
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Add rows to what is learned. New classes may arrive at any time, or be declared."""
+        with limited_to(self.n_jobs):
+            table, labels = self._rows(X, y, sample_weight)
+            if classes is not None:
+                declared = as_labels(classes, len(classes)).classes
+                labels = labels.among(all_classes(declared, labels.classes))
+            if self.__sklearn_is_fitted__():
+                self._learner = self._learner.plus(self._matched(table), labels)
+            else:
+                learner = Learner.start(self.settings_for(table), table, labels)
+                learner.model.require_additive()
+                self._learner = learner
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Each row's class."""
+        model = self.model_
+        if (row := model.probabilities_of_row(X)) is not None:
+            return model.decision.labels(model.decision.choose(row), model.classes)
+        with limited_to(self.n_jobs):
+            return model.predictions(self._matched(as_table(X)))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probabilities, in the order of `classes_`."""
+        model = self.model_
+        if (row := model.probabilities_of_row(X)) is not None:
+            return row
+        with limited_to(self.n_jobs):
+            return model.probabilities(self._matched(as_table(X)))
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithms of `predict_proba`, exact also where it rounds to 0."""
+        with limited_to(self.n_jobs):
+            return self.model_.probabilities(self._matched(as_table(X)), log=True)
+
+    def predict_joint_log_proba(self, X: Any) -> Floats:
+        """Each class's score before the scores are normalised."""
+        with limited_to(self.n_jobs):
+            return self.model_.joint_log_likelihoods(self._matched(as_table(X)))
+
+    def predict_proba_one(self, row: Mapping[Any, Any]) -> dict[Any, float]:
+        """One row's probabilities by class. A column that is not given is a missing cell."""
+        return self.model_.probabilities_of_record(row)
+
+    @property
+    def model_(self) -> Model:
+        """The engine's own model."""
+        try:
+            return self._learner.model
+        except AttributeError:
+            name = type(self).__name__
+            raise NotFittedError(f"This {name} is not fitted yet. Call fit first.") from None
+
+    @property
+    def classes_(self) -> Array:
+        return self.model_.classes
+
+    @property
+    def class_count_(self) -> Floats:
+        return self.model_.tallies.counts.copy()
+
+    @property
+    def n_unlabelled_(self) -> int:
+        """How many rows were left out for having no label."""
+        return self.model_.tallies.unlabelled
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.model_.plan.names)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        if not self.model_.plan.named:
+            raise AttributeError("The model was fitted on columns without names.")
+        return np.array(self.model_.plan.names, object)
+
+    @property
+    def schema_(self) -> Schema:
+        """The columns that the model uses, and their kinds."""
+        return self.model_.plan.schema
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_learner")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+    def _check_target(self, labels: Labels) -> None:
+        """Refuse a whole target that this estimator should not be given."""
+
+    def _rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Table, Labels]:
+        table = as_table(X)
+        if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+            message = "A column-vector y was passed when a 1d array was expected."
+            warnings.warn(message, DataConversionWarning, stacklevel=3)
+        return table, as_labels(y, len(table), sample_weight)
+
+    def _matched(self, table: Table) -> Table:
+        expected = self.n_features_in_
+        if not table.named and len(table.names) != expected:  # in scikit-learn's own words
+            raise DataError(
+                f"X has {len(table.names)} features, but {type(self).__name__} is expecting "
+                f"{expected} features as input. Columns without names are matched by position."
+            )
+        return table

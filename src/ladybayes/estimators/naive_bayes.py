@@ -1,0 +1,165 @@
+"""`NaiveBayes`, the estimator for real tables."""
+
+import os
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any, Self
+
+from sklearn.base import clone
+
+from ladybayes.errors import SettingError
+from ladybayes.estimators.base import Estimator
+from ladybayes.learning.fitting import Learner
+from ladybayes.model.model import Model
+from ladybayes.model.settings import Settings
+from ladybayes.model.tallies import Tallies
+from ladybayes.tables.frames import as_table
+from ladybayes.tables.labels import Labels, refuse_continuous
+from ladybayes.tables.table import Table
+from ladybayes.threads import limited_to
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ladybayes.analysis.explain import Explanation
+
+_NEED_NO_REFIT = ("priors", "positive", "threshold", "costs", "min_confidence")
+
+
+class NaiveBayes(Estimator):
+    """Naive Bayes with a family of distribution for each column.
+
+    Parameters
+    ----------
+    families : str, Family or dict, default "auto"
+        One family for all columns, or {column: family}. Columns that are not listed take the
+        family under the key "*", or else stay automatic.
+    weights : "auto", None or dict, default "auto"
+        "auto" learns a weight for each term and an offset for each class. None is the textbook
+        model. In {column: weight}, a column that is not listed has weight 1.
+    pairs : "auto", int or list of (column, column), default 0
+        Terms for columns that interact: those that help, at most so many, or these.
+    alpha : float, optional
+        Additive smoothing. By default it is 1 for a named family, and chosen for an automatic one.
+    priors : list, dict or "uniform", optional
+        The classes' shares where the model will be used. By default, their shares in training.
+    positive : label, optional
+        The class that `threshold` is for. By default, the later of two.
+    threshold : float, optional
+        The positive class is predicted from this probability up.
+    costs : matrix or dict, optional
+        Predict the class with the least expected cost, by costs[true class, predicted class].
+    min_confidence : float, optional
+        Predict None where the chosen class's probability is lower.
+    random_state : int, default 0
+        Seeds the sample on which a large table is planned.
+    n_jobs : int, optional
+        How many threads to use. By default, one for each core that the process may use.
+
+    Examples
+    --------
+    >>> X = [["sunny", 31.0], ["sunny", 28.0], ["rain", 14.0], ["rain", None]]
+    >>> model = NaiveBayes({0: "categorical", 1: "gaussian"}, weights=None)
+    >>> model.fit(X, ["out", "out", "in", "in"]).predict([["rain", None]]).tolist()
+    ['in']
+    """
+
+    def __init__(
+        self,
+        families: Any = "auto",
+        *,
+        weights: Any = "auto",
+        pairs: Any = 0,
+        alpha: float | None = None,
+        priors: Any = None,
+        positive: Any = None,
+        threshold: float | None = None,
+        costs: Any = None,
+        min_confidence: float | None = None,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.families = families
+        self.weights = weights
+        self.pairs = pairs
+        self.alpha = alpha
+        self.priors = priors
+        self.positive = positive
+        self.threshold = threshold
+        self.costs = costs
+        self.min_confidence = min_confidence
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        """The estimator around one of the engine's models."""
+        estimator = cls(**vars(model.settings))
+        estimator._learner = Learner(model)
+        return estimator
+
+    def settings_for(self, table: Table) -> Settings:
+        return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in _NEED_NO_REFIT and self.__sklearn_is_fitted__():
+            model = replace(self.model_, settings=replace(self.model_.settings, **{name: value}))
+            self._learner = replace(self._learner, model=model)
+
+    def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Take rows that were learned out of the tallies. The plan stays as it is."""
+        model = self.model_
+        with limited_to(self.n_jobs):
+            tallies = Tallies.of(model.plan, *self._rows(X, y, sample_weight))
+        self._learner = Learner(model.minus(tallies))
+        return self
+
+    def merge(self, other: "NaiveBayes") -> Self:
+        """A new model with the rows of both. Their plans must be the same."""
+        if not isinstance(other, Estimator):
+            raise SettingError(f"Cannot merge a model with a {type(other).__name__}.")
+        return self._around(self.model_.merged(other.model_))
+
+    def empty_copy(self) -> Self:
+        """The same plan with no rows: fill it with `partial_fit`, then `merge` it."""
+        return self._around(self.model_.emptied())
+
+    def summary(self) -> "pl.DataFrame":
+        """Each column's kind, family, weight and importance, and notes on how it was treated."""
+        from ladybayes.analysis.summary import summarise
+
+        return summarise(self.model_)
+
+    def explain(self, X: Any) -> "Explanation":
+        """Each term's exact contribution to each row's scores."""
+        from ladybayes.analysis.explain import explain
+
+        with limited_to(self.n_jobs):
+            return explain(self.model_, self._matched(as_table(X)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, for `ladybayes.load` or the command line."""
+        from ladybayes.model.file import save
+
+        save(self.model_, path)
+
+    def to_sql(self, dialect: str = "duckdb", table: str = "data", **options: Any) -> str:
+        """One SELECT that gives the prediction and the probabilities for each row of `table`."""
+        from ladybayes.views.sql import to_sql
+
+        return to_sql(self.model_, dialect, table, **options)
+
+    def _check_target(self, labels: Labels) -> None:
+        refuse_continuous(labels.classes, labels.counts)
+
+    def _around(self, model: Model) -> Self:
+        estimator: Self = clone(self)
+        estimator._learner = Learner(model)
+        return estimator
+
+
+def load(path: str | os.PathLike[str]) -> NaiveBayes:
+    """Open a model that `NaiveBayes.save` or `ladybayes fit` wrote. No code in the file is run."""
+    from ladybayes.model import file
+
+    return NaiveBayes.of(file.load(path))

@@ -1,0 +1,108 @@
+"""What a family is: the tally that it needs, and the term that it makes of it."""
+
+import numbers
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.core.requests import Request
+from ladybayes.core.terms import LOG_ZERO, Term
+from ladybayes.errors import SettingError
+from ladybayes.tables.labels import Labels
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.table import Names, Table
+
+FAMILIES: dict[str, type["Family"]] = {}
+"""Every family, by the name of its class. This is how a model file names them."""
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    """A distribution for a column. Its fields are its settings, and must be plain JSON values."""
+
+    name: ClassVar[str]
+    kind: ClassVar[Kind] = Kind.NUMBER
+    """How it reads its column. NUMBER takes dates too."""
+
+    takes: ClassVar[Literal["one", "each", "group"]] = "one"
+    """One column at a time; several at once, with a term for each; or a group as one term."""
+
+    def __init_subclass__(cls) -> None:
+        FAMILIES[cls.__name__] = cls
+
+    @property
+    def needs_planning(self) -> bool:
+        """Whether `planned` has anything to learn from the rows."""
+        return False
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether tallies of different rows can be added."""
+        return True
+
+    def planned(self, column: str, sample: Table, labels: Labels) -> "Family":
+        """This family with what must be fixed before tallying, such as its bin edges."""
+        return self
+
+    def with_alpha(self, alpha: float) -> "Family":
+        """Take the model's smoothing, unless this family has none or its own."""
+        unset = (
+            any(field.name == "alpha" for field in fields(self)) and self.__dict__["alpha"] is None
+        )
+        changes: dict[str, Any] = {"alpha": alpha} if unset else {}
+        return replace(self, **changes)
+
+    @abstractmethod
+    def requests(self, columns: Names) -> Sequence[Request]:
+        """What must be tallied."""
+
+    @abstractmethod
+    def term(self, tallies: Sequence[Any], class_counts: Floats) -> Term:
+        """Make the evidence from the tallies of `requests`."""
+
+    def parameters(self, tallies: Sequence[Any], class_counts: Floats) -> dict[str, Floats]:
+        """The fitted parameters that a person would look at, each as (terms, classes)."""
+        return {}
+
+
+def require_number(name: str, value: object, least: float = 0.0, whole: bool = False) -> None:
+    """Refuse a setting that is neither None nor a finite number from `least` up."""
+    wanted = numbers.Integral if whole else numbers.Real
+    if value is not None and not (isinstance(value, wanted) and least <= float(value) < np.inf):
+        sort = "a whole number" if whole else "a number"
+        raise SettingError(f"{name} must be {sort} of at least {least:g}, not {value!r}.")
+
+
+def log_shares(counts: Floats, alpha: float | Floats | None) -> Floats:
+    """The log of each smoothed count's share of its class, from (cells, classes)."""
+    smoothed = counts + (1.0 if alpha is None else alpha)
+    totals = log_or_zero(smoothed.sum(axis=0), np.log(max(len(counts), 1)))
+    logs = log_or_zero(smoothed)
+    logs -= totals
+    return logs
+
+
+def log_or_zero(smoothed: Floats, log_cells: float = 0.0) -> Floats:
+    """Take the log of smoothed counts, in place.
+
+    A count of 0 means that there was no smoothing. It gets its limit as alpha goes to 0, with
+    LOG_ZERO for log alpha, where it is the sum of exp(`log_cells`) cells.
+    """
+    if smoothed.min(initial=1.0) > 0:
+        return np.log(smoothed, out=smoothed)
+    return np.log(smoothed, out=np.full(smoothed.shape, LOG_ZERO + log_cells), where=smoothed > 0)
+
+
+def pooled_where_empty(counts: Floats) -> Floats:
+    """Give a class with no count in (cells, classes) the counts of all classes together."""
+    filled = counts.any(axis=0)
+    return counts if filled.all() else np.where(filled, counts, counts.sum(axis=1, keepdims=True))
+
+
+def with_special_cells(evidence: Floats) -> Floats:
+    """Append the cells for missing and unseen values, which give no evidence."""
+    return np.concatenate([evidence, np.zeros((2, evidence.shape[1]))])

@@ -1,0 +1,94 @@
+"""The Bernoulli family: whether something is there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.core.axes import Bins, Levels
+from ladybayes.core.counts import Counts
+from ladybayes.core.requests import Count, Request
+from ladybayes.core.sums import AS_COUNTS, Sums
+from ladybayes.core.terms import Dot, Lookup
+from ladybayes.errors import DataError, listing
+from ladybayes.families.base import Family, log_or_zero
+from ladybayes.families.categorical import Categorical, CountingFamily
+from ladybayes.families.multinomial import GroupFamily
+from ladybayes.tables.labels import Labels
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.table import Names, Table
+
+
+@dataclass(frozen=True)
+class Bernoulli(CountingFamily):
+    """For a column of two values: numbers above `threshold` or not, or two names.
+
+    Parameters
+    ----------
+    alpha : float, optional
+        Added to both counts. By default it is the model's.
+    threshold : float
+        A number above it is present.
+    """
+
+    name = "bernoulli"
+    threshold: float = 0.0
+
+    @property
+    def needs_planning(self) -> bool:
+        return True
+
+    def planned(self, column: str, sample: Table, labels: Labels) -> Family:
+        return self if sample.kind(column) is Kind.NUMBER else TwoNames(self.alpha)
+
+    def requests(self, columns: Names) -> Sequence[Request]:
+        return [Count((Bins(columns[0], (self.threshold,)),), refuse_as=self.name)]
+
+
+@dataclass(frozen=True)
+class TwoNames(Categorical):
+    """Bernoulli for a column of names, such as yes and no."""
+
+    name = "bernoulli"
+
+    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
+        (levels,) = tallies[0].axes
+        if isinstance(levels, Levels) and len(levels.names) > 2:
+            raise DataError(
+                f"Column {levels.column!r} holds {listing(levels.names)}, but the family bernoulli "
+                "takes only two values. A family that fits is categorical."
+            )
+        return super().term(tallies, class_counts)
+
+
+@dataclass(frozen=True)
+class Presence(GroupFamily):
+    """Bernoulli for a whole group of columns as one term, which suits a sparse matrix."""
+
+    name = "bernoulli"
+    threshold: float | None = 0.0  # None takes the cells as they are, for values from 0 to 1
+
+    @property
+    def reading(self) -> float:
+        return AS_COUNTS if self.threshold is None else self.threshold
+
+    def log_chances(self, sums: Sums, class_counts: Floats) -> tuple[Floats, Floats]:
+        """The log chance that each column is present, and that it is absent."""
+        present, known = sums.totals, class_counts - (0.0 if sums.gaps is None else sums.gaps)
+        if sums.gaps is not None:
+            empty = (known <= 0) & (class_counts > 0)
+            present = np.where(empty, present.sum(axis=1, keepdims=True), present)
+            known = np.where(empty, known.sum(axis=1, keepdims=True), known)
+        if (present > known * (1 + 1e-9)).any():
+            raise DataError(
+                "With no threshold, the family bernoulli takes only numbers from 0 to 1."
+            )
+        alpha = self.smoothing(len(present))
+        total = log_or_zero(known + 2 * alpha, np.log(2))
+        return log_or_zero(present + alpha) - total, log_or_zero(known - present + alpha) - total
+
+    def term(self, tallies: Sequence[Sums], class_counts: Floats) -> Dot:
+        present, absent = self.log_chances(tallies[0], class_counts)
+        present -= absent
+        return Dot(self.name, tallies[0].features, present, threshold=self.reading, absent=absent)

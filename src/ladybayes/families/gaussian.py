@@ -1,0 +1,57 @@
+"""The Gaussian family: a bell curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.core.moments import Moments
+from ladybayes.core.terms import CENTRE, CONSTANT, SHARPNESS
+from ladybayes.families.base import require_number
+from ladybayes.families.curves import FAR, BinnableFamily, spread_or_floor
+
+
+@dataclass(frozen=True)
+class Gaussian(BinnableFamily):
+    """A bell curve for each class.
+
+    Parameters
+    ----------
+    bins : int, optional
+        Take each row at the middle of one of so many bins, and divide the variance by n - 1.
+    smoothing : float
+        This share of the column's overall variance is added to each class's.
+    """
+
+    name = "gaussian"
+    smoothing: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("The variance smoothing", self.smoothing)
+
+    def deviation(self, moments: Moments) -> Floats:
+        deviation = moments.deviation
+        if self.bins is not None:
+            rows = np.maximum(moments.count, 2.0)
+            deviation = deviation * np.sqrt(rows / (rows - 1))
+        if self.smoothing:
+            deviation = np.hypot(deviation, np.sqrt(self.smoothing) * moments.pooled().deviation)
+        return spread_or_floor(deviation, moments)
+
+    def shape(self, moments: Sequence[Moments], coefficients: Floats, limits: Floats) -> None:
+        shape_bell(moments[0].mean, self.deviation(moments[0]), coefficients, limits)
+
+    def parameters(self, tallies: Sequence[Moments], class_counts: Floats) -> dict[str, Floats]:
+        moments = tallies[0].filled()
+        return {"mean": moments.mean, "deviation": self.deviation(moments)}
+
+
+def shape_bell(mean: Floats, deviation: Floats, coefficients: Floats, limits: Floats) -> None:
+    """Write the log density of a normal distribution into a curve's arrays."""
+    coefficients[..., CONSTANT] = -0.5 * np.log(2 * np.pi) - np.log(deviation)
+    coefficients[..., CENTRE] = mean
+    coefficients[..., SHARPNESS] = np.sqrt(0.5) / deviation
+    reach = FAR * deviation
+    limits[:, 0], limits[:, 1] = (mean - reach).min(axis=1), (mean + reach).max(axis=1)

@@ -1,0 +1,79 @@
+"""The histogram family: a probability for each range of values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.core.axes import Bins
+from ladybayes.core.requests import Count, Request
+from ladybayes.families.base import require_number
+from ladybayes.families.categorical import CountingFamily
+from ladybayes.tables.labels import Labels
+from ladybayes.tables.table import Names, Table
+
+
+@dataclass(frozen=True)
+class Histogram(CountingFamily):
+    """For numbers of any shape.
+
+    Parameters
+    ----------
+    alpha : float, optional
+        Added to each bin's count. By default it is the model's.
+    bins : int, optional
+        How many bins of about equal counts. By default, twice the cube root of the rows.
+    edges : tuple of float, optional
+        The edges between bins, if they are not to come from the rows.
+    """
+
+    name = "histogram"
+    bins: int | None = None
+    edges: tuple[float, ...] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("bins", self.bins, least=1, whole=True)
+        if self.edges is not None:
+            object.__setattr__(self, "edges", tuple(sorted(set(map(float, self.edges)))))
+
+    @property
+    def needs_planning(self) -> bool:
+        return self.edges is None
+
+    def planned(self, column: str, sample: Table, labels: Labels) -> "Histogram":
+        values, weights = distinct_values(sample.floats(column), labels)
+        bins = self.bins or int(np.clip(2 * np.cbrt(weights.sum()) + 0.5, 2, 256))
+        return replace(self, edges=tuple(equal_count_edges(values, weights, bins).tolist()))
+
+    def requests(self, columns: Names) -> Sequence[Request]:
+        return [Count((Bins(columns[0], self.edges or ()),), refuse_as=self.name)]
+
+
+def distinct_values(values: Floats, labels: Labels) -> tuple[Floats, Floats]:
+    """The sorted finite values that occur, and the weight of each."""
+    weights = labels.row_weights
+    counted = np.isfinite(values) & (weights > 0)
+    distinct, places = np.unique(values[counted], return_inverse=True)
+    return distinct, np.bincount(places, weights[counted], len(distinct))
+
+
+def equal_count_edges(values: Floats, weights: Floats, bins: int) -> Floats:
+    """Edges, midway between distinct values, that share the weight about equally."""
+    if len(values) > bins:
+        shares = np.cumsum(weights) / weights.sum()
+        last = np.unique(np.searchsorted(shares, np.arange(1, bins) / bins - 1e-12))
+        last = np.unique(np.minimum(last, len(values) - 2))
+    else:
+        last = np.arange(len(values) - 1)
+    return between(values[last], values[last + 1])
+
+
+def between(lower: Floats, upper: Floats) -> Floats:
+    """Edges that part each lower value from its upper one.
+
+    They lie a little off the middle, where a round number would fall either way by its units.
+    """
+    edges = lower + (upper / 2 - lower / 2) * 1.000_037
+    return np.where(edges < upper, edges, lower)

@@ -1,0 +1,54 @@
+"""How likely each class is before any column is seen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ladybayes.arrays import Array, Floats
+from ladybayes.errors import SettingError, listing
+from ladybayes.tables.names import class_name
+
+UNIFORM = "uniform"
+
+_ROUNDING = 0.011  # so that 0.33 three times is taken as meant
+
+
+def class_priors(priors: Any, classes: Array, counts: Floats) -> Floats:
+    """Resolve None, UNIFORM, a list in the classes' order, or a dict by class."""
+    if priors is None:
+        total: float = counts.sum()
+        return counts / total
+    if isinstance(priors, str) and priors == UNIFORM:
+        return np.full(len(classes), 1 / len(classes))
+    by_class = isinstance(priors, Mapping)
+    try:
+        shares = np.array(list(priors.values()) if by_class else priors, np.float64)
+    except (TypeError, ValueError):
+        raise SettingError(
+            f"priors must be {UNIFORM!r}, a list of numbers or a dict by class, not {priors!r}."
+        ) from None
+    if not by_class and shares.shape != classes.shape:
+        raise SettingError(
+            f"Number of priors must match number of classes: there are {shares.size} priors for "
+            f"{listing(classes)}."
+        )
+    if not (shares >= 0).all():
+        raise SettingError("Priors must be non-negative.")
+    if not abs(shares.sum() - 1) <= _ROUNDING:
+        raise SettingError(f"The sum of the priors should be 1, not {shares.sum():g}.")
+    if by_class:
+        shares = _in_order(dict(zip(map(class_name, priors), shares, strict=True)), classes)
+    total = shares.sum()
+    return shares / total
+
+
+def _in_order(priors: dict[str, float], classes: Array) -> Floats:
+    """A class that has a prior but has not been seen yet is left out."""
+    names = [class_name(label) for label in classes]
+    if absent := [name for name in names if name not in priors]:
+        raise SettingError(f"priors has no entry for class {listing(absent)}.")
+    shares = np.array([priors[name] for name in names])
+    if not shares.any():
+        raise SettingError("Every class that the model has seen has a prior of 0.")
+    return shares

@@ -1,0 +1,73 @@
+"""All that a model has counted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from operator import add, sub
+from typing import Any
+
+import numpy as np
+
+from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.core.requests import fill
+from ladybayes.core.tally import Tally, never_learned, rearranged, remainder
+from ladybayes.errors import listing
+from ladybayes.model.plan import Plan
+from ladybayes.tables.labels import Labels, all_classes, places_among
+from ladybayes.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Tallies:
+    """The weight of each class, and for each part of a plan, the tallies that it requested."""
+
+    classes: Array
+    counts: Floats
+    parts: tuple[tuple[Tally, ...], ...]
+    unlabelled: int = 0  # rows left out for having no label
+
+    @classmethod
+    def of(cls, plan: Plan, table: Table, labels: Labels) -> "Tallies":
+        """Tally rows under a plan."""
+        requests = [part.family.requests(part.columns) for part in plan.parts]
+        flat = iter(fill([each for own in requests for each in own], plan.read(table), labels))
+        parts = tuple([tuple(islice(flat, len(own))) for own in requests])
+        return cls(labels.classes, labels.counts, parts, labels.unlabelled)
+
+    def __add__(self, other: "Tallies") -> "Tallies":
+        classes = all_classes(self.classes, other.classes)
+        mine, theirs = self.among(classes), other.among(classes)
+        parts = mine._combine(add, theirs)
+        return Tallies(
+            classes, mine.counts + theirs.counts, parts, self.unlabelled + other.unlabelled
+        )
+
+    def __sub__(self, other: "Tallies") -> "Tallies":
+        if unknown := set(other.classes) - set(self.classes):
+            raise never_learned(f"class {listing(unknown)}")
+        theirs = other.among(self.classes)
+        counts = remainder(self.counts, theirs.counts, "a class")
+        unlabelled = max(self.unlabelled - other.unlabelled, 0)
+        return Tallies(self.classes, counts, self._combine(sub, theirs), unlabelled)
+
+    def among(self, classes: Array) -> "Tallies":
+        """The same counts, for a larger set of classes."""
+        if len(classes) == len(self.classes):
+            return self
+        sources = np.full(len(classes), -1)
+        sources[places_among(self.classes, classes)] = np.arange(len(self.classes))
+        return self._rearranged(classes, sources)
+
+    def only(self, kept: Integers) -> "Tallies":
+        """The classes at these places alone."""
+        return self._rearranged(self.classes[kept], kept)
+
+    def _rearranged(self, classes: Array, sources: Integers) -> "Tallies":
+        parts = tuple(tuple(tally.for_classes(sources) for tally in own) for own in self.parts)
+        return Tallies(classes, rearranged(self.counts, sources), parts, self.unlabelled)
+
+    def _combine(
+        self, operation: Callable[[Any, Any], Tally], other: "Tallies"
+    ) -> tuple[tuple[Tally, ...], ...]:
+        pairs = zip(self.parts, other.parts, strict=True)
+        return tuple(tuple(map(operation, mine, theirs)) for mine, theirs in pairs)

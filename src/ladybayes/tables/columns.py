@@ -1,0 +1,186 @@
+"""One column: an array of numbers or an array of strings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.errors import DataError
+from ladybayes.tables import cells
+from ladybayes.tables.names import class_name
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.tokens import looks_like_text
+
+SECONDS_A_DAY = 86_400
+
+
+class Encoded(NamedTuple):
+    """Each row's place among the distinct cells, which are spelled as they came."""
+
+    codes: Array
+    distinct: pa.Array
+
+    def spellings(self) -> list[str]:
+        return [cell or "" for cell in self.distinct.to_pylist()]
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Numbers, booleans or days since 1970, with NaN for a missing cell."""
+
+    values: Array
+    stored_as: Kind = Kind.NUMBER  # booleans are stored as CATEGORY
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice | Integers) -> "Numbers":
+        return Numbers(self.values[rows], self.stored_as)
+
+    def kind(self, name: str) -> Kind:
+        return self.stored_as
+
+    def numbers(self, name: str, as_dates: bool) -> Array:
+        if as_dates != (self.stored_as is Kind.DATE) and not self.is_empty():
+            wanted, found = ("dates", "numbers") if as_dates else ("numbers", "dates")
+            raise DataError(f"Column {name!r} holds {found}, where the model has {wanted}.")
+        return self.values
+
+    def is_empty(self) -> bool:
+        return bool(np.isnan(self.values[:1]).all() and np.isnan(self.values).all())
+
+    def strings(self) -> pa.Array:
+        codes, spellings = self.spelled
+        return arrow_strings([cell or None for cell in spellings]).take(arrow_numbers(codes))
+
+    @cached_property
+    def spelled(self) -> tuple[Array, list[str]]:
+        """Each row's place in a list of the distinct cells as text, "" for a missing one."""
+        values = self.values.view(np.uint8) if self.values.dtype == bool else self.values
+        codes, distinct = _encode(arrow_numbers(values))
+        return codes, [self._spell(value) for value in np.from_dlpack(distinct)]
+
+    def _spell(self, value: Any) -> str:
+        if value != value:
+            return ""
+        if self.stored_as is Kind.DATE:
+            moment = np.datetime64(round(value * SECONDS_A_DAY), "s")
+            return str(moment).removesuffix("T00:00:00").replace("T", " ")
+        return class_name(bool(value) if self.stored_as is Kind.CATEGORY else value)
+
+
+@dataclass(frozen=True)
+class Strings:
+    """Text cells, which may turn out to spell numbers or dates."""
+
+    cells: pa.Array | pa.ChunkedArray
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, rows: slice | Integers) -> "Strings":
+        if isinstance(rows, slice):
+            return Strings(self.cells[rows])
+        return Strings(_take(self.cells, rows))
+
+    def kind(self, name: str) -> Kind:
+        codes, distinct = self.encoded
+        counts = np.bincount(codes, minlength=len(distinct))
+        kind = cells.guess_kind(distinct, name, counts)
+        if kind is not Kind.CATEGORY:
+            return kind
+        spellings = self.spelled[1]
+        filled = sorted(
+            (at for at, cell in enumerate(spellings) if cell), key=spellings.__getitem__
+        )
+        is_text = looks_like_text([spellings[at] for at in filled], counts[filled])
+        return Kind.TEXT if is_text else Kind.CATEGORY
+
+    def numbers(self, name: str, as_dates: bool) -> Floats:
+        codes, distinct = self.encoded
+        try:
+            return (cells.parse_dates if as_dates else cells.parse_numbers)(distinct, name)[codes]
+        except cells.BadCell as error:
+            error.position = int(np.argmax(codes == error.position))
+            raise
+
+    def is_empty(self) -> bool:
+        return not any(cell.strip() for cell in self.spelled[1])
+
+    def strings(self) -> pa.Array:
+        if pa.types.is_dictionary(self.cells.type):
+            return self.encoded.distinct.take(arrow_numbers(self.encoded.codes))
+        return one_piece(self.cells.cast(pa.large_string()))
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        if pa.types.is_dictionary(self.cells.type):
+            coded = one_piece(self.cells)
+            codes, used = _encode(coded.indices)
+            return Encoded(codes, coded.dictionary.cast(pa.large_string()).take(used))
+        codes, distinct = _encode(self.cells)
+        return Encoded(codes, distinct.cast(pa.large_string()))
+
+    @cached_property
+    def spelled(self) -> tuple[Array, list[str]]:
+        """Each row's place in a list of the distinct cells, "" for a missing one."""
+        return self.encoded.codes, self.encoded.spellings()
+
+
+Column = Numbers | Strings
+
+
+def joined(columns: Sequence[Column]) -> Column:
+    """Put columns end to end. Where they differ in type, the result is text."""
+    filled = [column for column in columns if not column.is_empty()] or columns[:1]
+    kinds = {column.stored_as if isinstance(column, Numbers) else Kind.TEXT for column in filled}
+    if len(kinds) > 1 or Kind.TEXT in kinds:
+        return Strings(pa.concat_arrays([column.strings() for column in columns]))
+    pieces = [
+        column.values if isinstance(column, Numbers) else np.full(len(column), np.nan)
+        for column in columns
+    ]
+    return Numbers(np.concatenate(pieces), kinds.pop())
+
+
+def arrow_numbers(values: Array) -> pa.Array:
+    """View numbers as an Arrow array. `pa.array` would import pandas."""
+    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    if values.dtype.kind == "f" and values.itemsize not in (4, 8):
+        values = values.astype(np.float64)
+    buffers = [None, pa.py_buffer(values)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def arrow_strings(texts: Sequence[str | None]) -> pa.Array:
+    """Make an Arrow array of strings. `pa.array` would import pandas."""
+    encoded = [(text or "").encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    valid = np.packbits(np.array([text is not None for text in texts], bool), bitorder="little")
+    buffers = [pa.py_buffer(part) for part in (valid, offsets, b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+
+
+def _encode(values: pa.Array | pa.ChunkedArray) -> Encoded:
+    coded = one_piece(pc.dictionary_encode(values, null_encoding="encode"))
+    codes = np.from_dlpack(coded.indices) if len(coded) else np.empty(0, np.int32)
+    return Encoded(codes, coded.dictionary)
+
+
+def one_piece(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    if values.num_chunks == 0:
+        return pa.nulls(0, values.type)
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def _take(values: pa.Array | pa.ChunkedArray, rows: Integers) -> pa.Array:
+    if pa.types.is_string_view(values.type):
+        values = values.cast(pa.large_string())  # a view would keep every other row's text alive
+    return values.take(arrow_numbers(rows))

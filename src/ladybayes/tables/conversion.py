@@ -1,0 +1,142 @@
+"""Columns of other libraries, converted to our two types."""
+
+import datetime
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ladybayes.arrays import Array, Floats
+from ladybayes.errors import DataError
+from ladybayes.tables.columns import (
+    SECONDS_A_DAY,
+    Column,
+    Numbers,
+    Strings,
+    arrow_strings,
+    one_piece,
+)
+from ladybayes.tables.names import class_name, is_missing
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.strings import as_floats, as_mask
+
+_EXACT_IN_FLOAT = 2**53
+_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+
+def as_column(raw: Any) -> Column:
+    """Convert a NumPy, Arrow, Polars or pandas column, without a copy wherever it can be."""
+    if isinstance(raw, Numbers | Strings):
+        return raw
+    if isinstance(raw, np.ndarray):
+        return _from_numpy(raw)
+    if isinstance(raw, pa.Array | pa.ChunkedArray):
+        return _from_arrow(raw)
+    if isinstance(raw, list | tuple | range):
+        return _from_objects(raw)
+    if isinstance(getattr(raw, "dtype", None), np.dtype):
+        return _from_numpy(np.asarray(raw))
+    try:
+        stream = hasattr(raw, "__arrow_c_stream__") and not hasattr(raw, "iloc")
+        return _from_arrow(pa.chunked_array(raw) if stream else pa.array(raw, from_pandas=True))
+    except (pa.ArrowException, TypeError):
+        return _from_objects(list(raw))
+
+
+def _from_numpy(values: Array) -> Column:
+    if isinstance(values, np.ma.MaskedArray):
+        return _from_objects(values.tolist())
+    match values.dtype.kind:
+        case "f" | "i" | "u":
+            return Numbers(values)
+        case "b":
+            return Numbers(values, Kind.CATEGORY)
+        case "M":
+            since = values.astype("datetime64[us]") - np.datetime64(0, "us")
+            return Numbers(since / np.timedelta64(1, "D"), Kind.DATE)
+        case "m":
+            return Numbers(values / np.timedelta64(1, "D"))
+        case "c":
+            raise DataError("Complex data not supported.")
+    try:
+        if len(values) > 100 and values.dtype.kind in "OU":
+            return _from_arrow(pa.array(values, from_pandas=True))
+    except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
+        pass  # a mixture of types, which only Python can read
+    return _from_objects(values.tolist())
+
+
+def _from_arrow(values: pa.Array | pa.ChunkedArray) -> Column:
+    types, stored = pa.types, values.type
+    if types.is_dictionary(stored):
+        if _is_string(stored.value_type):
+            return Strings(values)
+        coded = one_piece(values)
+        spelled = _from_arrow(coded.dictionary).strings()
+        return Strings(pa.DictionaryArray.from_arrays(coded.indices, spelled))
+    if _is_string(stored):
+        return Strings(values)
+    values = one_piece(values)
+    if types.is_null(stored) or not len(values):
+        return Numbers(np.full(len(values), np.nan))
+    if types.is_boolean(stored):
+        return Numbers(as_floats(values) if values.null_count else as_mask(values), Kind.CATEGORY)
+    if types.is_floating(stored) or types.is_integer(stored):
+        return _from_arrow_numbers(values)
+    if types.is_decimal(stored):
+        return Numbers(as_floats(values))
+    if types.is_date(stored) or types.is_timestamp(stored):
+        moments = values.cast(pa.timestamp("s")) if types.is_date(stored) else values
+        return Numbers(_days(moments), Kind.DATE)
+    if types.is_duration(stored) or types.is_time(stored):
+        return Numbers(_days(values.cast(pa.time64("ns")) if types.is_time(stored) else values))
+    return _from_objects(values.to_pylist())
+
+
+def _from_arrow_numbers(values: pa.Array) -> Column:
+    if not values.null_count:
+        return Numbers(np.from_dlpack(values))
+    try:
+        floats = as_floats(values)
+    except pa.ArrowInvalid:  # whole numbers that a float would round
+        return Strings(values.cast(pa.large_string()))
+    return Numbers(floats.astype(np.float32) if pa.types.is_float32(values.type) else floats)
+
+
+def _days(times: pa.Array) -> Floats:
+    ticks = as_floats(times.cast(pa.int64()).cast(pa.float64(), safe=False))
+    return ticks / (_TICKS_A_SECOND[times.type.unit] * SECONDS_A_DAY)
+
+
+def _is_string(stored: pa.DataType) -> bool:
+    return stored in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _from_objects(objects: Sequence[Any]) -> Column:
+    values = [None if is_missing(value) else value for value in objects]
+    types = {type(value) for value in values} - {type(None)}
+
+    def all_are(*wanted: type) -> bool:
+        return all(issubclass(each, wanted) for each in types)
+
+    if types and all_are(bool, np.bool_):
+        return Numbers(np.array(values, np.float64), Kind.CATEGORY)
+    if types and all_are(datetime.date, np.datetime64):
+        return _from_numpy(np.array([_in_utc(value) for value in values], "datetime64[us]"))
+    if all_are(numbers.Real):
+        floats = np.array(values, np.float64)
+        if not (all_are(numbers.Integral) and (np.abs(floats) >= _EXACT_IN_FLOAT).any()):
+            return Numbers(floats)
+    return Strings(arrow_strings([None if value is None else _text(value) for value in values]))
+
+
+def _in_utc(moment: Any) -> Any:
+    if getattr(moment, "tzinfo", None) is None:
+        return moment
+    return moment.astimezone(datetime.UTC).replace(tzinfo=None)
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else class_name(value)

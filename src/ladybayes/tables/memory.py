@@ -1,0 +1,125 @@
+"""Reading columns of numbers where they lie.
+
+A column is known by its address, its stride and its type. So one compiled loop copies blocks out of
+any array or frame, whatever its dtype and layout, and every other kernel sees float64 alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.compiling import kernel
+
+_READABLE = [np.dtype(name) for name in ("float64", "float32", "int64", "int32", "uint8", "int8")]
+_TYPE_CODES = {dtype: code for code, dtype in enumerate(_READABLE)} | {np.dtype(bool): 4}
+_ROWS_AT_ONCE = 128  # while a block is turned on its side, this many rows stay in the cache
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of numbers, of one length, ready to be read a block at a time."""
+
+    places: Integers  # for each column: address, stride in bytes, type code
+    n_rows: int
+    owners: Sequence[Array]  # these keep the addresses alive
+    matrix: Array | None = None  # the columns as one row-major array, if that is how they lie
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[Array], n_rows: int) -> "Grid":
+        if any(column.shape != (n_rows,) for column in columns):
+            raise AssertionError("columns of unequal length would be read past their end")
+        owners = [_readable(column) for column in columns]
+        places = [(_address(each), each.strides[0], _TYPE_CODES[each.dtype]) for each in owners]
+        return cls(np.array(places, np.int64).reshape(-1, 3), n_rows, owners)
+
+    @classmethod
+    def of_matrix(cls, matrix: Array, positions: Sequence[int] | None = None) -> "Grid":
+        """Take the columns at these positions, or else all."""
+        matrix = _readable(matrix)
+        chosen = np.arange(matrix.shape[1]) if positions is None else np.array(positions)
+        places = np.empty((len(chosen), 3), np.int64)
+        places[:] = _address(matrix), matrix.strides[0], _TYPE_CODES[matrix.dtype]
+        places[:, 0] += chosen * matrix.strides[1]
+        whole = positions is None and matrix.flags.c_contiguous
+        return cls(places, len(matrix), [matrix], matrix if whole else None)
+
+    @property
+    def width(self) -> int:
+        return len(self.places)
+
+    def panel(self, columns: slice) -> "Grid":
+        """A run of neighbouring columns."""
+        places = self.places[columns]
+        return self if len(places) == self.width else Grid(places, self.n_rows, self.owners)
+
+    def by_column(self, rows: slice) -> Floats:
+        """Copy these rows out as (columns, rows)."""
+        start, stop, _ = rows.indices(self.n_rows)
+        block = np.empty((self.width, stop - start))
+        at_once = _ROWS_AT_ONCE if self.width and self.places[0, 1] > 8 else max(stop - start, 1)
+        _copy(self.places, start, stop - start, at_once, block.ravel(), stop - start, 1)
+        return block
+
+    def by_row(self, rows: slice) -> Floats:
+        """These rows as (rows, columns), read-only: they are copied only if they must be."""
+        if self.matrix is not None:
+            block = np.require(self.matrix[rows], np.float64, "A")
+        else:
+            start, stop, _ = rows.indices(self.n_rows)
+            block = np.empty((stop - start, self.width))
+            _copy(self.places, start, stop - start, _ROWS_AT_ONCE, block.ravel(), 1, self.width)
+        block.flags.writeable = False
+        return block
+
+
+def _readable(array: Array) -> Array:
+    if array.dtype in _TYPE_CODES:
+        return array
+    return array.astype(np.float32 if array.itemsize <= 2 else np.float64)
+
+
+def _address(array: Array) -> int:
+    return array.ctypes.data
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _peek(_: Any, address: Any, number_type: Any) -> Any:
+    """The number of this type that lies at an address."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        number = context.get_data_type(signature.return_type)
+        pointer = builder.inttoptr(arguments[0], number.as_pointer())
+        return builder.load(pointer, typ=number, align=1)
+
+    return number_type.instance_type(address, number_type), generate
+
+
+@kernel
+def _copy(
+    places: Integers, start: int, n_rows: int, at_once: int, out: Floats, across: int, down: int
+) -> None:
+    for first in range(0, n_rows, at_once):
+        for column in range(len(places)):
+            stride, code = places[column, 1], places[column, 2]
+            address = places[column, 0] + (start + first) * stride
+            place = column * across + first * down
+            for _ in range(min(at_once, n_rows - first)):
+                if code == 0:
+                    value = _peek(address, np.float64)
+                elif code == 1:
+                    value = _peek(address, np.float32)
+                elif code == 2:
+                    value = _peek(address, np.int64)
+                elif code == 3:
+                    value = _peek(address, np.int32)
+                elif code == 4:
+                    value = _peek(address, np.uint8)
+                else:
+                    value = _peek(address, np.int8)
+                out[np.uint64(place)] = value
+                address += stride
+                place += down

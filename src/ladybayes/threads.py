@@ -1,0 +1,94 @@
+"""Running blocks of work on several threads.
+
+Work is cut by its size alone and results come back in order, so the number of threads never
+changes a result.
+"""
+
+import itertools
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from ladybayes.errors import SettingError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+BLOCK_CELLS = 1 << 16
+"""So many float64 cells stay in a core's cache from one kernel to the next."""
+
+JOB_CELLS = 1 << 18
+"""Less work than this is done before another thread has woken up."""
+
+_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+
+
+@contextmanager
+def limited_to(n_jobs: int | None) -> Iterator[None]:
+    """Use so many threads inside the block. None or -1 is every core, and -2 all but one."""
+    if n_jobs is not None and (not hasattr(n_jobs, "__index__") or n_jobs == 0):
+        raise SettingError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    token = _n_jobs.set(n_jobs or _n_jobs.get())
+    try:
+        yield
+    finally:
+        _n_jobs.reset(token)
+
+
+def thread_count() -> int:
+    """How many threads work may use here."""
+    n_jobs = _n_jobs.get() or -1
+    if n_jobs > 0:
+        return n_jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) + 1 + n_jobs)
+
+
+def in_parallel(
+    work: Callable[[Job], Result], jobs: Sequence[Job], cells: float = JOB_CELLS
+) -> list[Result]:
+    """Do each job, on several threads if they come to enough `cells`, and keep their order."""
+    threads = min(len(jobs), thread_count()) if len(jobs) > 1 and cells >= JOB_CELLS else 1
+    if threads == 1:
+        return [work(job) for job in jobs]
+
+    results: dict[int, Result] = {}
+    failures: dict[int, BaseException] = {}
+    tickets = itertools.count()
+
+    def take_jobs() -> None:
+        with limited_to(1):
+            while not failures and (ticket := next(tickets)) < len(jobs):
+                try:
+                    results[ticket] = work(jobs[ticket])
+                except BaseException as failure:
+                    failures[ticket] = failure
+
+    helpers = [_pool(os.getpid()).submit(take_jobs) for _ in range(threads - 1)]
+    take_jobs()
+    wait([helper for helper in helpers if not helper.cancel()])
+    if failures:
+        raise failures[min(failures)]
+    return [results[ticket] for ticket in range(len(jobs))]
+
+
+def spans(n_rows: int, size: int, start: int = 0) -> list[slice]:
+    """Cut the rows from `start` up to `n_rows` into runs of at most `size`."""
+    return [slice(first, min(first + size, n_rows)) for first in range(start, n_rows, size)]
+
+
+def shares(n_rows: int, width: int, result_cells: int = 0) -> list[slice]:
+    """Cut rows of `width` cells into jobs, each much larger than the result that it hands back."""
+    jobs = min(n_rows * width // max(JOB_CELLS, 32 * result_cells), 32)
+    even = 1 << max(jobs.bit_length() - 1, 0)  # a power of two divides among most core counts
+    return spans(n_rows, max(1, -(-n_rows // even))) or [slice(0, 0)]
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    # One pool for each process, since a forked child inherits a pool without its threads.
+    return ThreadPoolExecutor(max(os.cpu_count() or 1, 8), "ladybayes")
