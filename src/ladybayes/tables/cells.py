@@ -1,7 +1,5 @@
 """The one place that decides what text cells are: numbers, dates or categories."""
 
-from contextlib import suppress
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,12 +7,14 @@ from numpy.typing import NDArray
 
 from ladybayes.errors import DataError
 from ladybayes.tables.dates import MICROSECONDS_A_DAY, DateOrder, date_order, read_dates
-from ladybayes.tables.numerals import decimal_mark, read_numbers, shared_unit
+from ladybayes.tables.numerals import decimal_mark, read_numbers, read_plain_numbers, shared_unit
 from ladybayes.tables.schema import Kind
-from ladybayes.tables.strings import Floats, Mask, as_floats, as_mask, matches, plain_forms
+from ladybayes.tables.strings import Floats, Mask, as_mask, matches, plain_forms
 
 FEW_VALUES = 20
 """So many distinct numbers could still be the names of categories."""
+
+CODE = r"^\s*(0\d+|\d{16,})\s*$"
 
 # Missing among numbers or dates. Among words, each of these is a category like any other.
 _BLANK = (
@@ -53,16 +53,18 @@ def guess_kind(cells: pa.Array, column: str, counts: NDArray[np.generic] | None 
     if not candidates or len(cells) - cells.null_count > 2 * candidates + FEW_VALUES:
         return Kind.CATEGORY
     cells = plain_forms(cells)
-    try:
-        as_floats(cells)
-    except pa.ArrowInvalid:
+    if read_plain_numbers(cells, ".") is None:
         return _kind_of_mixture(cells, np.ones(len(cells)) if counts is None else counts)
     return Kind.CATEGORY if are_codes(cells) else Kind.NUMBER
 
 
 def are_codes(cells: pa.Array) -> bool:
     """Tell whether reading these digits as numbers would lose leading zeros or final digits."""
-    return bool(matches(cells, r"^0\d+$|^\d{16,}$").any() and not matches(cells, r"[.,]\d").any())
+    return bool(matches(cells, CODE).any() and not matches(cells, r"[.,]\d").any())
+
+
+def are_whole(numbers: Floats) -> bool:
+    return all(not (part > np.floor(part)).any() for part in (numbers[:64], numbers))
 
 
 def blanks(cells: pa.Array) -> Mask:
@@ -72,9 +74,8 @@ def blanks(cells: pa.Array) -> Mask:
 
 def parse_numbers(cells: pa.Array, column: str, decimal: str | None = None) -> Floats:
     """Read numbers, with NaN for a missing cell. Anything else raises BadCell."""
-    if decimal != ",":
-        with suppress(pa.ArrowInvalid):
-            return as_floats(cells)
+    if (numbers := read_plain_numbers(cells, decimal or ".")) is not None:
+        return numbers
     numbers = read_numbers(cells, decimal or decimal_mark(cells) or ".")
     _refuse_unread(cells, column, numbers, "a number")
     return numbers

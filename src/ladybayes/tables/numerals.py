@@ -1,17 +1,34 @@
 """Numbers as people write them: 1,234.5 and 1 234,5 and (12) and 12% and $12 and 12 kg."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.tables.strings import Floats, as_floats, matches, only_matching, plain_forms
+from ladybayes.tables.strings import Floats, as_floats, matches, only_matching, plain_forms, without
 
 _CURRENCY = "[$€£¥₹₩₽]"
 _UNIT = r"(?: [A-Za-z°μ][A-Za-z/0-9]{0,9}|[kmc]?[gm]|m?[ls]|h|°[CF]?| ?\p{Han}{1,2})"
 _MARKED = rf"^[-+(]?(?P<before>{_CURRENCY})|\d(?P<after> ?{_CURRENCY}|{_UNIT})$"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+
+
+def read_plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
+    """Read quickly, if every cell is a bare number or one of the commonest blanks."""
+    if decimal == ",":
+        if pc.match_substring(cells, ".").true_count:
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        as_floats(cells[:64])  # a cast is slow to fail on many cells
+        return as_floats(cells)
+    with suppress(pa.ArrowInvalid):
+        cells = without(pc.ascii_trim_whitespace(cells), ["NA", "N/A", "?", "null", "NULL", "-"])
+        as_floats(cells[:64])
+        return as_floats(cells)
+    return None
 
 
 def read_numbers(cells: pa.Array, decimal: str) -> Floats:
@@ -51,7 +68,11 @@ def shared_unit(cells: pa.Array) -> str:
 
 def decimal_mark(cells: pa.Array) -> str | None:
     """Return the decimal mark under which more cells are numbers, or None if it is a tie."""
-    if not matches(cells, r"\d[.,，．]|[.,]\d").any():
-        return None
+    if not matches(cells, "[,，]").any():
+        # Only a point before a group of three digits could be a thousands mark.
+        if not matches(cells, "[.．]").any():
+            return None
+        if not matches(cells, r"\..*\.").any() and matches(cells, r"^-?\d*\.(\d\d?|\d{4,})$").any():
+            return "."
     point, comma = (np.isnan(read_numbers(cells, mark)).sum() for mark in ".,")
     return None if point == comma else "." if point < comma else ","

@@ -3,6 +3,9 @@
 PyArrow's own `to_numpy`, and any Python scalar handed to a compute function, would import it.
 """
 
+import unicodedata
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +31,26 @@ def as_floats(values: pa.Array) -> Floats:
     return np.where(as_mask(pc.is_null(values)), np.nan, floats) if values.null_count else floats
 
 
+def from_floats(values: Floats) -> pa.Array:
+    """Return float64 values as an Arrow array, with NaN as null."""
+    valid = pa.py_buffer(np.packbits(values == values, bitorder="little"))
+    data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.float64(), len(values), [valid, data])
+
+
+def from_mask(mask: Mask) -> pa.Array:
+    bits = pa.py_buffer(np.packbits(mask, bitorder="little"))
+    return pa.Array.from_buffers(pa.bool_(), len(mask), [None, bits])
+
+
+def arrow_strings(texts: Sequence[str | None]) -> pa.Array:
+    encoded = [(text or "").encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    valid = np.packbits(np.array([text is not None for text in texts], bool), bitorder="little")
+    buffers = [pa.py_buffer(part) for part in (valid, offsets, b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+
+
 def matches(cells: pa.Array, pattern: str) -> Mask:
     """Tell which cells hold the pattern."""
     return as_mask(pc.match_substring_regex(cells, pattern))
@@ -36,6 +59,23 @@ def matches(cells: pa.Array, pattern: str) -> Mask:
 def only_matching(cells: pa.Array, pattern: str) -> pa.Array:
     """Make null every cell that does not hold the pattern."""
     return pc.if_else(pc.match_substring_regex(cells, pattern), cells, pa.nulls(1, cells.type)[0])
+
+
+def without(cells: pa.Array, unwanted: Sequence[str]) -> pa.Array:
+    """Make null every cell that is empty or unwanted."""
+    found = pc.is_in(cells, value_set=arrow_strings(["", *unwanted]).cast(cells.type))
+    return pc.if_else(found, pa.nulls(1, cells.type)[0], cells) if found.true_count else cells
+
+
+def tidy_words(cells: pa.Array) -> pa.Array:
+    """Remove differences that cannot be seen: outer and no-break spaces, and split accents."""
+    if pc.all(pc.string_is_ascii(cells)).as_py() is False:
+        if matches(cells, r"[\p{Mn}\x{1160}-\x{11ff}]").any():
+            # Arrow's utf8_normalize does not compose.
+            texts = [text and unicodedata.normalize("NFC", text) for text in cells.to_pylist()]
+            cells = arrow_strings(texts).cast(cells.type)
+        cells = pc.replace_substring(cells, "\xa0", " ")
+    return pc.utf8_trim_whitespace(cells)
 
 
 def plain_forms(cells: pa.Array) -> pa.Array:

@@ -1,0 +1,173 @@
+"""Finding the separator and the header in the first lines of delimited text."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ladybayes.errors import DataError
+from ladybayes.tables.files.options import ReadOptions
+from ladybayes.tables.files.parts import name_key, refuse_width, tidy_name
+from ladybayes.tables.files.records import Block, Row, rows, whole_rows
+
+NO_SEPARATOR = "\x1f"  # for a file of one column, in which a comma is part of the cell
+
+_SEPARATORS = ",;\t|"
+_MOST_LINES, _MOST_BYTES = 60, 200_000
+_VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*")
+_NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none")
+
+
+class Layout(NamedTuple):
+    separator: str
+    names: list[str]
+    first_line: int  # of the data, from 1
+
+
+def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection[str]) -> Layout:
+    """Lay out a file from its start. `wanted` holds the keys of columns that it should have."""
+    sample = _first_lines(head, skip=(options.header_row or 1) - 1)
+    declared = re.match(rb'"?sep=([ -~\t])"?\r?\n', sample.data)
+    if declared:
+        sample = Block(sample.data[declared.end() :], sample.line + 1)
+    given = options.separator or (declared and declared[1].decode())
+    present = [mark for mark in _SEPARATORS if mark.encode() in sample.data]
+    splits = {mark: _filled_rows(sample, mark) for mark in given or present or ","}
+    separator = max(splits, key=lambda mark: _fit(splits[mark], mark, wanted))
+    table = splits[separator]
+    if not table:
+        problem = "opens a quote and never closes it" if b'"' in sample.data else "is empty"
+        raise DataError(f"{name} {problem}.")
+    width = _usual_width(table)
+    refuse_width(width, name)
+
+    if options.no_header:
+        return Layout(separator, [f"column_{n + 1}" for n in range(width)], table[0].line)
+    matches = [_matches(row, wanted) for row in table]
+    if options.header_row:
+        start = 0
+    elif any(matches):
+        start = matches.index(max(matches))
+    else:
+        start = _header_position(table, width)
+        _require_header(table[start], table[start + 1 :], name)
+    header, body = table[start], table[start + 1 :]
+    if len(header.cells) == 1 and not given:
+        separator = NO_SEPARATOR
+    names = [tidy_name(cell) for cell in header.cells]
+    # A separator may end the header alone, or every row but the header.
+    if body and width == len(names) + 1 and not any(row.cells[-1].strip() for row in body):
+        names.append("")
+    elif len(names) > width and not any(names[width:]):
+        del names[width:]
+    return Layout(separator, names, header.line + "".join(header.cells).count("\n") + 1)
+
+
+def _first_lines(head: bytes, skip: int) -> Block:
+    lines = head.split(b"\n", skip + _MOST_LINES)[skip:-1]
+    while len(lines) > 4 and sum(map(len, lines)) > _MOST_BYTES:
+        lines.pop()
+    return Block(b"\n".join([*lines, b""]), skip + 1)
+
+
+def _filled_rows(sample: Block, separator: str) -> list[Row]:
+    regular = Block(whole_rows(sample.data, separator)[0], sample.line)
+    return [row for row in rows(regular, separator) if "".join(row.cells).strip()]
+
+
+def _usual_width(table: Sequence[Row]) -> int:
+    counts = Counter(len(row.cells) for row in table)
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def _matches(row: Row, wanted: Collection[str]) -> int:
+    return len({key for key in map(name_key, row.cells) if key in wanted}) if wanted else 0
+
+
+def _fit(table: Sequence[Row], separator: str, wanted: Collection[str]) -> tuple[float, ...]:
+    """Rank a separator by the names that it finds, and then by how evenly it cuts the rows."""
+    width = _usual_width(table)
+    even = [row.cells for row in table if len(row.cells) == width]
+    cuts_numbers = separator == "," and all(
+        left[-1:].isdigit() and right[:1].isdigit() for row in even for left, right in pairwise(row)
+    )
+    found = max((_matches(row, wanted) for row in table), default=0)
+    return found, width > 1, len(even), not cuts_numbers, width
+
+
+def _header_position(table: Sequence[Row], width: int) -> int:
+    """Step over titles, export details and rows of group names."""
+    filled = [{n for n, cell in enumerate(row.cells) if cell.strip()} for row in table]
+    used = set().union(*(filled[n] for n, row in enumerate(table) if len(row.cells) == width))
+    for position, row in enumerate(table[:-1]):
+        if filled[position] >= used - {0} and len(row.cells) >= len(used) > 2:
+            return position
+        following, below = table[position + 1], table[position + 2 :]
+        is_sparse = 2 * len(filled[position]) <= len(used) and filled[position] != used - {0}
+        # A fuller row gives way only to one that is plainly a header.
+        is_outdone = _heads_values(following, below) or any(
+            later.line > earlier.line + 1 and _heads_values(later, table[n + 2 :])
+            for n, (earlier, later) in enumerate(pairwise(table[:12]))
+            if n >= position
+        )
+        if not is_outdone and (not is_sparse or _is_data(following, below)):
+            return position
+    return 0
+
+
+def _columns_under(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]]:
+    """Pair each cell of a row with the filled cells under it."""
+    alike = [other.cells[-200:] for other in below if len(other.cells) == len(row.cells)]
+    return [
+        (top.strip(), [cell for cell in map(str.strip, cells) if not _NO_VALUE.fullmatch(cell)])
+        for top, *cells in zip(row.cells[-200:], *alike, strict=True)
+    ]
+
+
+def _are_values(cells: Sequence[str]) -> bool:
+    return sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > 0.7 * len(cells)
+
+
+def _heads_values(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether the row has a word over every column of numbers or dates."""
+    tops = [top for top, cells in _columns_under(row, below) if _are_values(cells)]
+    return bool(tops) and not any(_VALUE.fullmatch(top) or _NO_VALUE.fullmatch(top) for top in tops)
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row is plainly like those under it. Names may be numbers, such as years."""
+    if not below:
+        return _are_values(row.cells)
+    numbers, recurs = [], []
+    for top, cells in _columns_under(row, below):
+        if _NO_VALUE.fullmatch(top):
+            continue
+        if _are_values(cells):
+            numbers.append(top)
+        elif cells and 2 * len(set(cells)) <= len(cells):
+            recurs.append(top in cells)
+    if not all(map(_VALUE.fullmatch, numbers)):
+        return False
+    if not numbers:
+        return sum(recurs) >= 2 and 2 * sum(recurs) > len(recurs)
+    counts_up = len(numbers) > 1 and all(
+        a.isdecimal() and b == str(int(a[:18]) + 1) for a, b in pairwise(numbers)
+    )
+    return any(recurs) or not (counts_up or (recurs and numbers == sorted(set(numbers))))
+
+
+def _require_header(header: Row, body: Sequence[Row], name: str) -> None:
+    if _is_data(header, body):
+        raise DataError(
+            f"Line {header.line} of {name} looks like data, not column names. Give --no-header, "
+            f"or --header-row {header.line} if these are the names."
+        )
+    if len(body) > 3:
+        tops = [top for top, cells in _columns_under(body[0], body[1:]) if _are_values(cells)]
+        words = {top for top in tops if not _NO_VALUE.fullmatch(top)}
+        if len(words) > 1 and not any(map(_VALUE.fullmatch, words)):
+            raise DataError(
+                f"Line {body[0].line} of {name} looks like units or a second header. Remove it, "
+                "or give the line of the column names with --header-row."
+            )

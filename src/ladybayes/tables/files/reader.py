@@ -1,0 +1,228 @@
+"""Any number of files as one re-readable stream of typed batches."""
+
+import logging
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+import pyarrow as pa
+
+from ladybayes.errors import DataError
+from ladybayes.tables.cells import BadCell
+from ladybayes.tables.files.options import ReadOptions
+from ladybayes.tables.files.parts import Piece, name_key
+from ladybayes.tables.files.readings import Evidence, Reading, is_text, settle, stored_kind
+from ladybayes.tables.files.sources import Source, open_parts
+from ladybayes.tables.schema import Kind, Schema
+
+Result = TypeVar("Result")
+Progress = Callable[[float], object]
+"""Is told what share of the input has been read."""
+
+
+class Batch(NamedTuple):
+    """Some rows of the input."""
+
+    columns: dict[str, pa.Array]  # numbers, timestamps and text, which may be dictionary-coded
+    untouched: dict[str, pa.Array]  # the kept columns, as the file has them
+    place_of: Callable[[int], str]
+    number: tuple[int, int]  # of its file, and within that file
+    skipped: int
+
+
+class KindsChanged(DataError):
+    """A late cell has changed how a column is read, so the batches so far no longer hold."""
+
+
+class TableReader:
+    """Reads files in batches of bounded size, any number of times.
+
+    Kinds are guessed from the first rows. When a later cell does not fit, its column is surveyed
+    over the whole input and settled for good; `retrying` then starts the work again.
+
+    With `like`, only its columns and those in `also` are read, and the former by its kinds.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        options: ReadOptions | None = None,
+        *,
+        like: Schema | None = None,
+        also: Sequence[str] = (),
+        threads: int | None = None,
+    ) -> None:
+        self.options = options = options or ReadOptions()
+        self.threads = threads or min(pa.cpu_count(), 8)
+        self.skipped_rows = 0  # in the latest pass
+        self.parts = open_parts(
+            source,
+            options,
+            {name_key(name) for name in like or ()},
+            lambda path: weakref.finalize(self, path.unlink, missing_ok=True),
+        )
+        self.header = self.parts[0].header
+        self.names = self.header if like is None else [*like, *map(self.find, also)]
+        self.kept: list[str] = []
+        self._known = dict(like or {})
+        for name in map(self.find, options.categories):
+            self._known.setdefault(name, Kind.CATEGORY)
+        self._positions = [part.positions(self.names) for part in self.parts]
+        for part in self.parts[1:] if like is None else ():
+            self.parts[0].positions([name for name in part.names if name])
+
+        pieces = self.parts[0].pieces()
+        first = next(pieces).parse(self._positions[0], ()).columns
+        self._evidence = {}
+        self.stored_types = {}  # of the columns that are not text, as in Parquet
+        for name, column in zip(self.names, first, strict=True):
+            if not is_text(column):
+                self.stored_types[name] = column.type
+                self._known.setdefault(name, stored_kind(column))
+                column = pa.nulls(0)
+            self._evidence[name] = Evidence.of(column, options.missing)
+        is_all = len(self.parts) == 1 and next(pieces, None) is None
+        self._surveyed = set(self.names if is_all else ())
+        self.readings = self._settled()
+
+    def find(self, name: str) -> str:
+        """Return the input's own spelling of a column's name."""
+        return self.header[self.parts[0].positions([name])[0]]
+
+    def keep(self, names: Sequence[str]) -> None:
+        """Have each batch carry these columns untouched."""
+        self.kept = list(names)
+        self._positions = [part.positions([*self.names, *names]) for part in self.parts]
+
+    def keep_others(self) -> None:
+        """Keep every column that is not read, has a name to itself, and is in all the files."""
+        read = set(self._positions[0])
+        others = [name for n, name in enumerate(self.parts[0].names) if name and n not in read]
+        self.keep([name for name in others if all(part.has(name) for part in self.parts)])
+
+    def retrying(self, work: Callable[[], Result]) -> Result:
+        """Do work that reads the input, and do it again if a column's kind changes under it."""
+        while True:
+            try:
+                return work()
+            except KindsChanged:
+                continue
+
+    def __iter__(self) -> Iterator[Batch]:
+        return self.map(lambda batch: batch)
+
+    def map(
+        self,
+        work: Callable[[Batch], Result],
+        progress: Progress | None = None,
+        share: tuple[int, int] = (0, 1),
+    ) -> Iterator[Result]:
+        """Parse batches and work on them in threads, yielding the results in the input's order.
+
+        With `share` (i, n), only the ith of n parts of the input is read.
+        """
+
+        def run(number: tuple[int, int], piece: Piece) -> tuple[Result, int]:
+            batch = self._batch(number, piece)
+            return work(batch), batch.skipped
+
+        self.skipped_rows = 0
+        total = sum(part.size for part in self.parts) or 1
+        for (number, piece), future in _ahead(run, self._pieces(share), self.threads):
+            error = future.exception()
+            if isinstance(error, BadCell) and error.column in self.readings:
+                self._reconsider(error)
+                result, skipped = self._run_again(partial(run, number, piece))
+            else:
+                result, skipped = future.result()
+            self.skipped_rows += skipped
+            if progress:
+                before = sum(part.size for part in self.parts[: number[0]])
+                progress((before + piece.done * self.parts[number[0]].size) / total)
+            yield result
+
+    def tell_of_skipped_rows(self) -> None:
+        if count := self.skipped_rows:
+            logging.getLogger("ladybayes").warning(
+                "Left out %s row%s with too few or too many cells.", f"{count:,}", "s" * (count > 1)
+            )
+
+    def _run_again(self, run: Callable[[], Result]) -> Result:
+        while True:
+            try:
+                return run()
+            except BadCell as error:
+                if error.column in self._surveyed or error.column not in self.readings:
+                    raise
+                self._reconsider(error)
+
+    def _pieces(self, share: tuple[int, int] = (0, 1)) -> Iterator[tuple[tuple[int, int], Piece]]:
+        mine, shares = share
+        by_file = len(self.parts) >= shares
+        for file, part in enumerate(self.parts):
+            if not by_file or file % shares == mine:
+                for number, piece in enumerate(part.pieces()):
+                    if by_file or (file + number) % shares == mine:
+                        yield (file, number), piece
+
+    def _batch(self, number: tuple[int, int], piece: Piece) -> Batch:
+        positions, readings = self._positions[number[0]], self.readings
+        repetitive = {
+            position
+            for name, position in zip(self.names, positions, strict=False)
+            if readings[name].is_repetitive
+        }
+        cells = piece.parse(positions, repetitive)
+        columns = {}
+        for name, column in zip(self.names, cells.columns, strict=False):
+            try:
+                columns[name] = readings[name].apply(column, name, self.options.missing)
+            except BadCell as error:
+                raise error.at(cells.place_of(error.position)) from None
+        untouched = dict(zip(self.kept, cells.columns[len(self.names) :], strict=True))
+        return Batch(columns, untouched, cells.place_of, number, cells.skipped)
+
+    def _settled(self) -> dict[str, Reading]:
+        readings = settle(self._evidence, self._known, self.options, self.parts[0].separator)
+        return readings | {name: replace(readings[name], is_guess=False) for name in self._surveyed}
+
+    def _reconsider(self, error: BadCell) -> None:
+        """Settle the column of a misfit cell, and every undecided column, on the whole input."""
+        if error.column in self._surveyed:
+            return
+        earlier = self.readings
+        self._survey([name for name in earlier if name == error.column or not earlier[name].kind])
+        self.readings = self._settled()
+        if not all(self.readings[name].agrees_with(earlier[name]) for name in earlier):
+            raise KindsChanged(str(error))
+
+    def _survey(self, names: Sequence[str]) -> None:
+        def gather(number: tuple[int, int], piece: Piece) -> list[Evidence]:
+            columns = piece.parse(self.parts[number[0]].positions(names), ()).columns
+            return [Evidence.of(column, self.options.missing) for column in columns]
+
+        found: dict[str, Evidence] = {}
+        for _, future in _ahead(gather, self._pieces(), self.threads):
+            for name, more in zip(names, future.result(), strict=True):
+                found[name] = found[name].joined(more) if name in found else more
+        self._evidence |= found
+        self._surveyed |= set(names)
+
+
+def _ahead(
+    run: Callable[[tuple[int, int], Piece], Result],
+    pieces: Iterable[tuple[tuple[int, int], Piece]],
+    threads: int,
+) -> Iterator[tuple[tuple[tuple[int, int], Piece], Future[Result]]]:
+    """Run a few pieces ahead of the consumer, and no more, so that memory stays bounded."""
+    with ThreadPoolExecutor(threads) as pool:
+        started = ((piece, pool.submit(run, *piece)) for piece in pieces)
+        waiting = deque(islice(started, threads + 1))
+        while waiting:
+            yield waiting.popleft()
+            waiting.extend(islice(started, 1))
