@@ -1,12 +1,32 @@
 """The one way in which loops are compiled."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Tells a person at a terminal, once, why the first run is slow."""
+
+    given = False
+
+    def on_start(self, compilation: Any) -> None:
+        is_ours = compilation.data["dispatcher"].py_func.__module__.startswith("ladybayes")
+        if is_ours and not self.given and sys.stderr is not None and sys.stderr.isatty():
+            self.given = True
+            print("ladybayes is compiling for this machine; later runs skip this.", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def _compiler(cache: bool, **options: Any) -> Callable[[Loop], Loop]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ladybayes.analysis.display import Displayed
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.core.softmax import normalise
 from ladybayes.core.terms import Dot
@@ -26,7 +27,7 @@ class Reason(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(Displayed):
     """softmax(base + contributions summed over terms) is each row's probabilities.
 
     A term's contributions have a mean of zero over the classes, so each reads as evidence for or

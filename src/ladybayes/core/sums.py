@@ -1,4 +1,4 @@
-"""The tally of count columns and of text: each class's total of each feature."""
+"""The tally of count columns: each class's total of each."""
 
 import itertools
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.compiling import helper, kernel
 from ladybayes.core.support import NON_NEGATIVE
-from ladybayes.core.tally import Tally, rearranged, remainder, union
+from ladybayes.core.tally import Tally, rearranged, remainder
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.memory import Grid
 from ladybayes.tables.table import Names, SparseRows, Table
@@ -23,31 +23,22 @@ GAPS_ONLY = float("inf")  # the cell is 1 if it is missing
 # What kernels report of the cells that they read, as bits.
 SAW_GAP, SAW_NEGATIVE = 1, 2
 
-_LARGEST_COUNT = 1e150
+LARGEST_COUNT = 1e150
 
 
 @dataclass(frozen=True)
 class Sums(Tally):
-    """Arrays of (features, classes). The features are columns, or the tokens of a text."""
+    """Arrays of (columns, classes)."""
 
     features: Names
     totals: Floats
     gaps: Floats | None = None  # how often a feature was missing; None if it never was
-    open: bool = False  # whether features come and go, as tokens do
 
     def __add__(self, other: "Sums") -> "Sums":
-        if not self.open:
-            gaps = [each.gaps for each in (self, other) if each.gaps is not None]
-            return Sums(
-                self.features, self.totals + other.totals, reduce(add, gaps) if gaps else None
-            )
-        features, mine, theirs = self._aligned(other)
-        return Sums(features, mine + theirs, open=True)
+        gaps = [each.gaps for each in (self, other) if each.gaps is not None]
+        return Sums(self.features, self.totals + other.totals, reduce(add, gaps) if gaps else None)
 
     def __sub__(self, other: "Sums") -> "Sums":
-        if self.open:
-            features, mine, theirs = self._aligned(other)
-            return Sums(features, remainder(mine, theirs, "a word"), open=True).trimmed()
         gaps = self.gaps
         if other.gaps is not None:
             gaps = remainder(0 * other.gaps if gaps is None else gaps, other.gaps, "missing cells")
@@ -55,21 +46,7 @@ class Sums(Tally):
 
     def for_classes(self, sources: Integers) -> "Sums":
         gaps = None if self.gaps is None else rearranged(self.gaps, sources)
-        return Sums(self.features, rearranged(self.totals, sources), gaps, self.open)
-
-    def trimmed(self) -> "Sums":
-        """Drop the tokens that no row has."""
-        used = self.totals.any(axis=1)
-        if used.all():
-            return self
-        features = tuple(itertools.compress(self.features, used.tolist()))
-        return Sums(features, self.totals[used], open=True)
-
-    def _aligned(self, other: "Sums") -> tuple[Names, Floats, Floats]:
-        features, places = union(self.features, other.features)
-        mine, theirs = np.zeros((2, len(features), self.totals.shape[1]))
-        mine[: len(self.features)], theirs[places] = self.totals, other.totals
-        return features, mine, theirs
+        return Sums(self.features, rearranged(self.totals, sources), gaps)
 
 
 def sum_columns(
@@ -169,7 +146,7 @@ def reading_of(cell: float, threshold: float) -> tuple[float, int]:
     """What a cell counts as, and the SAW_ bits. A gap or a negative count is 0."""
     gap = not abs(cell) < np.inf
     if np.isnan(threshold):
-        value = min(cell, _LARGEST_COUNT) if cell > 0 and not gap else 0.0
+        value = min(cell, LARGEST_COUNT) if cell > 0 and not gap else 0.0
     else:
         value = 1.0 if (gap if threshold == GAPS_ONLY else cell > threshold and not gap) else 0.0
     return value, SAW_GAP * gap + SAW_NEGATIVE * (cell < 0)

@@ -24,7 +24,7 @@ class Vocabulary(Tally):
     """The tokens that occur or, past a bound on their number, the commonest."""
 
     column: str
-    tokens: Names
+    features: Names  # the tokens
     totals: Floats  # (tokens, classes)
     overall: Floats  # (2, classes): how often any token occurred, kept or not, and the total
     complete: bool = True  # whether no token was ever dropped
@@ -55,19 +55,19 @@ class Vocabulary(Tally):
         return replace(self, totals=totals, overall=overall)
 
     def _aligned(self, other: "Vocabulary") -> tuple[Names, Floats, Floats]:
-        tokens, places = union(self.tokens, other.tokens)
+        tokens, places = union(self.features, other.features)
         mine, theirs = (np.zeros((len(tokens), self.totals.shape[1])) for _ in range(2))
-        mine[: len(self.tokens)], theirs[places] = self.totals, other.totals
+        mine[: len(self.features)], theirs[places] = self.totals, other.totals
         return tokens, mine, theirs
 
     def _bounded(self) -> "Vocabulary":
         sizes = self.totals.sum(axis=1)
-        kept = _commonest(self.tokens, sizes, self.totals.shape[1])
-        if len(kept) == len(self.tokens):
+        kept = _commonest(self.features, sizes, self.totals.shape[1])
+        if len(kept) == len(self.features):
             return self
         complete = self.complete and len(kept) == int(np.count_nonzero(sizes))
-        tokens = _chosen(self.tokens, kept)
-        return replace(self, tokens=tokens, totals=self.totals[kept], complete=complete)
+        tokens = _chosen(self.features, kept)
+        return replace(self, features=tokens, totals=self.totals[kept], complete=complete)
 
 
 def tally_text(column: str, table: Table, labels: Labels) -> Vocabulary:

@@ -149,6 +149,13 @@ class NaiveBayes(Estimator):
 
         return to_sql(self.model_, dialect, table, **options)
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if not self.__sklearn_is_fitted__():
+            return dict(super()._repr_mimebundle_(**options))
+        from ladybayes.views.sheets import model_sheet
+
+        return {"text/plain": repr(self), "text/html": model_sheet(self.model_).html()}
+
     def _check_target(self, labels: Labels) -> None:
         refuse_continuous(labels.classes, labels.counts)
 

@@ -24,6 +24,12 @@ class Part:
     def n_terms(self) -> int:
         return len(self.columns) if self.family.takes == "each" else 1
 
+    @property
+    def term_names(self) -> Names:
+        if self.family.takes == "each":
+            return self.columns
+        return (self.family.name if self.family.takes == "group" else " × ".join(self.columns),)
+
     @cached_property
     def term_weights(self) -> Floats:
         return np.ones(self.n_terms) if self.weights is None else np.array(self.weights, np.float64)

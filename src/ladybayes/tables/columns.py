@@ -51,6 +51,12 @@ class Numbers:
             raise DataError(f"Column {name!r} holds {found}, where the model has {wanted}.")
         return self.values
 
+    def is_plain(self) -> bool:
+        """Whether these are numbers that float64 would hold and spell the same."""
+        values = self.values
+        is_small = values.dtype.kind in "iu" and np.abs(values).max(initial=0) < 2**53
+        return self.stored_as is Kind.NUMBER and bool(values.dtype == np.float64 or is_small)
+
     def is_empty(self) -> bool:
         return bool(np.isnan(self.values[:1]).all() and np.isnan(self.values).all())
 

@@ -10,9 +10,7 @@ import pyarrow as pa
 
 from ladybayes.errors import DataError, listing
 from ladybayes.limits import MAX_COLUMNS
-from ladybayes.tables.table import FrameTable, MatrixTable, Names, SparseTable, Table
-
-_FEW_ROWS = 20_000  # below this, copying a pandas frame is quicker than taking it apart
+from ladybayes.tables.table import FEW_ROWS, FrameTable, MatrixTable, Names, SparseTable, Table
 
 
 def as_table(data: Any) -> Table:
@@ -73,7 +71,7 @@ def _from_pandas(frame: Any) -> Table:
         names = _checked([f"x{label}" for label in labels])
     else:
         names = _checked(labels)
-    if len(frame) < _FEW_ROWS and len(dtypes := set(frame.dtypes)) == 1:
+    if len(frame) < FEW_ROWS and len(dtypes := set(frame.dtypes)) == 1:
         dtype = dtypes.pop()
         if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
             return MatrixTable(names, frame.to_numpy())

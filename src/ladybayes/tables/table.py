@@ -21,6 +21,7 @@ from ladybayes.tables.tokens import Tokens, tokenize
 Names = tuple[str, ...]
 
 _MOST_DENSE_CELLS = 1 << 28
+FEW_ROWS = 20_000  # below this, one matrix is quicker to work on than separate columns
 
 
 class Categories(NamedTuple):
@@ -65,8 +66,7 @@ class Table(ABC):
         self._made: dict[tuple[str, str], Any] = {}
 
     @abstractmethod
-    def _raw(self, position: int) -> Any:
-        """A column as its own library holds it."""
+    def _raw(self, position: int) -> Any: ...
 
     @abstractmethod
     def _rows(self, rows: slice | Integers) -> "Table":
@@ -113,11 +113,22 @@ class Table(ABC):
         """Each column's position."""
         return {name: position for position, name in enumerate(self.names)}
 
-    def column(self, name: str) -> Column:
+    def raw(self, name: str) -> Any:
+        """A column as its own library holds it."""
         if name not in self.places:
             raise DataError(not_found("column", name, self.names))
-        column: Column = self._once("column", name, lambda: as_column(self._raw(self.places[name])))
+        return self._raw(self.places[name])
+
+    def column(self, name: str) -> Column:
+        column: Column = self._once("column", name, lambda: as_column(self.raw(name)))
         return column
+
+    def select(self, names: Names) -> "Table":
+        return FrameTable(names, [self.raw(name) for name in names], self.n_rows)
+
+    def settled(self) -> "Table":
+        """This table with every column's kind fixed, so that any of its rows are read alike."""
+        return self
 
     def kind(self, name: str) -> Kind:
         """The column's settled kind, or else the kind that its cells suggest."""
@@ -198,6 +209,15 @@ class FrameTable(Table):
 
     def _raw(self, position: int) -> Any:
         return self._columns[position]
+
+    def settled(self) -> Table:
+        columns = [self.column(name) for name in self.names]
+        plain = [each.values for each in columns if isinstance(each, Numbers) and each.is_plain()]
+        table: Table = FrameTable(self.names, columns, self.n_rows)
+        if len(plain) == len(columns) and self.n_rows <= FEW_ROWS:
+            table = MatrixTable(self.names, np.stack(plain, axis=1, dtype=np.float64))
+        table.named, table.schema = self.named, {name: self.kind(name) for name in self.names}
+        return table
 
     def _rows(self, rows: slice | Integers) -> Table:
         if not isinstance(rows, slice):

@@ -1,0 +1,223 @@
+"""How well a model does on rows that it has not seen."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ladybayes.analysis.display import Displayed
+from ladybayes.analysis.metrics import Spread, Trial, score
+from ladybayes.analysis.splits import Splitting
+from ladybayes.analysis.thresholds import cheapest_threshold
+from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.errors import DataError, SettingError
+from ladybayes.learning.fitting import fit
+from ladybayes.model.decision import Decision
+from ladybayes.model.model import Model
+from ladybayes.model.settings import Settings
+from ladybayes.progress import tracked
+from ladybayes.tables.frames import as_table
+from ladybayes.tables.labels import Labels, as_labels, refuse_continuous
+from ladybayes.tables.names import class_name
+from ladybayes.tables.table import Table
+from ladybayes.threads import limited_to
+
+_CELLS_SCORED_TOGETHER = 1 << 20
+_THRESHOLD_FOLDS = 5
+_SCORES = ("accuracy", "error_rate", "log_loss", "brier", "auc", "baseline", "abstained", "cost")
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(Displayed):
+    """Scores over splits, each with a `mean`, a `std` and its `values`.
+
+    Where the model abstains, the scores of predictions are over the rows that it answered.
+    """
+
+    splitting: Splitting
+    classes: Array
+    accuracy: Spread
+    error_rate: Spread
+    log_loss: Spread  # in nats
+    brier: Spread
+    auc: Spread  # with more than two classes, the mean of each against the rest
+    baseline: Spread  # the accuracy of always guessing the training rows' commonest class
+    abstained: Spread
+    precision: dict[Any, Spread] = field(repr=False)
+    recall: dict[Any, Spread] = field(repr=False)
+    confusion: Floats = field(repr=False)  # [true, predicted], summed over the splits
+    unlabelled: int = field(repr=False)
+    held_out: Trial = field(repr=False)  # the first split's test rows; with folds, every row once
+    model: Model = field(repr=False)  # of the first split
+    table: Table = field(repr=False)
+    cost: Spread | None = None  # for each row, if there are costs
+    threshold: float | None = None  # if one was to be picked
+
+    def mistakes(self) -> Integers:
+        """The places in `held_out` of the wrong predictions, the most confident first."""
+        trial = self.held_out
+        wrong = np.flatnonzero((trial.predicted != trial.truth) & (trial.predicted >= 0))
+        return wrong[np.argsort(trial.probabilities[wrong, trial.truth[wrong]], kind="stable")]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The scores as plain values, ready for JSON. An undefined score is None."""
+
+        def plain(spread: Spread) -> dict[str, float | None]:
+            figures = {"mean": spread.mean, "std": spread.std}
+            return {name: None if math.isnan(x) else x for name, x in figures.items()}
+
+        names = [class_name(label) for label in self.classes]
+        scores = {name: getattr(self, name) for name in _SCORES}
+        return {
+            **{name: plain(spread) for name, spread in scores.items() if spread is not None},
+            "precision": dict(zip(names, map(plain, self.precision.values()), strict=True)),
+            "recall": dict(zip(names, map(plain, self.recall.values()), strict=True)),
+            "classes": names,
+            "confusion": self.confusion.tolist(),
+            "splits": len(self.splitting),
+            "rows": len(self.table) - self.unlabelled,
+            "unlabelled": self.unlabelled,
+            **({} if self.threshold is None else {"threshold": self.threshold}),
+        }
+
+
+def evaluate(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    repeats: int = 1,
+    train_fraction: float = 0.75,
+    folds: int | None = None,
+    stratify: bool = False,
+    shuffle: bool = True,
+    seed: int | None = 0,
+    sample_weight: Any = None,
+    pick_threshold: bool = False,
+    verbose: bool = False,
+) -> Evaluation:
+    """Fit afresh on each split's training rows, and score its test rows.
+
+    Parameters
+    ----------
+    model : any of this package's estimators
+        Only its parameters are used, and it is left as it is.
+    repeats : int
+        How many hold-out splits, or how many rounds of `folds`.
+    train_fraction : float
+        The share of rows that a hold-out split trains on.
+    folds : int, optional
+        Use k-fold cross-validation.
+    stratify : bool
+        Keep each class's share the same in training and test rows.
+    shuffle : bool
+        If false, the first rows train and the last are tested.
+    pick_threshold : bool
+        Find the threshold with the least of the model's `costs`. Each split picks its own from its
+        training rows, so the cost is measured on rows that had no say in it.
+    verbose : bool
+        Print the result, with the first split's working.
+
+    Examples
+    --------
+    >>> from ladybayes import GaussianNB
+    >>> X, y = [[1.0], [2.0], [1.5], [8.0], [9.0], [8.5]] * 5, list("aaabbb") * 5
+    >>> evaluate(GaussianNB(), X, y, repeats=10).accuracy
+    Spread(mean=1.0000, std=0.0000)
+    """
+    splitting = Splitting(repeats, train_fraction, folds, stratify, shuffle, seed)
+    table = as_table(X).settled()
+    labels = as_labels(y, len(table), sample_weight)
+    refuse_continuous(labels.classes, labels.counts)
+    if not labels.counts.any():
+        raise DataError("No row has both a label and a weight above zero.")
+    if not isinstance(model, Settings) and not hasattr(model, "settings_for"):
+        raise SettingError(f"evaluate takes a ladybayes estimator, not a {type(model).__name__}.")
+    settings = model if isinstance(model, Settings) else model.settings_for(table)
+    if pick_threshold and settings.costs is None:
+        raise SettingError("Picking a threshold needs the costs of the mistakes.")
+    with limited_to(getattr(model, "n_jobs", None)):
+        result = _Run(settings, table, labels, splitting, pick_threshold).evaluation()
+    if verbose:
+        from ladybayes.views.sheets import evaluation_sheet
+
+        print(evaluation_sheet(result, verbose=True).text())
+    return result
+
+
+class _Run:
+    def __init__(
+        self, settings: Settings, table: Table, labels: Labels, splitting: Splitting, picks: bool
+    ) -> None:
+        self.settings, self.table, self.labels = settings, table, labels
+        self.splitting, self.picks = splitting, picks
+        self.decision = Decision.of(
+            replace(settings, threshold=0.5) if picks else settings, labels.classes
+        )
+
+    def evaluation(self) -> Evaluation:
+        rows = np.flatnonzero(self.labels.row_weights)
+        splits = tracked(self._splits(rows, self.splitting), len(self.splitting), "Evaluating")
+        first_model, first_trials, batch, batches = None, [], [], []
+        total = np.zeros((len(self.labels.classes),) * 2)
+        for number, (train, test) in enumerate(splits, 1):
+            model, trial = self._trial(train, test, self._decision_from(train))
+            first_model = first_model or model
+            if number <= (self.splitting.folds or 1):
+                first_trials.append(trial)
+            batch.append(trial)
+            is_full = len(batch) * trial.probabilities.size >= _CELLS_SCORED_TOGETHER
+            if is_full or number == len(self.splitting):
+                scores, confusion = score(batch, self.decision.costs)
+                total += confusion
+                batches.append(scores)
+                batch = []
+
+        assert first_model is not None
+        joined = {name: np.concatenate([each[name] for each in batches]) for name in batches[0]}
+        spreads: dict[str, Any] = {
+            name: Spread(values)
+            if values.ndim == 1
+            else dict(zip(self.labels.classes.tolist(), map(Spread, values.T), strict=True))
+            for name, values in joined.items()
+        }
+        return Evaluation(
+            self.splitting,
+            self.labels.classes,
+            confusion=total,
+            unlabelled=self.labels.unlabelled,
+            held_out=_end_to_end(first_trials),
+            model=first_model,
+            table=self.table,
+            threshold=self._decision_from(rows).threshold if self.picks else None,
+            **spreads,
+        )
+
+    def _splits(self, rows: Integers, splitting: Splitting) -> Iterator[tuple[Integers, Integers]]:
+        for train, test in splitting.of(self.labels.codes[rows]):
+            yield rows[train], rows[test]
+
+    def _trial(self, train: Integers, test: Integers, decision: Decision) -> tuple[Model, Trial]:
+        model = fit(self.settings, self.table[train], self.labels[train])
+        probabilities, tested = model.probabilities(self.table[test]), self.labels[test]
+        commonest = np.full(len(test), model.tallies.counts.argmax())
+        predicted = decision.choose(probabilities)
+        return model, Trial(
+            test, tested.codes, tested.row_weights, probabilities, predicted, commonest
+        )
+
+    def _decision_from(self, rows: Integers) -> Decision:
+        """The decision, with a threshold from these rows' out-of-fold probabilities if wanted."""
+        decision = self.decision
+        if not self.picks or decision.costs is None:
+            return decision
+        folds = Splitting(folds=_THRESHOLD_FOLDS, stratify=True, seed=self.splitting.seed)
+        trial = _end_to_end(self._trial(*split, decision)[1] for split in self._splits(rows, folds))
+        threshold = cheapest_threshold(trial, decision.positive, decision.costs)
+        return replace(decision, threshold=threshold)
+
+
+def _end_to_end(trials: Iterable[Trial]) -> Trial:
+    return Trial(*map(np.concatenate, zip(*trials, strict=True)))

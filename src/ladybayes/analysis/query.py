@@ -1,0 +1,220 @@
+"""A question answered straight from a labelled table, with the working shown."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+
+from ladybayes.analysis.display import Displayed
+from ladybayes.analysis.importance import evidence_at
+from ladybayes.arrays import Floats
+from ladybayes.core.axes import MISSING, Levels
+from ladybayes.core.terms import Curve
+from ladybayes.errors import DataError, SettingError, listing
+from ladybayes.families import family_named
+from ladybayes.families.base import pooled_where_empty
+from ladybayes.families.curves import CurveFamily
+from ladybayes.learning.fitting import fit
+from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.settings import Settings
+from ladybayes.tables.frames import as_table
+from ladybayes.tables.labels import Labels, as_labels, refuse_continuous
+from ladybayes.tables.names import category_name, class_name
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.table import FrameTable, Table, column_called
+
+Figure = Fraction | float
+"""Exact, unless a density is part of it."""
+
+
+@dataclass(frozen=True)
+class Answer(Displayed):
+    """A prediction and its working. The dicts are by class."""
+
+    prediction: Any
+    probabilities: dict[Any, Figure]
+    target: str = field(repr=False)
+    given: dict[str, str] = field(repr=False)
+    priors: dict[Any, Fraction] = field(repr=False)
+    conditionals: dict[str, dict[Any, Figure]] = field(
+        repr=False
+    )  # by column; a float is a density
+    products: dict[Any, Figure] = field(repr=False)
+    evidence: Figure = field(repr=False)
+    counted: bool = field(repr=False)  # whether the evidence is the share of rows that match
+    matches: dict[Any, int] = field(repr=False)  # rows with all the given values
+    rows: dict[Any, int] = field(repr=False)
+    positive: Any = field(repr=False)
+    threshold: float | None = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as plain values, ready for JSON. The working's fractions are text."""
+
+        def named(by_class: Mapping[Any, Any], write: Any = _exactly) -> dict[str, Any]:
+            return {class_name(label): write(figure) for label, figure in by_class.items()}
+
+        is_plain = isinstance(self.prediction, str | int | float)
+        return {
+            "prediction": self.prediction if is_plain else class_name(self.prediction),
+            "probabilities": named(self.probabilities, float),
+            "exact_probabilities": named(self.probabilities),
+            "priors": named(self.priors),
+            "conditionals": {name: named(each) for name, each in self.conditionals.items()},
+            "products": named(self.products),
+            "evidence": _exactly(self.evidence),
+            "matches": named(self.matches, int),
+            "positive": class_name(self.positive),
+            "threshold": self.threshold,
+        }
+
+
+def query(
+    table: Any,
+    target: str,
+    given: Mapping[str, Any],
+    *,
+    positive: Any = None,
+    threshold: float | None = None,
+    alpha: float = 0.0,
+    evidence: Literal["summed", "counted"] = "summed",
+    families: Mapping[str, Any] | None = None,
+) -> Answer:
+    """Apply Bayes' rule to the given values, in exact fractions.
+
+    Parameters
+    ----------
+    positive, threshold :
+        The positive class is the answer from this probability up. With two classes they are by
+        default the later class and 0.5.
+    alpha : float
+        Added to each count.
+    evidence : "summed" or "counted"
+        Divide by the sum of the products, or by the share of rows that have all the given values.
+    families : dict, optional
+        By default a number column is Gaussian, unless it holds only 0 and 1.
+
+    Examples
+    --------
+    >>> table = {"sky": ["sun", "sun", "rain", "sun"], "walk": ["yes", "yes", "no", "no"]}
+    >>> query(table, "walk", {"sky": "sun"}).probabilities
+    {'no': Fraction(1, 3), 'yes': Fraction(2, 3)}
+    """
+    if evidence not in ("summed", "counted"):
+        raise SettingError(f"evidence must be 'summed' or 'counted', not {evidence!r}.")
+    whole = as_table(table)
+    target = column_called(target, whole.names)
+    labels = as_labels(whole.raw(target), len(whole))
+    refuse_continuous(labels.classes, labels.counts)
+    values = {column_called(name, whole.names): value for name, value in given.items()}
+    if target in values:
+        raise SettingError(f"{target!r} is the target, so its value cannot be given.")
+
+    named = {column_called(name, whole.names): each for name, each in (families or {}).items()}
+    chosen = {name: _family(whole, name, named.get(name)) for name in values}
+    if positive is None and len(labels.classes) == 2:
+        positive = labels.classes[-1]
+    settings = Settings(chosen, weights=None, alpha=alpha, positive=positive, threshold=threshold)
+    model = fit(settings, whole.select(tuple(values)), labels).checked()
+    question = model.read(FrameTable(tuple(values), [[each] for each in values.values()], 1))
+    return _work_out(model, question, model.read(whole), labels, target, evidence == "counted")
+
+
+def _family(table: Table, name: str, named: Any) -> Any:
+    if named is not None:
+        family = family_named(named)
+        if not isinstance(family, CurveFamily) and getattr(family, "name", "") != "categorical":
+            raise SettingError("A query shows its working for categorical and for formulas only.")
+        return family
+    is_number = table.kind(name) in (Kind.NUMBER, Kind.DATE)
+    is_flag = is_number and not np.setdiff1d(np.nan_to_num(table.floats(name)), (0, 1)).size
+    return "gaussian" if is_number and not is_flag else "categorical"
+
+
+def _work_out(
+    model: Model, question: Table, table: Table, labels: Labels, target: str, counted: bool
+) -> Answer:
+    rows = [int(count) for count in labels.counts]
+    priors = [Fraction(count, sum(rows)) for count in rows]
+    terms = {term.name: term for term in model.weighted_terms()}
+    conditionals = {name: _conditionals(terms[name], question) for name in question.names}
+    products: list[Figure] = [
+        math.prod(each) for each in zip(priors, *conditionals.values(), strict=True)
+    ]
+    matches = _matches(question, table, labels)
+
+    evidence: Figure = sum(products, Fraction(0))
+    if counted:
+        if not isinstance(evidence, Fraction):
+            raise SettingError(
+                "Counted evidence needs categories: a density is not a share of rows."
+            )
+        if not any(matches):
+            raise DataError(
+                "No row matches all the given values, so the counted evidence is 0 and nothing "
+                "can be divided by it. The summed evidence, which is the default, needs no match."
+            )
+        evidence = Fraction(sum(matches), sum(rows))
+    probabilities: list[Figure] = model.probabilities(question)[0].tolist()
+    if isinstance(evidence, Fraction) and evidence:
+        probabilities = [product / evidence for product in products]
+
+    classes, decision = model.classes.tolist(), model.decision
+
+    def by_class(figures: Any) -> dict[Any, Any]:
+        return dict(zip(classes, figures, strict=True))
+
+    return Answer(
+        classes[decision.pick(np.array([probabilities], np.float64))[0]],
+        by_class(probabilities),
+        target,
+        {name: question.texts(name)[0] for name in question.names},
+        by_class(priors),
+        {name: by_class(figures) for name, figures in conditionals.items()},
+        by_class(products),
+        evidence,
+        counted,
+        by_class(matches),
+        by_class(rows),
+        classes[decision.positive],
+        decision.threshold,
+    )
+
+
+def _conditionals(weighted: WeightedTerm, question: Table) -> list[Figure]:
+    name, term, family = weighted.name, weighted.term, weighted.family
+    if isinstance(term, Curve) and isinstance(family, CurveFamily):
+        value = question.floats(name)
+        if not term.support.holds(value).all():
+            raise DataError(f"{name!r} must be given as one of the {term.support.wording}.")
+        if not term.coefficients.any():
+            raise DataError(f"Column {name!r} never varies, so it has no density.")
+        densities: Floats = np.exp(evidence_at(term, value)[0] + family.log_density_offset(value))
+        return list(densities.tolist())
+    tally, cell = weighted.tallies[0], question.texts(name)[0]
+    levels: Levels = tally.axes[0]
+    if category_name(cell) not in levels.names:
+        raise DataError(
+            f"Column {name!r} never holds {cell!r}. It has {listing(levels.names, 30)}."
+        )
+    counts = pooled_where_empty(tally.counts[:MISSING])
+    alpha = Fraction(str(vars(family)["alpha"]))
+    pairs = zip(counts[levels.cell_of(cell)], counts.sum(axis=0), strict=True)
+    return [(int(count) + alpha) / (int(total) + alpha * len(counts)) for count, total in pairs]
+
+
+def _matches(question: Table, table: Table, labels: Labels) -> list[int]:
+    matching = labels.row_weights > 0
+    for name in question.names:
+        if table.kind(name) is Kind.CATEGORY:
+            matching &= Levels(name, question.category_names(name)).cells_in(table) == 0
+        else:
+            matching &= table.floats(name) == question.floats(name)[0]
+    counts: list[int] = np.bincount(labels.codes[matching], minlength=len(labels.classes)).tolist()
+    return counts
+
+
+def _exactly(figure: Figure) -> str | float:
+    return str(figure) if isinstance(figure, Fraction) else figure

@@ -1,0 +1,73 @@
+"""The commands that look into a saved model: show, explain and export."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ladybayes.cli.options import Data, ModelPath
+from ladybayes.cli.reading import ReadingOptions
+from ladybayes.errors import SettingError
+
+
+def show(
+    model_path: ModelPath,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="Show the parameters too.")] = False,
+) -> None:
+    """Say how a model treats each column, and why."""
+    from ladybayes.model.file import load
+    from ladybayes.views.sheets import model_sheet
+
+    print(model_sheet(load(model_path), verbose).text())
+
+
+def explain(
+    model_path: ModelPath,
+    data: Data,
+    reading: ReadingOptions,
+    row: Annotated[int, Option(metavar="N", help="The data row, counted from 1.")] = 1,
+    label: Annotated[
+        str | None, Option("--class", help="The class to explain. By default, the prediction.")
+    ] = None,
+) -> None:
+    """Show the evidence behind one row's prediction."""
+    from ladybayes.analysis import explain as analysis
+    from ladybayes.model.file import load
+    from ladybayes.tables.files import read_table
+    from ladybayes.views.sheets import explanation_sheet
+
+    model = load(model_path)
+    table = read_table(data, reading.options(), like=model)
+    if not 1 <= row <= len(table):
+        raise SettingError(f"--row {row} is not in the table, which has rows 1 to {len(table):,}.")
+    print(explanation_sheet(analysis.explain(model, table[row - 1 : row]), label).text())
+
+
+def export(
+    model_path: ModelPath,
+    sql: Annotated[
+        str,
+        Option(
+            metavar="DIALECT",
+            help="duckdb, postgres, sqlite, mysql, spark, bigquery or snowflake.",
+        ),
+    ],
+    table: Annotated[str, Option(metavar="NAME", help="The table to select from.")] = "data",
+    keep: Annotated[
+        list[str] | None, Option(metavar="COL", help="A column to pass through. Repeatable.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="By default, standard output.")
+    ] = None,
+) -> None:
+    """Write a model as one SQL SELECT."""
+    from ladybayes.model.file import load
+    from ladybayes.tables.files import whole_file
+    from ladybayes.views.sql import to_sql
+
+    select = to_sql(load(model_path), sql, table, keep=keep or ())
+    if output is None:
+        print(select)
+        return
+    with whole_file(output) as file:
+        file.write(f"{select}\n".encode())

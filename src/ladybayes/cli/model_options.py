@@ -1,0 +1,155 @@
+"""The options that describe a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from typer import Option
+
+from ladybayes.cli.options import assignments, number
+from ladybayes.errors import SettingError
+from ladybayes.model.settings import Settings
+
+FindColumn = Callable[[str], str]
+"""Gives a column's name as the input spells it."""
+
+Families = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COL=NAME",
+        help="A column's family; a bare NAME sets all the others. Repeatable. The names are auto, "
+        "gaussian, exponential, lognormal, gamma, poisson, kde, histogram, categorical, bernoulli, "
+        "multinomial, complement, text and ignore.",
+    ),
+]
+Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that --threshold is for.")]
+Threshold = Annotated[
+    float | None, Option(metavar="P", help="Predict the positive class from this probability up.")
+]
+
+
+@dataclass(frozen=True)
+class DecisionOptions:
+    positive: Positive = None
+    threshold: Threshold = None
+    cost: Annotated[
+        list[str] | None,
+        Option(
+            metavar="TRUE:PREDICTED=COST",
+            help="The cost of a mistake; any other costs 1. Repeatable.",
+        ),
+    ] = None
+    min_confidence: Annotated[
+        float | None, Option(metavar="P", help="Abstain where the prediction is less likely.")
+    ] = None
+
+    def applied_to(self, settings: Settings) -> Settings:
+        """The settings, with those of these options that were given."""
+        costs = assignments("--cost", self.cost, "TRUE:PREDICTED=COST")
+        given: dict[str, Any] = {
+            "positive": self.positive,
+            "threshold": self.threshold,
+            "costs": {_two("--cost", pair, ":"): number("--cost", x) for pair, x in costs.items()},
+            "min_confidence": self.min_confidence,
+        }
+        if costs:
+            settings = replace(settings, threshold=None)  # or a saved one would overrule them
+        return replace(settings, **{k: v for k, v in given.items() if v is not None and v != {}})
+
+
+@dataclass(frozen=True)
+class ModelOptions(DecisionOptions):
+    family: Families = None
+    weights: Annotated[
+        list[str] | None,
+        Option(
+            metavar="auto|none|COL=W",
+            help="Learn the columns' weights (the default), use none, or set them. Repeatable.",
+        ),
+    ] = None
+    pairs: Annotated[
+        list[str] | None,
+        Option(metavar="auto|N|COL,COL", help="Add terms for columns that interact. Repeatable."),
+    ] = None
+    alpha: Annotated[float | None, Option(metavar="A", help="Additive smoothing.")] = None
+    moment_bins: Annotated[
+        int | None,
+        Option(metavar="N", help="Take gaussian and exponential moments from N bins."),
+    ] = None
+    prior: Annotated[
+        list[str] | None,
+        Option(metavar="uniform|CLASS=P", help="A class's prior. Repeat it for every class."),
+    ] = None
+    seed: Annotated[int, Option(metavar="S", help="Seeds samples and splits.")] = 0
+
+    def settings(self, find: FindColumn) -> Settings:
+        settings = Settings(
+            self._families(find),
+            self._weights(find),
+            self._pairs(find),
+            self.alpha,
+            self._priors(),
+            random_state=self.seed,
+        )
+        return self.applied_to(settings)
+
+    def _families(self, find: FindColumn) -> Any:
+        from ladybayes.families.curves import BinnableFamily
+        from ladybayes.learning.assignment import EVERY_OTHER
+
+        families = named_families(self.family, find)
+        if self.moment_bins is not None:
+            binnable = {k: f for k, f in families.items() if isinstance(f, BinnableFamily)}
+            if not binnable:
+                raise SettingError("--moment-bins needs a --family of gaussian or exponential.")
+            families |= {k: replace(f, bins=self.moment_bins) for k, f in binnable.items()}
+        return families if families.keys() - {EVERY_OTHER} else families.get(EVERY_OTHER, "auto")
+
+    def _weights(self, find: FindColumn) -> Any:
+        words = [text.lower() for text in self.weights or ["auto"]]
+        if words in (["auto"], ["none"]):
+            return None if words == ["none"] else "auto"
+        weights = assignments("--weights", self.weights, "auto, none or COL=WEIGHT")
+        return {find(name): number("--weights", text) for name, text in weights.items()}
+
+    def _pairs(self, find: FindColumn) -> Any:
+        match self.pairs or ["0"]:
+            case ["auto"]:
+                return "auto"
+            case [count] if count.isdecimal():
+                return int(count)
+            case pairs:
+                return [tuple(map(find, _two("--pairs", pair, ","))) for pair in pairs]
+
+    def _priors(self) -> Any:
+        if self.prior == ["uniform"]:
+            return "uniform"
+        priors = assignments("--prior", self.prior, "uniform or CLASS=PROBABILITY")
+        return {label: number("--prior", text) for label, text in priors.items()} or None
+
+
+def named_families(texts: list[str] | None, find: FindColumn) -> dict[str, Any]:
+    """Read --family options."""
+    from ladybayes.families import family_named
+    from ladybayes.learning.assignment import EVERY_OTHER
+
+    families = {}
+    for text in texts or ():
+        column, equals, name = text.rpartition("=")
+        families[find(column) if equals else EVERY_OTHER] = family_named(name.strip())
+    return families
+
+
+def read_as_names(texts: list[str] | None) -> list[str]:
+    """The columns to which --family gives a family that reads words, not numbers."""
+    pairs = (text.rpartition("=") for text in texts or ())
+    return [
+        column for column, _, name in pairs if column and name in ("categorical", "text", "ignore")
+    ]
+
+
+def _two(option: str, text: str, separator: str) -> tuple[str, str]:
+    parts = [part.strip() for part in text.split(separator)]
+    if len(parts) != 2:
+        raise SettingError(f"{option} needs two names with {separator!r} between, not {text!r}.")
+    return parts[0], parts[1]
