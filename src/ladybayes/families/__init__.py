@@ -1,6 +1,7 @@
 """The families of distribution, one to a file."""
 
 from ladybayes.errors import SettingError, not_found
+from ladybayes.families import guarded, pair, smoothed  # noqa: F401 (a model file names them)
 from ladybayes.families.base import Family
 from ladybayes.families.bernoulli import Bernoulli
 from ladybayes.families.categorical import Categorical
@@ -12,6 +13,7 @@ from ladybayes.families.kde import KDE
 from ladybayes.families.lognormal import LogNormal
 from ladybayes.families.multinomial import Complement, Multinomial
 from ladybayes.families.poisson import Poisson
+from ladybayes.families.text import Text
 
 __all__ = [
     "KDE",
@@ -26,6 +28,7 @@ __all__ = [
     "LogNormal",
     "Multinomial",
     "Poisson",
+    "Text",
 ]
 
 AUTO, IGNORE = "auto", "ignore"

@@ -36,7 +36,9 @@ class CurveFamily(Family):
         return [Measure(columns, self.support, self.on_log, refuse_as=self.name)]
 
     def term(self, tallies: Sequence[Moments], class_counts: Floats) -> Curve:
-        moments = [tally.filled() for tally in tallies]
+        return self.curve([tally.filled() for tally in tallies])
+
+    def curve(self, moments: Sequence[Moments]) -> Curve:
         coefficients = np.zeros((*moments[0].count.shape, 6))
         limits = np.empty((len(coefficients), 2))
         with np.errstate(all="ignore"):
@@ -45,7 +47,7 @@ class CurveFamily(Family):
         if not np.isfinite(coefficients).all():  # a column that is constant, or empty
             unusable = ~np.isfinite(coefficients).all(axis=(1, 2))
             coefficients[unusable], limits[unusable] = 0.0, 1.0
-        return Curve(tallies[0].columns, coefficients, limits, self.support, self.on_log)
+        return Curve(moments[0].columns, coefficients, limits, self.support, self.on_log)
 
     @abstractmethod
     def shape(self, moments: Sequence[Moments], coefficients: Floats, limits: Floats) -> None:
@@ -91,7 +93,8 @@ def _midpoints(values: Floats, bins: int, labels: Labels) -> Floats:
     low, width = lows[labels.codes], ((highs - lows) / bins)[labels.codes]
     widths_up = np.divide(values - low, width, out=values * 0, where=width > 0)
     # Bins are closed on the right, and rounding must not push a value on an edge over it.
-    return low + width * (np.ceil(widths_up - 1e-9).clip(1, bins) - 0.5)
+    midpoints: Floats = low + width * (np.ceil(widths_up - 1e-9).clip(1, bins) - 0.5)
+    return midpoints
 
 
 def spread_or_floor(deviation: Floats, moments: Moments) -> Floats:

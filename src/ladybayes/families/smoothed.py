@@ -1,0 +1,102 @@
+"""The tables that automatic choices use: shrunk toward no evidence, and smoothed across bins.
+
+Unlike the textbook's tables, they take evidence from a missing cell.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.core.axes import MISSING, UNSEEN, Bins, Levels
+from ladybayes.core.counts import Counts
+from ladybayes.core.requests import Count, Request
+from ladybayes.core.terms import Lookup
+from ladybayes.families.base import Family, require_number
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.table import Names
+
+
+@dataclass(frozen=True)
+class ShrunkFamily(Family):
+    """Each cell is given `shrinkage` imagined rows, which are of all classes in their shares."""
+
+    shrinkage: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_number("shrinkage", self.shrinkage, least=1e-12)
+
+    def smoothed(self, counts: Floats) -> Floats:
+        return counts
+
+    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
+        counts = tallies[0].counts
+        evidence = np.log(lift(self.smoothed(counts), class_counts, self.shrinkage))
+        evidence[:, class_counts == 0] = 0.0
+        # With each cell's share of all rows, the evidence reads as a log probability.
+        rows = counts[:MISSING].sum(axis=1, keepdims=True) + self.shrinkage
+        evidence[:MISSING] += np.log(rows / rows.sum())
+        evidence[UNSEEN] = 0.0
+        return Lookup(tallies[0].axes, evidence)
+
+
+@dataclass(frozen=True)
+class ShrunkCategorical(ShrunkFamily):
+    """With `only`, the other categories give no evidence."""
+
+    name = "categorical"
+    kind = Kind.CATEGORY
+    only: Names | None = None
+
+    def requests(self, columns: Names) -> Sequence[Request]:
+        return [Count((Levels(columns[0], self.only or (), closed=self.only is not None),))]
+
+
+@dataclass(frozen=True)
+class SmoothedHistogram(ShrunkFamily):
+    """Each bin also counts its neighbours' rows, out to about `reach` bins away."""
+
+    name = "histogram"
+    edges: tuple[float, ...] = ()
+    reach: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("reach", self.reach)
+
+    def requests(self, columns: Names) -> Sequence[Request]:
+        return [Count((Bins(columns[0], self.edges),))]
+
+    def smoothed(self, counts: Floats) -> Floats:
+        return neighbours(len(counts), self.reach) @ counts if self.reach else counts
+
+
+@lru_cache(maxsize=512)
+def neighbours(n_cells: int, reach: float) -> Floats:
+    """How much each cell of an axis counts toward each other one: a quarter, `reach` bins away."""
+    shares = np.eye(n_cells)
+    if reach:
+        bins = np.arange(n_cells + MISSING)
+        shares[:MISSING, :MISSING] = 0.25 ** (np.abs(bins[:, None] - bins) / reach)
+    shares.flags.writeable = False
+    return shares
+
+
+def lift(
+    counts: Floats, class_counts: Floats, shrinkage: float | Floats, left_out: float | Floats = 0.0
+) -> Floats:
+    """How many times likelier each cell is in each class than in all rows. Classes come last.
+
+    With `left_out`, each class's figure is what it would be with that much less in the cell.
+    """
+    in_cell = counts @ np.ones((len(class_counts), 1))
+    return (scaled_up(counts, class_counts, left_out) + shrinkage) / (in_cell + shrinkage)
+
+
+def scaled_up(counts: Floats, class_counts: Floats, left_out: float | Floats = 0.0) -> Floats:
+    """The counts that each class would have if it had all the rows."""
+    rows = class_counts.sum() or 1.0
+    scale: Floats = rows / np.maximum(class_counts - left_out, 1e-9 * rows)
+    return np.maximum(counts - left_out, 0.0) * scale

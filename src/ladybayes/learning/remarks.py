@@ -1,0 +1,74 @@
+"""What is worth noticing in a column: that it should be ignored, or that it looks suspect."""
+
+import math
+
+import numpy as np
+
+from ladybayes.learning.binning import Spread
+from ladybayes.learning.sampling import Sample
+from ladybayes.tables.schema import Kind
+from ladybayes.tables.table import Categories
+
+ASKED = "ignored, as asked"
+EMPTY = "ignored: it is empty"
+CONSTANT = "ignored: it has one value"
+ROW_NUMBER = "ignored: it looks like a row number or an identifier"
+IDENTIFIER = "ignored: it looks like an identifier, as nearly every row has its own value"
+TEXT = "it reads as free text, so its words are counted"
+PAIR = "what the two columns say together, beyond what each says alone"
+NO_WEIGHT = "weight 0: it adds nothing to the other columns"
+
+_FEWEST_TO_JUDGE = 20  # rows
+_GIVEAWAY = 0.9  # of the prior's log loss
+
+
+def reason_to_ignore_numbers(spread: Spread, sample: Sample) -> str | None:
+    values, table = spread.values, sample.table
+    if not len(values):
+        return EMPTY
+    if len(values) == 1:
+        return None if np.isnan(table.floats(spread.column)).any() else CONSTANT
+    if len(values) < len(table) or table.kind(spread.column) is Kind.DATE or not spread.is_whole:
+        return None
+    # So many measurements in so narrow a range would almost surely have repeated a value.
+    rows, span = len(values), float(values[-1]) - float(values[0]) + 1
+    log_chance = np.log1p(-np.arange(rows) / span).sum()
+    return ROW_NUMBER if log_chance < math.log(1e-3) else None
+
+
+def reason_to_ignore_categories(categories: Categories) -> str | None:
+    codes, names = categories
+    if not names:
+        return EMPTY
+    if len(names) == 1 and codes.min() == 0:
+        return CONSTANT
+    return IDENTIFIER if len(names) >= max(0.98 * len(codes), _FEWEST_TO_JUDGE) else None
+
+
+def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:
+    """Point out zeros that stand apart from all of a column's other values."""
+    values, labels = spread.values, sample.labels
+    if len(values) < _FEWEST_TO_JUDGE or values[0] != 0:
+        return []
+    # Counts and true amounts go on down to 0, while measurements thin out well above it.
+    ends = spread.mass[1:].cumsum()
+    low, middle = values[1 + ends.searchsorted([0.05 * ends[-1], 0.5 * ends[-1]])]
+    if low < middle / 4 or values[1] < 3 * np.median(np.diff(values[1:])):
+        return []
+    is_zero = sample.table.floats(spread.column) == 0
+    shares = np.bincount(labels.codes, labels.row_weights * is_zero, len(labels.classes))
+    zeros = (shares / np.where(labels.counts > 0, labels.counts, 1.0)) @ sample.class_counts
+    rows = sample.class_counts.sum()
+    if not max(4.5, 0.005 * rows) < zeros < 0.6 * rows:
+        return []
+    about = "" if np.allclose(labels.counts, sample.class_counts) else "about "
+    return [
+        f'{about}{zeros:,.0f} zeros stand apart from the other values, and may mean "not measured"'
+    ]
+
+
+def giveaway(strength: float, sample: Sample) -> list[str]:
+    """Point out a column that leaves almost no doubt about the class."""
+    if strength < _GIVEAWAY or len(sample.table) < _FEWEST_TO_JUDGE:
+        return []
+    return ["it alone gives the label away: check that it is known before the label is"]
