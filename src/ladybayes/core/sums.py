@@ -33,6 +33,7 @@ class Sums(Tally):
     features: Names
     totals: Floats
     gaps: Floats | None = None  # how often a feature was missing; None if it never was
+    open: bool = False
 
     def __add__(self, other: "Sums") -> "Sums":
         gaps = [each.gaps for each in (self, other) if each.gaps is not None]

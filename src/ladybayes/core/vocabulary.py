@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from ladybayes.arrays import Codes, Floats, Integers
+from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.core.sums import sum_sparse
 from ladybayes.core.tally import Tally, rearranged, remainder, union
 from ladybayes.tables.labels import Labels
@@ -98,7 +98,7 @@ def tally_tokens(column: str, found: Tokens, labels: Labels) -> tuple[Vocabulary
     return Vocabulary(column, tokens, totals[:-1], overall, not totals[-1].any()), entries.indices
 
 
-def _commonest(tokens: Names | list[str], sizes: Floats, n_classes: int) -> Integers:
+def _commonest(tokens: Names | list[str], sizes: Array, n_classes: int) -> Integers:
     """The places of the tokens to keep. Ties go by spelling, so that row order does not count."""
     room = min(MOST_TOKENS, MOST_CELLS // max(n_classes, 1))
     if np.count_nonzero(sizes) <= room:

@@ -1,5 +1,6 @@
 """The multinomial and complement families: a group of counts, such as the words of a document."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,11 +13,22 @@ from ladybayes.core.sums import AS_COUNTS, Sums, sum_columns
 from ladybayes.core.terms import Dot
 from ladybayes.errors import SettingError
 from ladybayes.families.base import Family, log_shares, require_number
-from ladybayes.tables.table import Names
+from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
+from ladybayes.tables.labels import Labels
+from ladybayes.tables.table import Names, Table
 
 
 @dataclass(frozen=True)
-class GroupFamily(Family):
+class DotFamily(Family):
+    """A family whose term is a `Dot`."""
+
+    @abstractmethod
+    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
+        """Each row's evidence from a tally of the other rows, as (classes, rows)."""
+
+
+@dataclass(frozen=True)
+class GroupFamily(DotFamily):
     """A family that makes one term of many columns. `alpha` may have a number for each."""
 
     takes = "group"
@@ -38,7 +50,10 @@ class GroupFamily(Family):
         return np.array(self.alpha)[:, None]
 
     def requests(self, columns: Names) -> Sequence[Request]:
-        return [partial(sum_columns, columns, self.reading, self.name)]
+        return [partial(self.tally, columns)]
+
+    def tally(self, columns: Names, table: Table, labels: Labels) -> Sums:
+        return sum_columns(columns, self.reading, self.name, table, labels)
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,16 @@ class Multinomial(GroupFamily):
         totals = tallies[0].totals
         return Dot(self.name, tallies[0].features, log_shares(totals, self.smoothing(len(totals))))
 
+    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
+        sums, entries = (
+            self.tally(columns, table, labels),
+            Entries.in_columns(columns, table, labels),
+        )
+        evidence = evidence_of(self.term([sums], labels.counts), table)
+        own = log_likelihoods(entries, sums.totals, self.smoothing(len(columns)), labels.codes)
+        evidence[labels.codes, np.arange(len(table))] = own
+        return evidence
+
 
 @dataclass(frozen=True)
 class Complement(GroupFamily):
@@ -74,8 +99,26 @@ class Complement(GroupFamily):
     norm: bool = False
 
     def term(self, tallies: Sequence[Sums], class_counts: Floats) -> Dot:
-        totals = tallies[0].totals
-        others = totals.sum(axis=1, keepdims=True) - totals
-        logs = log_shares(others, self.smoothing(len(totals)))
-        scale = logs.sum(axis=0) if self.norm and len(totals) > 1 else -1.0
-        return Dot(self.name, tallies[0].features, np.divide(logs, scale, out=logs))
+        logs = log_shares(_of_others(tallies[0]), self.smoothing(len(tallies[0].totals)))
+        return Dot(self.name, tallies[0].features, np.divide(logs, self._scale(logs), out=logs))
+
+    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
+        sums, entries = (
+            self.tally(columns, table, labels),
+            Entries.in_columns(columns, table, labels),
+        )
+        others, smoothing = _of_others(sums), self.smoothing(len(columns))
+        evidence = evidence_of(self.term([sums], labels.counts), table)
+        # A row is in every complement but its own class's. It hardly moves their scales.
+        for label, scale in enumerate(self._scale(log_shares(others, smoothing))):
+            logs = log_likelihoods(entries, others[:, [label]], smoothing, 0 * labels.codes)
+            np.divide(logs, scale, out=evidence[label], where=labels.codes != label)
+        return evidence
+
+    def _scale(self, logs: Floats) -> Floats:
+        return logs.sum(axis=0) if self.norm and len(logs) > 1 else np.full(logs.shape[1], -1.0)
+
+
+def _of_others(sums: Sums) -> Floats:
+    everyone: Floats = sums.totals.sum(axis=1, keepdims=True)
+    return everyone - sums.totals

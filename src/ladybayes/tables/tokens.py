@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from ladybayes.compiling import kernel
 from ladybayes.tables.words import Words, split_words, stands_alone
 
+# Multiples of this add exactly, so forgetting a text leaves no trace of its words.
+_GRAIN = 2.0**-24
 _VALUES_INSPECTED = 500
 _CHARACTERS_INSPECTED = 100
 # So many distinct values, of so many words on average, are text however often each repeats.
@@ -38,7 +40,7 @@ def tokenize(texts: pa.Array) -> Tokens:
     last_row = np.full(len(vocabulary), -1, np.int64)
     _list_once(words.indptr, words.codes, pair_codes, last_row, indptr, indices)
     lengths = np.diff(indptr)
-    values = np.repeat(np.maximum(lengths, 1) ** -0.5, lengths)
+    values = np.repeat(np.rint(np.maximum(lengths, 1) ** -0.5 / _GRAIN) * _GRAIN, lengths)
     return Tokens(indptr, indices[: indptr[-1]], values, vocabulary)
 
 

@@ -77,7 +77,7 @@ def split_words(texts: pa.Array) -> Words:
     # Only the distinct words pass through Python.
     known: dict[str, int] = {}
     folded = [known.setdefault(_fold(word), len(known)) for word in as_typed.dictionary.to_pylist()]
-    codes = np.array(folded, np.int32)[np.from_dlpack(as_typed.indices)]
+    codes = np.array(folded, np.int32)[np.from_dlpack(as_typed.indices).view(np.int32)]
     return Words(indptr, codes, list(known))
 
 
