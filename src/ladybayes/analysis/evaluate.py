@@ -141,9 +141,7 @@ def evaluate(
     with limited_to(getattr(model, "n_jobs", None)):
         result = _Run(settings, table, labels, splitting, pick_threshold).evaluation()
     if verbose:
-        from ladybayes.views.sheets import evaluation_sheet
-
-        print(evaluation_sheet(result, verbose=True).text())
+        print(result.sheet(verbose=True).text())
     return result
 
 

@@ -50,7 +50,6 @@ def _typical_evidence(weighted: WeightedTerm, counts: Floats) -> tuple[Floats, F
         missing = counts.sum() - tally.count.sum()
         return evidence_at(term, np.append(values, np.nan)), np.append(mass, missing)
     totals = tally.totals
-    table = term.table if term.vocabulary is None else term.table_for(list(tally.features))
     average_rows = totals.T / np.maximum(counts, 1e-300)[:, None]
     absent = 0.0 if term.absent is None else term.absent.sum(axis=0)
-    return average_rows @ table + absent, counts
+    return average_rows @ term.table + absent, counts

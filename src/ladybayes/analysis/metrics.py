@@ -46,7 +46,7 @@ class Trial(NamedTuple):
     commonest: Integers  # in training, repeated for each row
 
 
-def score(trials: Sequence[Trial], costs: Floats | None) -> tuple[dict[str, Floats], Floats]:
+def score(trials: Sequence[Trial], costs: Floats | None) -> tuple[dict[str, Floats], Array]:
     """Each score by trial, and the confusion matrix of all the trials together."""
     _, truth, weights, probabilities, predicted, commonest = map(_padded, zip(*trials, strict=True))
     n_classes = probabilities.shape[-1]
@@ -57,7 +57,7 @@ def score(trials: Sequence[Trial], costs: Floats | None) -> tuple[dict[str, Floa
     def mean(values: Array, over: Floats = weights) -> Floats:
         return _ratio((values * over).sum(axis=1), over.sum(axis=1))
 
-    def by_class(codes: Array, over: Floats) -> Floats:
+    def by_class(codes: Array, over: Floats) -> Array:
         cells = codes + n_classes * np.arange(len(trials))[:, None]
         return np.bincount(cells.ravel(), over.ravel(), len(trials) * n_classes).reshape(
             -1, n_classes
@@ -96,7 +96,9 @@ def _padded(arrays: Sequence[Array]) -> Array:
 
 
 def _ratio(part: Array, whole: Array) -> Floats:
-    return np.divide(part, whole, out=np.full(whole.shape, np.nan), where=whole > 0)
+    ratio = np.full(whole.shape, np.nan)
+    np.divide(part, whole, out=ratio, where=whole > 0)
+    return ratio
 
 
 def _area(scores: Floats, is_positive: Array, weights: Floats) -> Floats:

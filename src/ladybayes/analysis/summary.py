@@ -2,10 +2,14 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from ladybayes.analysis.importance import importance
-from ladybayes.core.terms import Dot
+from ladybayes.arrays import Floats
+from ladybayes.core.axes import MISSING, Bins
+from ladybayes.core.terms import Dot, Lookup
 from ladybayes.families import IGNORE
-from ladybayes.model.model import Model
+from ladybayes.model.model import Model, WeightedTerm
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,6 +53,28 @@ def treatments(model: Model) -> list[Treatment]:
     for name, kind in plan.ignored.items():
         rows.setdefault(name, Treatment(name, str(kind), IGNORE, 0.0, 0.0, notes(name)))
     return [rows.pop(name) for name in plan.names if name in rows] + list(rows.values())
+
+
+def parameters_of(
+    weighted: WeightedTerm, model: Model, most: int | None = None
+) -> dict[str, Floats]:
+    """A family's own parameters or, if it has none, the rows in its `most` largest cells."""
+    own = weighted.family.parameters(weighted.tallies, model.tallies.counts)
+    if own:
+        return {name: values[0] for name, values in own.items()}
+    tally = weighted.tallies[0]
+    if isinstance(weighted.term, Dot):
+        names, counts = [f"total of {name}" for name in tally.features], tally.totals
+    elif isinstance(weighted.term, Lookup) and len(tally.axes) == 1:
+        axis, counts = tally.axes[0], tally.counts[:MISSING]
+        if isinstance(axis, Bins):
+            names = [*(f"rows up to {edge:.7g}" for edge in axis.edges), "rows above"]
+        else:
+            names = [f"rows with {name}" for name in axis.names]
+    else:
+        return {}
+    largest = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:most])
+    return {names[at]: counts[at] for at in largest}
 
 
 def summarise(model: Model) -> "pl.DataFrame":

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -14,7 +15,7 @@ from ladybayes.cli import evaluate, fit, inspect, predict, query
 from ladybayes.cli.options import with_option_groups
 from ladybayes.errors import LadybayesError
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     fit.fit,
     predict.predict,
     evaluate.evaluate,

@@ -45,6 +45,9 @@ class Levels:
     names: tuple[str, ...] = ()
     closed: bool = False
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Levels, (self.column, self.names, self.closed)  # without what is cached
+
     @property
     def n_cells(self) -> int:
         return len(self.names) + 2

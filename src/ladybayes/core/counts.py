@@ -49,7 +49,7 @@ class Counts(Tally):
         for at, axis in enumerate(self.axes):
             if _is_open(axis):
                 others = tuple(other for other in range(counts.ndim) if other != at)
-                used = counts.any(axis=others)
+                used = np.asarray(counts.any(axis=others))
                 used[MISSING:] = True
                 if not used.all():
                     names = tuple(itertools.compress(axis.names, used.tolist()))

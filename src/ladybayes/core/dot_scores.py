@@ -44,8 +44,9 @@ class DotStack:
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         if self.dot.vocabulary is not None:
-            *arrays, tokens = table.tokens(self.columns[0])
-            present, multiply = _Weights(self.dot.table_for(tokens)), _sparse(SparseRows(*arrays))
+            tokens = table.tokens(self.columns[0])
+            present = _Weights(self.dot.table_for(tokens.vocabulary))
+            multiply = _sparse(SparseRows(tokens.indptr, tokens.indices, tokens.values))
         elif (sparse := table.sparse_rows(self.columns)) is not None:
             present, multiply = self._present, _sparse(sparse)
         else:

@@ -10,7 +10,7 @@ import numpy as np
 from ladybayes.arrays import Codes, Floats, Integers, Mask
 from ladybayes.compiling import kernel
 from ladybayes.core.support import REAL, Support
-from ladybayes.core.tally import Tally, never_learned, rearranged, remainder
+from ladybayes.core.tally import Tally, never_learned, places_of, rearranged, remainder
 from ladybayes.errors import DataError
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.memory import Grid
@@ -82,6 +82,10 @@ class Moments(Tally):
 
     def for_classes(self, sources: Integers) -> "Moments":
         return Moments(self.columns, *(rearranged(array, sources) for array in self._arrays()))
+
+    def for_columns(self, columns: Names) -> "Moments":
+        places = places_of(columns, self.columns)
+        return Moments(columns, *(array[places] for array in self._arrays()))
 
     def __getitem__(self, columns: slice) -> "Moments":
         return Moments(self.columns[columns], *(array[columns] for array in self._arrays()))

@@ -10,7 +10,7 @@ import numpy as np
 from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.compiling import helper, kernel
 from ladybayes.core.support import NON_NEGATIVE
-from ladybayes.core.tally import Tally, rearranged, remainder
+from ladybayes.core.tally import Tally, places_of, rearranged, remainder
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.memory import Grid
 from ladybayes.tables.table import Names, SparseRows, Table
@@ -33,7 +33,6 @@ class Sums(Tally):
     features: Names
     totals: Floats
     gaps: Floats | None = None  # how often a feature was missing; None if it never was
-    open: bool = False
 
     def __add__(self, other: "Sums") -> "Sums":
         gaps = [each.gaps for each in (self, other) if each.gaps is not None]
@@ -44,6 +43,10 @@ class Sums(Tally):
         if other.gaps is not None:
             gaps = remainder(0 * other.gaps if gaps is None else gaps, other.gaps, "missing cells")
         return Sums(self.features, remainder(self.totals, other.totals, "a count column"), gaps)
+
+    def for_columns(self, columns: Names) -> "Sums":
+        places = places_of(columns, self.features)
+        return Sums(columns, self.totals[places], None if self.gaps is None else self.gaps[places])
 
     def for_classes(self, sources: Integers) -> "Sums":
         gaps = None if self.gaps is None else rearranged(self.gaps, sources)

@@ -24,12 +24,21 @@ class Tally(ABC):
     def for_classes(self, sources: Integers) -> Self:
         """Rearrange the classes: each comes from its place in `sources`, or is empty at -1."""
 
+    def for_columns(self, columns: tuple[str, ...]) -> Self:
+        """Of a tally that has a row for each of several columns: these, in this order."""
+        return self
+
 
 def rearranged(array: Array, sources: Integers) -> Array:
     """Pick classes from the last axis, with zeros for a source of -1."""
     if not array.shape[-1]:
         return np.zeros((*array.shape[:-1], len(sources)))
     return np.where(sources >= 0, array[..., sources], 0.0)
+
+
+def places_of(some: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
+    places = dict(zip(names, range(len(names)), strict=True))
+    return [places[name] for name in some]
 
 
 def remainder(whole: Floats, part: Floats, what: str) -> Floats:

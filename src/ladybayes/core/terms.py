@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Array, Floats
 from ladybayes.core.axes import Axis
 from ladybayes.core.sums import AS_COUNTS
 from ladybayes.core.support import REAL, Support
@@ -125,7 +125,7 @@ class Dot:
         """One row's evidence from each column, as (columns, classes)."""
         sparse = row.sparse_rows(self.columns)
         if sparse is None:
-            cells = row.grid(self.columns).by_column(slice(0, 1))
+            cells: Array = row.grid(self.columns).by_column(slice(0, 1))
         else:
             cells = np.bincount(sparse.indices, sparse.values, len(self.columns))[:, None]
         counts = cells if np.isnan(self.threshold) else cells > self.threshold

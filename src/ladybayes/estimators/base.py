@@ -2,7 +2,8 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 from ladybayes.arrays import Array, Floats
 from ladybayes.errors import DataError
 from ladybayes.learning.fitting import Learner
+from ladybayes.learning.large import add_large, fit_large, is_large, score_large
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.tables.frames import as_table
@@ -34,6 +36,9 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from these rows alone. A row with no label is left out."""
         with limited_to(self.n_jobs):
+            if is_large(X):
+                self._learner = fit_large(self.settings_for, X, y, sample_weight)
+                return self
             table, labels = self._rows(X, y, sample_weight)
             self._check_target(labels)
             learner = Learner.start(self.settings_for(table), table, labels)
@@ -44,12 +49,16 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add rows to what is learned. New classes may arrive at any time, or be declared."""
         with limited_to(self.n_jobs):
+            if is_large(X):
+                so_far = getattr(self, "_learner", None)
+                self._learner = add_large(so_far, self.settings_for, X, y, sample_weight)
+                return self
             table, labels = self._rows(X, y, sample_weight)
             if classes is not None:
                 declared = as_labels(classes, len(classes)).classes
                 labels = labels.among(all_classes(declared, labels.classes))
             if self.__sklearn_is_fitted__():
-                self._learner = self._learner.plus(self._matched(table), labels)
+                self._learner = self._resumed().plus(self._matched(table), labels)
             else:
                 learner = Learner.start(self.settings_for(table), table, labels)
                 learner.model.require_additive()
@@ -61,26 +70,22 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         model = self.model_
         if (row := model.probabilities_of_row(X)) is not None:
             return model.decision.labels(model.decision.choose(row), model.classes)
-        with limited_to(self.n_jobs):
-            return model.predictions(self._matched(as_table(X)))
+        return self._scored(Model.predictions, X)
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probabilities, in the order of `classes_`."""
         model = self.model_
         if (row := model.probabilities_of_row(X)) is not None:
             return row
-        with limited_to(self.n_jobs):
-            return model.probabilities(self._matched(as_table(X)))
+        return self._scored(Model.probabilities, X)
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithms of `predict_proba`, exact also where it rounds to 0."""
-        with limited_to(self.n_jobs):
-            return self.model_.probabilities(self._matched(as_table(X)), log=True)
+        return self._scored(partial(Model.probabilities, log=True), X)
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         """Each class's score before the scores are normalised."""
-        with limited_to(self.n_jobs):
-            return self.model_.joint_log_likelihoods(self._matched(as_table(X)))
+        return self._scored(Model.joint_log_likelihoods, X)
 
     def predict_proba_one(self, row: Mapping[Any, Any]) -> dict[Any, float]:
         """One row's probabilities by class. A column that is not given is a missing cell."""
@@ -131,6 +136,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
 
+    def _resumed(self) -> Learner:
+        """What `partial_fit` adds to."""
+        return self._learner
+
     def _check_target(self, labels: Labels) -> None:
         """Refuse a whole target that this estimator should not be given."""
 
@@ -140,6 +149,12 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
         return table, as_labels(y, len(table), sample_weight)
+
+    def _scored(self, score: Callable[[Model, Any], Array], X: Any) -> Array:
+        with limited_to(self.n_jobs):
+            if is_large(X):
+                return score_large(self.model_, score, X)
+            return score(self.model_, self._matched(as_table(X)))
 
     def _matched(self, table: Table) -> Table:
         expected = self.n_features_in_

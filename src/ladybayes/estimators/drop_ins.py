@@ -2,6 +2,7 @@
 
 import warnings
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,28 @@ from ladybayes.families import Complement, Gaussian, Multinomial
 from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
 from ladybayes.families.categorical import Numbered
+from ladybayes.learning.assignment import assign
+from ladybayes.learning.fitting import Learner
+from ladybayes.model.model import Model
 from ladybayes.model.priors import UNIFORM
 from ladybayes.model.settings import Settings
-from ladybayes.tables.table import Table
+from ladybayes.tables.table import MatrixTable, Table
 
 _LEAST_UNFORCED_ALPHA = 1e-10
 
 
 class _DropIn(Estimator):
+    def _resumed(self) -> Learner:
+        """As in scikit-learn, each batch takes the parameters as they now stand."""
+        model = self.model_
+        blank = MatrixTable(model.plan.names, np.empty((0, len(model.plan.names))))
+        settings = self.settings_for(blank)
+        if settings.families == model.settings.families:
+            return Learner(replace(model, settings=settings))
+        family_of: Any = {c: f for f, columns in assign(settings, blank).items() for c in columns}
+        parts = [replace(part, family=family_of[part.columns[0]]) for part in model.plan.parts]
+        return Learner(Model(settings, replace(model.plan, parts=tuple(parts)), model.tallies))
+
     @property
     def _family(self) -> Any:
         return self.model_.plan.parts[0].family
@@ -104,6 +119,10 @@ class _Discrete(_DropIn):
                 return np.log(np.array(self.class_prior, np.float64))
             counts = self.class_count_ if self.fit_prior else np.ones(len(self.classes_))
             return np.array(np.log(counts / counts.sum()))
+
+    def predict_joint_log_proba(self, X: Any) -> Floats:
+        scores = super().predict_joint_log_proba(X)
+        return scores if self.class_prior is None else scores + np.log(np.sum(self.class_prior))
 
     def _alpha(self) -> Any:
         alpha = np.asarray(self.alpha)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sklearn.base import clone
 
+from ladybayes.analysis.summary import parameters_of, summarise
 from ladybayes.errors import SettingError
 from ladybayes.estimators.base import Estimator
 from ladybayes.learning.fitting import Learner
@@ -14,7 +15,7 @@ from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
 from ladybayes.tables.frames import as_table
 from ladybayes.tables.labels import Labels, refuse_continuous
-from ladybayes.tables.table import Table
+from ladybayes.tables.table import Table, column_called
 from ladybayes.threads import limited_to
 
 if TYPE_CHECKING:
@@ -126,9 +127,16 @@ class NaiveBayes(Estimator):
 
     def summary(self) -> "pl.DataFrame":
         """Each column's kind, family, weight and importance, and notes on how it was treated."""
-        from ladybayes.analysis.summary import summarise
-
         return summarise(self.model_)
+
+    def parameters(self, column: str | int) -> dict[str, dict[Any, float]]:
+        """A column's fitted parameters, such as its mean, each by class."""
+        model = self.model_
+        terms = {each.name: each for each in model.weighted_terms()}
+        name = str(column) if column in terms else column_called(column, model.plan.names)
+        found = parameters_of(terms[name], model) if name in terms else {}
+        labels = model.classes.tolist()
+        return {name: dict(zip(labels, each.tolist(), strict=True)) for name, each in found.items()}
 
     def explain(self, X: Any) -> "Explanation":
         """Each term's exact contribution to each row's scores."""

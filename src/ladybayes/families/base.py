@@ -79,7 +79,9 @@ def require_number(name: str, value: object, least: float = 0.0, whole: bool = F
 
 def log_shares(counts: Floats, alpha: float | Floats | None) -> Floats:
     """The log of each smoothed count's share of its class, from (cells, classes)."""
-    smoothed = counts + (1.0 if alpha is None else alpha)
+    smoothed = np.add(
+        counts, 1.0 if alpha is None else alpha, order="F"
+    )  # sums alike in any layout
     totals = log_or_zero(smoothed.sum(axis=0), np.log(max(len(counts), 1)))
     logs = log_or_zero(smoothed)
     logs -= totals

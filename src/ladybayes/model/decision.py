@@ -69,7 +69,7 @@ class Decision:
         """The chosen classes, with None for an abstention."""
         if self.min_confidence is None:
             return classes.take(chosen)
-        return np.append(classes.astype(object), [None]).take(chosen)  # type: ignore[arg-type]
+        return np.append(classes.astype(object), [None]).take(chosen)
 
 
 def _require_probability(name: str, value: object) -> None:

@@ -18,6 +18,7 @@ from ladybayes.core.axes import Bins, Levels
 from ladybayes.core.counts import Counts
 from ladybayes.core.moments import Moments
 from ladybayes.core.sums import Sums
+from ladybayes.core.vocabulary import Vocabulary
 from ladybayes.errors import SettingError
 from ladybayes.families.base import FAMILIES
 from ladybayes.model.plan import Part, Plan
@@ -27,7 +28,7 @@ from ladybayes.tables.schema import Kind
 
 _CLASSES = {
     each.__name__: each
-    for each in (Settings, Plan, Part, Tallies, Moments, Counts, Sums, Bins, Levels)
+    for each in (Settings, Plan, Part, Tallies, Moments, Counts, Sums, Vocabulary, Bins, Levels)
 }
 # Values that are written as their `str`, and how each is read. A subclass precedes its base.
 _SPELLED: dict[str, tuple[type, Callable[[str], Any]]] = {

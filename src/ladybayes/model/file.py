@@ -67,7 +67,7 @@ def _tensors(path: Path) -> dict[str, Array]:
         raise ModelFileError(problem) from None
     if not {_DESCRIPTION, _VERSION, _CHECKSUM} <= tensors.keys():
         raise ModelFileError(problem)
-    if (tensors[_VERSION].dtype, tensors[_VERSION].shape) != (np.int64, (1,)):
+    if tensors[_VERSION].dtype != np.int64 or tensors[_VERSION].shape != (1,):
         raise ModelFileError(problem)
     return tensors
 
@@ -76,5 +76,5 @@ def _checksum(tensors: dict[str, Array]) -> Array:
     digest = hashlib.sha256()
     for name, array in sorted(tensors.items()):
         digest.update(f"{name} {array.dtype.name} {array.shape}".encode())
-        digest.update(array.ravel().view(np.uint8))
+        digest.update(array.ravel().data)
     return np.frombuffer(digest.digest(), np.uint8)

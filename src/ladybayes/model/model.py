@@ -14,9 +14,10 @@ from ladybayes.core.moments import Moments
 from ladybayes.core.scorer import Scorer
 from ladybayes.core.tally import Tally
 from ladybayes.core.terms import Curve, Term
-from ladybayes.errors import DataError, SettingError, listing
+from ladybayes.errors import DataError, SettingError
 from ladybayes.families import Family
 from ladybayes.model.decision import Decision
+from ladybayes.model.merging import under_plan
 from ladybayes.model.plan import Plan
 from ladybayes.model.priors import class_priors
 from ladybayes.model.settings import Settings
@@ -164,12 +165,7 @@ class Model:
         return Model(self.settings, self.plan, left)
 
     def merged(self, other: "Model") -> "Model":
-        if self.plan != other.plan:
-            raise SettingError(
-                f"Cannot merge models with different plans: {_difference(self.plan, other.plan)}. "
-                "Fit one model, and fill copies of it made by empty_copy()."
-            )
-        return self.plus(other.tallies)
+        return self.plus(under_plan(self.plan, other.plan, other.tallies))
 
     def emptied(self) -> "Model":
         self.require_additive()
@@ -220,12 +216,3 @@ def _telling(term: Term) -> Array | float:
         return 1.0
     differs: Array = (term.coefficients != term.coefficients[:, :1]).any(axis=(1, 2))
     return differs
-
-
-def _difference(mine: Plan, theirs: Plan) -> str:
-    if odd := set(mine.names) ^ set(theirs.names):
-        return f"only one has the column {listing(sorted(odd))}"
-    if mine.names != theirs.names:
-        return "their columns are in different orders"
-    odd = {name for part in {*mine.parts} ^ {*theirs.parts} for name in part.columns}
-    return f"they treat {listing(sorted(odd))} differently" if odd else "their offsets differ"

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -30,7 +29,7 @@ class Part:
             return self.columns
         return (self.family.name if self.family.takes == "group" else " × ".join(self.columns),)
 
-    @cached_property
+    @property
     def term_weights(self) -> Floats:
         return np.ones(self.n_terms) if self.weights is None else np.array(self.weights, np.float64)
 

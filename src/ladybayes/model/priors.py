@@ -17,8 +17,7 @@ _ROUNDING = 0.011  # so that 0.33 three times is taken as meant
 def class_priors(priors: Any, classes: Array, counts: Floats) -> Floats:
     """Resolve None, UNIFORM, a list in the classes' order, or a dict by class."""
     if priors is None:
-        total: float = counts.sum()
-        return counts / total
+        return counts / float(counts.sum())
     if isinstance(priors, str) and priors == UNIFORM:
         return np.full(len(classes), 1 / len(classes))
     by_class = isinstance(priors, Mapping)
@@ -39,8 +38,7 @@ def class_priors(priors: Any, classes: Array, counts: Floats) -> Floats:
         raise SettingError(f"The sum of the priors should be 1, not {shares.sum():g}.")
     if by_class:
         shares = _in_order(dict(zip(map(class_name, priors), shares, strict=True)), classes)
-    total = shares.sum()
-    return shares / total
+    return shares / float(shares.sum())
 
 
 def _in_order(priors: dict[str, float], classes: Array) -> Floats:

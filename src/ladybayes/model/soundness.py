@@ -7,8 +7,8 @@ import numpy as np
 from ladybayes.core.axes import Levels
 from ladybayes.core.counts import Counts
 from ladybayes.core.moments import Moments
-from ladybayes.core.sums import Sums
 from ladybayes.core.terms import Curve, Dot, Term
+from ladybayes.core.vocabulary import Vocabulary
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
@@ -71,11 +71,14 @@ def _fits(tally: Any, like: Any, n_classes: int) -> bool:
         shape = (*(axis.n_cells for axis in tally.axes), n_classes)
         axes = zip(tally.axes, like.axes, strict=True)
         return all(_axis_fits(*pair) for pair in axes) and _are_counts(tally.counts, shape)
-    assert isinstance(tally, Sums)
-    named = _are_names(tally.features) if like.open else tally.features == like.features
-    arrays = [array for array in (tally.totals, tally.gaps) if array is not None]
     shape = len(tally.features), n_classes
-    return named and tally.open == like.open and all(_are_counts(a, shape) for a in arrays)
+    if isinstance(tally, Vocabulary):
+        is_named = tally.column == like.column and _are_names(tally.features)
+        rest = is_named and _are_counts(tally.overall, (2, n_classes))
+    else:
+        has_gaps = tally.gaps is None or _are_counts(tally.gaps, shape)
+        rest = tally.features == like.features and has_gaps
+    return rest and _are_counts(tally.totals, shape)
 
 
 def _axis_fits(axis: Any, like: Any) -> bool:

@@ -14,6 +14,7 @@ from ladybayes.errors import DataError
 from ladybayes.tables import cells
 from ladybayes.tables.names import class_name
 from ladybayes.tables.schema import Kind
+from ladybayes.tables.strings import arrow_strings
 from ladybayes.tables.tokens import looks_like_text
 
 SECONDS_A_DAY = 86_400
@@ -97,8 +98,8 @@ class Strings:
     def kind(self, name: str) -> Kind:
         codes, distinct = self.encoded
         counts = np.bincount(codes, minlength=len(distinct))
-        kind = cells.guess_kind(distinct, name, counts)
-        if kind is not Kind.CATEGORY:
+        declared = pa.types.is_dictionary(self.cells.type)  # as categories, by its own library
+        if not declared and (kind := cells.guess_kind(distinct, name, counts)) is not Kind.CATEGORY:
             return kind
         spellings = self.spelled[1]
         filled = sorted(
@@ -161,15 +162,6 @@ def arrow_numbers(values: Array) -> pa.Array:
         values = values.astype(np.float64)
     buffers = [None, pa.py_buffer(values)]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
-def arrow_strings(texts: Sequence[str | None]) -> pa.Array:
-    """Make an Arrow array of strings. `pa.array` would import pandas."""
-    encoded = [(text or "").encode(errors="replace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    valid = np.packbits(np.array([text is not None for text in texts], bool), bitorder="little")
-    buffers = [pa.py_buffer(part) for part in (valid, offsets, b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
 
 
 def _encode(values: pa.Array | pa.ChunkedArray) -> Encoded:

@@ -15,12 +15,11 @@ from ladybayes.tables.columns import (
     Column,
     Numbers,
     Strings,
-    arrow_strings,
     one_piece,
 )
 from ladybayes.tables.names import class_name, is_missing
 from ladybayes.tables.schema import Kind
-from ladybayes.tables.strings import as_floats, as_mask
+from ladybayes.tables.strings import arrow_strings, as_floats, as_mask
 
 _EXACT_IN_FLOAT = 2**53
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -55,7 +55,7 @@ def _wrap(data: Any) -> Table:
 def _from_array(array: Any) -> Table:
     _require_matrix(array)
     if array.dtype.kind in "fiub" and isinstance(array, np.ma.MaskedArray):
-        array = array.astype(np.float64).filled(np.nan)
+        array = np.ma.filled(array.astype(np.float64), np.nan)
     if array.dtype.kind in "fiub":
         return MatrixTable(None, np.asarray(array))
     return FrameTable(None, list(array.T), len(array))

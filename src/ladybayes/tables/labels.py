@@ -75,7 +75,7 @@ def as_labels(y: Any, n_rows: int, sample_weight: Any = None) -> Labels:
     if not n_rows or codes.min() >= 0:
         return Labels(classes, codes, weights)
     labelled = codes >= 0
-    weights = labelled * (1.0 if weights is None else weights)
+    weights = np.where(labelled, 1.0 if weights is None else weights, 0.0)
     return Labels(classes, np.maximum(codes, 0), weights, n_rows - int(labelled.sum()))
 
 
@@ -92,7 +92,10 @@ def all_classes(first: Array, *others: Array) -> Array:
     """The sorted union of sorted sets of classes."""
     known = dict.fromkeys(first)
     labels = known | dict.fromkeys(label for classes in others for label in classes)
-    return first if len(labels) == len(known) else sorted_classes(labels)
+    if len(labels) == len(known):
+        return first
+    union = sorted_classes(labels)
+    return union.astype(str) if {each.dtype.kind for each in (first, *others)} == {"U"} else union
 
 
 def places_among(some: Array, classes: Array) -> Integers:
@@ -162,7 +165,9 @@ def _encode(y: Any) -> tuple[Array, Codes]:
     if is_a(y, "pandas", "Series") and str(y.dtype) in ("str", "string"):
         y = y.array
     if isinstance(y, list | tuple) and not (y and isinstance(y[0], list | np.ndarray)):
-        return _encode_objects(y)
+        classes, codes = _encode_objects(y)
+        are_texts = all(type(label) is str and label[-1] != "\0" for label in classes)
+        return classes.astype(str) if are_texts else classes, codes
     if is_a(y, "polars", "Series") or isinstance(y, pa.Array | pa.ChunkedArray):
         return _encode_arrow(y if isinstance(y, pa.Array) else pa.chunked_array(y))
     if hasattr(y, "__arrow_array__"):

@@ -1,6 +1,7 @@
 """When two cells are one category, and how a class is written."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -17,6 +18,8 @@ def category_name(value: object) -> str:
     if not isinstance(value, str):
         return "" if is_missing(value) else category_name(class_name(value))
     text = value.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if text[-1:].isdigit():
         return class_name(float(text)) if _PLAIN_DECIMAL.fullmatch(text) else text
     return folded if len(text) <= 5 and (folded := text.lower()) in _TRUTH_WORDS else text
@@ -24,7 +27,7 @@ def category_name(value: object) -> str:
 
 def class_name(label: object) -> str:
     """Write a label as text, a whole number without its decimal point."""
-    if isinstance(label, float | np.floating) and float(label).is_integer() and abs(label) < 1e18:
+    if isinstance(label, float | np.floating) and label.is_integer() and abs(float(label)) < 1e18:
         return str(int(label))
     return str(label)
 

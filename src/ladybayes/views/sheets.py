@@ -7,12 +7,10 @@ import numpy as np
 from ladybayes.analysis.evaluate import Evaluation
 from ladybayes.analysis.explain import Explanation, Reason
 from ladybayes.analysis.metrics import Spread
-from ladybayes.analysis.summary import treatments
-from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, Bins
-from ladybayes.core.terms import Dot, Lookup
+from ladybayes.analysis.summary import parameters_of, treatments
+from ladybayes.core.terms import Dot
 from ladybayes.model.decision import ABSTAIN
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.model import Model
 from ladybayes.views.layout import Sheet
 from ladybayes.views.working import answer_sheet
 
@@ -67,29 +65,9 @@ def _list_parameters(sheet: Sheet, model: Model) -> None:
     rows = [
         (term.name, term.family.name, name, *(f"{value:.7g}" for value in values[:_MOST_CLASSES]))
         for term in model.weighted_terms()
-        for name, values in _parameters(term, model).items()
+        for name, values in parameters_of(term, model, _MOST_CELLS).items()
     ]
     sheet.table(["column", "family", "parameter", *model.class_names[:_MOST_CLASSES]], rows)
-
-
-def _parameters(weighted: WeightedTerm, model: Model) -> dict[str, Floats]:
-    """A family's own parameters or, if it has none, the rows in its largest cells."""
-    own = weighted.family.parameters(weighted.tallies, model.tallies.counts)
-    if own:
-        return {name: values[0] for name, values in own.items()}
-    tally = weighted.tallies[0]
-    if isinstance(weighted.term, Dot):
-        names, counts = [f"total of {name}" for name in tally.features], tally.totals
-    elif isinstance(weighted.term, Lookup) and len(tally.axes) == 1:
-        axis, counts = tally.axes[0], tally.counts[:MISSING]
-        if isinstance(axis, Bins):
-            names = [*(f"rows up to {edge:.4g}" for edge in axis.edges), "rows above"]
-        else:
-            names = [f"rows with {name}" for name in axis.names]
-    else:
-        return {}
-    largest = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CELLS])
-    return {names[at]: counts[at] for at in largest}
 
 
 @sheet_of.register
@@ -140,7 +118,7 @@ def _show_first_split(sheet: Sheet, result: Evaluation) -> None:
     model, trial, names = result.model, result.held_out, result.model.class_names
     if len(result.splitting) > 1:
         sheet.say("The first split:")
-    tested = np.bincount(trial.truth, trial.weights, len(names))
+    tested = np.bincount(trial.truth, trial.weights, len(names)).astype(np.float64)
     if result.splitting.folds:
         tested -= model.tallies.counts
     sizes = zip(names, model.tallies.counts, tested, model.priors, strict=True)

@@ -1,6 +1,8 @@
 """A query's working, step by step."""
 
+from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 from ladybayes.analysis.query import Answer, Figure
 from ladybayes.tables.names import class_name
@@ -11,7 +13,7 @@ def answer_sheet(answer: Answer) -> Sheet:
     classes = list(answer.priors)
     given = ", ".join(f"{name}={value}" for name, value in answer.given.items())
     sheet = Sheet().say(f"What is {answer.target}, given {given or 'nothing'}?")
-    rows = [("prior", answer.priors)]
+    rows: list[tuple[str, Mapping[Any, Figure]]] = [("prior", answer.priors)]
     for name, figures in answer.conditionals.items():
         sort = "P" if isinstance(figures[classes[0]], Fraction) else "density"
         rows.append((f"{sort}({name}={answer.given[name]} | class)", figures))

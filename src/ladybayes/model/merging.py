@@ -1,0 +1,42 @@
+"""Matching one model's tallies to another's plan."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from ladybayes.errors import SettingError, listing
+from ladybayes.model.plan import Part, Plan
+from ladybayes.model.tallies import Tallies
+
+
+def under_plan(plan: Plan, other: Plan, tallies: Tallies) -> Tallies:
+    """Arrange tallies made under `other` for `plan`. Only the order of columns may differ."""
+    if plan == other:
+        return tallies
+    if odd := set(plan.names) ^ set(other.names):
+        raise _different(f"only one has the column {listing(sorted(odd))}")
+    mine, theirs = ({_identity(part): part for part in each.parts} for each in (plan, other))
+    odd = {name for key in mine.keys() ^ theirs.keys() for name in (mine | theirs)[key].columns}
+    odd |= {name for name, _ in plan.schema.items() ^ other.schema.items()}
+    if odd:
+        raise _different(f"they treat {listing(sorted(odd))} differently")
+    if plan.offsets != other.offsets:
+        raise _different("their classes have different offsets")
+    found = dict(zip(theirs, tallies.parts, strict=True))
+    parts = [
+        tuple(each.for_columns(part.columns) for each in found[key]) for key, part in mine.items()
+    ]
+    return replace(tallies, parts=tuple(parts))
+
+
+def _identity(part: Part) -> Hashable:
+    if part.family.takes == "each":
+        return part.family, frozenset(zip(part.columns, part.term_weights.tolist(), strict=True))
+    columns = part.columns if part.family.takes == "one" else frozenset(part.columns)
+    return part.family, columns, float(part.term_weights[0])
+
+
+def _different(how: str) -> SettingError:
+    return SettingError(
+        f"Cannot merge models with different plans: {how}. Fit one model, and fill copies of it "
+        "made by empty_copy()."
+    )
