@@ -119,7 +119,7 @@ def test_workbook(tmp_path):
     assert read_table(path, sheet="small")["x"].to_list() == [1.23456789012e-9, 2.5]
     with pytest.raises(DataError, match="'oops' at line 2,002"):
         read_table(path, sheet=4)
-    with pytest.raises(DataError, match="Did you mean .*'Data'"):
+    with pytest.raises(DataError, match=r"Did you mean .*'Data'"):
         read_table(path, sheet="Date")
 
 

@@ -1,29 +1,87 @@
 """ladybayes fit"""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from ladybayes.cli.model_options import ModelOptions, read_as_names
 from ladybayes.cli.options import Data, Target
-from ladybayes.cli.reading import Labelled, ReadingOptions
+from ladybayes.cli.reading import ReadingOptions, counted, progress_bar
+from ladybayes.errors import SettingError
+from ladybayes.tables.files.options import ReadOptions
+
+if TYPE_CHECKING:
+    from ladybayes.model.model import Model
 
 
 def fit(
     data: Data,
     target: Target,
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Where to save it.")],
     model: ModelOptions,
     reading: ReadingOptions,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="MODEL", help="Where to save the model.")
+    ] = None,
+    update: Annotated[
+        Path | None,
+        Option(metavar="MODEL", help="Add the rows to a saved model, in place unless -o is given."),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Fit on a Dask cluster whose workers can read DATA."),
+    ] = None,
 ) -> None:
-    """Fit a model to a labelled table, and save it."""
-    from ladybayes.learning import fitting
-    from ladybayes.model.file import save
-    from ladybayes.tables.frames import as_table
-    from ladybayes.tables.labels import as_labels, refuse_continuous
+    """Fit a model to a labelled table of any size, and save it."""
+    destination = output or update
+    if destination is None:
+        raise SettingError("Say where to save the model, with -o MODEL.")
+    if update and model != ModelOptions():
+        raise SettingError(
+            "--update keeps the saved model's settings, so it takes no model option."
+        )
+    if not destination.parent.is_dir():  # better known before a long fit than after
+        raise SettingError(f"There is no folder {str(destination.parent)!r} to save the model in.")
+    if any(Path(name).resolve() == destination.resolve() for name in data):
+        raise SettingError(f"{destination} is the data. Save the model under another name.")
 
-    rows = Labelled.read(data, target, reading.options(read_as_names(model.family)))
-    labels = as_labels(rows.y, len(rows.y))
-    refuse_continuous(labels.classes, labels.counts)
-    save(fitting.fit(model.settings(rows.find), as_table(rows.X), labels).checked(), output)
+    from ladybayes.model.file import load, save
+
+    old = load(update) if update else None
+    options = reading.options(read_as_names(model.family))
+    if scheduler:
+        from ladybayes.learning.distributed import fit_on_scheduler
+
+        new = fit_on_scheduler(scheduler, old or model.settings, data, target, options).checked()
+    else:
+        new = _fit_here(old or model, data, target, options)
+    save(new, destination)
+    _tell(new, old, destination)
+
+
+def _fit_here(
+    start: "Model | ModelOptions", data: list[str], target: str, options: ReadOptions
+) -> "Model":
+    from ladybayes.learning.batches import LabelledFiles
+    from ladybayes.learning.streaming import fit_files, update_from_files
+
+    with progress_bar() as stage:
+        if isinstance(start, ModelOptions):
+            files = LabelledFiles.for_fitting(data, target, options)
+            return fit_files(start.settings(files.reader.find), files, stage)
+        files = LabelledFiles.for_updating(start, data, target, options)
+        return update_from_files(start, files, stage).checked()
+
+
+def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
+    rows = round(new.tallies.counts.sum())
+    added = f" ({rows - round(old.tallies.counts.sum()):,} new)" if old else ""
+    if unlabelled := new.tallies.unlabelled - (old.tallies.unlabelled if old else 0):
+        print(f"Left out {counted(unlabelled, 'row')} with no label.", file=sys.stderr)
+    print(
+        f"Saved {destination}: {counted(rows, 'row')}{added}, "
+        f"{counted(len(new.classes), 'class')}, "
+        f"{len(new.plan.schema):,} of {counted(len(new.plan.names), 'column')} in use.",
+        file=sys.stderr,
+    )

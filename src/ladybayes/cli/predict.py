@@ -1,28 +1,91 @@
 """ladybayes predict"""
 
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from ladybayes.cli.model_options import DecisionOptions
 from ladybayes.cli.options import Data, ModelPath
-from ladybayes.cli.reading import ReadingOptions
+from ladybayes.cli.reading import ReadingOptions, counted, progress_bar
+from ladybayes.errors import SettingError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ladybayes.analysis.scored import Scored
 
 
 def predict(
     model_path: ModelPath,
     data: Data,
+    decision: DecisionOptions,
     reading: ReadingOptions,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT")] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="OUT", help="A .csv, .tsv, .gz or .parquet file."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COL", help="Copy a column to the output. Repeatable.")
+    ] = None,
+    reasons: Annotated[
+        int, Option(metavar="N", min=0, max=100, help="Give each row's N strongest reasons.")
+    ] = 0,
 ) -> None:
-    """Score a table with a saved model."""
-    import polars as pl
+    """Score a table of any size with a saved model. CSV goes to standard output."""
+    if output and any(
+        Path(name).resolve() == output.resolve() for name in [str(model_path), *data]
+    ):
+        raise SettingError(f"{output} is an input. Write the scores under another name.")
 
+    from ladybayes.analysis.scored import ScoredColumns
+    from ladybayes.learning.batches import reader_for, score_batches
     from ladybayes.model.file import load
-    from ladybayes.tables.files import read_table, write_frames
+    from ladybayes.tables.files.reader import tell_of_skipped_rows
+    from ladybayes.tables.files.writing import write_frames
 
     model = load(model_path)
-    probabilities = model.probabilities(read_table(data, reading.options(), like=model))
-    names = pl.Series([*model.class_names, None]).gather(model.decision.choose(probabilities))
-    columns = {f"p_{name}": probabilities[:, at] for at, name in enumerate(model.class_names)}
-    write_frames([pl.DataFrame({"prediction": names, **columns})], output)
+    model = replace(model, settings=decision.applied_to(model.settings)).checked()
+    reader = reader_for(model, data, reading.options())
+    reader.keep(list(dict.fromkeys(map(reader.find, keep or ()))))
+    columns = ScoredColumns(model, reader.kept, reasons)
+    tally = _Gaps()
+    with progress_bar(wanted=output is not None or not sys.stdout.isatty()) as stage:
+        batches = score_batches(reader, columns.of, partial(stage, "Scoring"))
+        write_frames(tally.frames(batches), output)
+    tell_of_skipped_rows(reader.skipped_rows)
+    print(tally, file=sys.stderr)
+
+
+class _Gaps:
+    """How many rows were scored, and how many of their cells were missing or unseen."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.missing: Counter[str] = Counter()
+        self.unseen: Counter[str] = Counter()
+
+    def frames(self, batches: "Iterable[Scored]") -> "Iterator[pl.DataFrame]":
+        for batch in batches:
+            self.missing += batch.missing
+            self.unseen += batch.unseen
+            for frame in batch.frames:
+                self.rows += len(frame)
+                yield frame
+
+    def __str__(self) -> str:
+        return (
+            f"Scored {counted(self.rows, 'row')}: {_cells(self.missing, 'missing')}, "
+            f"{_cells(self.unseen, 'unseen')}."
+        )
+
+
+def _cells(by_column: Counter[str], what: str) -> str:
+    most = [f"{count:,} in {name}" for name, count in by_column.most_common(3)]
+    where = f" ({', '.join(most)}{', ...' * (len(by_column) > 3)})" if most else ""
+    return counted(by_column.total(), f"{what} cell") + where

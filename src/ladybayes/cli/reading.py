@@ -1,6 +1,9 @@
-"""The options for reading a file, and reading one whole."""
+"""The options for reading a file, reading one whole, and showing how far the reading is."""
 
-from collections.abc import Sequence
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +14,8 @@ from ladybayes.tables.files.options import ReadOptions
 
 if TYPE_CHECKING:
     import polars as pl
+
+_PATIENCE = 0.5  # seconds before a progress bar shows
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,8 @@ class Labelled:
     def read(cls, data: list[str], target: str, options: ReadOptions) -> "Labelled":
         from ladybayes.tables.files import read_table
 
-        table = read_table(data, options)
+        with progress_bar() as stage:
+            table = read_table(data, options, progress=lambda done: stage("Reading", done))
         return cls(table, cls(table, target).find(target))
 
     @property
@@ -70,3 +76,31 @@ class Labelled:
         if not found:
             raise DataError(not_found("column", name, names))
         return found[0]
+
+
+@contextmanager
+def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, float], None]]:
+    """Give a function to tell what is being done and what share of it is done.
+
+    The bar shows on a terminal only, and only once the work has taken a moment.
+    """
+    shown_from = time.monotonic() + _PATIENCE if wanted and sys.stderr.isatty() else float("inf")
+    bar: Any = None
+
+    def stage(doing: str, done: float) -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() > shown_from:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            stack.enter_context(bar).add_task(doing, total=1)
+        if bar is not None:
+            bar.update(bar.task_ids[0], description=doing, completed=done)
+
+    with ExitStack() as stack:
+        yield stage
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ladybayes.arrays import Array, Floats
+from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.tables.labels import Labels, all_classes, joined_labels, places_among
 from ladybayes.tables.table import SparseTable, Table, stacked
 
@@ -23,6 +23,10 @@ class Sample:
     table: Table
     labels: Labels
     class_counts: Floats
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.labels.counts.sum() < (1 - 1e-9) * self.class_counts.sum())
 
 
 def sample_size(table: Table) -> int:
@@ -62,9 +66,10 @@ class Sampler:
         rows = labels.counts
         if labels.weights is not None:
             keys[labels.weights == 0] = np.inf
-            rows = np.bincount(labels.codes, labels.weights > 0, len(rows))[: len(rows)]
+            rows = np.bincount(labels.codes, labels.weights > 0, len(rows))[: len(rows)] * 1.0
+        places = np.arange(first_row, first_row + len(table))
         self._count(labels.classes, np.array([rows, labels.counts]))
-        self._pieces.append(self._thinned(_Piece(first_row, table, labels, keys)))
+        self._pieces.append(self._thinned(_Piece(table, labels, keys, places)))
         self._keep_bounded()
 
     def absorb(self, other: "Sampler") -> "Sampler":
@@ -75,11 +80,13 @@ class Sampler:
         return self
 
     def sample(self) -> Sample:
-        pieces = [self._thinned(piece) for piece in sorted(self._pieces, key=lambda p: p.first_row)]
-        labels = joined_labels([piece.labels for piece in pieces]).among(self._classes)
+        piece = self._in_one_piece()
+        if (np.diff(piece.places) < 0).any():
+            piece = piece[np.argsort(piece.places)]
+        labels = piece.labels.among(self._classes)
         if labels.weights is not None and (labels.weights == 1).all():
             labels = Labels(labels.classes, labels.codes)
-        return Sample(stacked([piece.table for piece in pieces]), labels, self._totals[1])
+        return Sample(piece.table, labels, self._totals[1])
 
     def _count(self, classes: Array, totals: Floats) -> None:
         both = all_classes(self._classes, classes) if len(self._classes) else classes
@@ -91,21 +98,32 @@ class Sampler:
     def _keep_bounded(self) -> None:
         size = sample_size(self._pieces[0].table) if self._pieces else 0
         if sum(len(piece.keys) for piece in self._pieces) > 2 * size:
-            self._pieces = [self._thinned(piece) for piece in self._pieces]
+            self._pieces = [self._in_one_piece()]
+
+    def _in_one_piece(self) -> "_Piece":
+        pieces = [self._thinned(piece) for piece in self._pieces]
+        return _Piece(
+            stacked([piece.table for piece in pieces]),
+            joined_labels([piece.labels for piece in pieces]),
+            np.concatenate([piece.keys for piece in pieces]),
+            np.concatenate([piece.places for piece in pieces]),
+        )
 
     def _thinned(self, piece: "_Piece") -> "_Piece":
         rates = _rates(self._totals[0], sample_size(piece.table))
         own = np.append(rates[places_among(piece.labels.classes, self._classes)], 0.0)
-        rows = np.flatnonzero(piece.keys < own.take(piece.labels.codes))
-        return _Piece(piece.first_row, piece.table[rows], piece.labels[rows], piece.keys[rows])
+        return piece[np.flatnonzero(piece.keys < own.take(piece.labels.codes))]
 
 
 @dataclass(frozen=True)
 class _Piece:
-    first_row: int
     table: Table
     labels: Labels
     keys: Floats
+    places: Integers  # of its rows in the whole input
+
+    def __getitem__(self, rows: Integers) -> "_Piece":
+        return _Piece(self.table[rows], self.labels[rows], self.keys[rows], self.places[rows])
 
 
 def _rates(rows: Floats, size: int) -> Floats:

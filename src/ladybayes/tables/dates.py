@@ -74,7 +74,7 @@ def _microseconds(parts: pa.StructArray) -> Floats:
         numbers = [
             _MONTHS.index(n) + 1 if n in _MONTHS else 0 for n in names.dictionary.to_pylist()
         ]
-        month = np.array(numbers, np.float64)[np.from_dlpack(names.indices)]
+        month = np.array(numbers, np.float64)[as_floats(names.indices).astype(np.intp)]
     short_year = matches(parts.field("year"), r"^\d\d$")
     year = year + short_year * np.where(year < 69, 2000, 1900)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).view("datetime64[M]")

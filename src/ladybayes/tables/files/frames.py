@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ladybayes.errors import DataError, SettingError, not_found
 from ladybayes.tables.files.options import ReadOptions
-from ladybayes.tables.files.reader import Batch, Progress, TableReader
+from ladybayes.tables.files.reader import Batch, Progress, TableReader, tell_of_skipped_rows
 from ladybayes.tables.files.sources import Source
 from ladybayes.tables.schema import Kind, Schema
 
@@ -52,18 +52,17 @@ def read_table(
     if schema is not None:
         reader.keep_others()
     frames = reader.retrying(lambda: list(reader.map(_as_frame, progress)))
-    reader.tell_of_skipped_rows()
+    tell_of_skipped_rows(reader.skipped_rows)
     table = pl.concat(frames, how="vertical_relaxed")
     if table.is_empty() and schema is None:
         raise DataError(f"{reader.parts[0].name} has no rows of data.")
 
     forced = {reader.find(name) for name in options.categories}
-    named = set(reader.parts[0].names)
     columns = {name: table[name] for name in reader.kept}
-    for name, reading in reader.readings.items():
-        if reading.kind is None and name not in named:
-            continue  # left by a separator at the end of each line
-        column = _narrowed(table[name], reading.kind, is_stored=name in reader.stored_types)
+    for name in reader.readings.keys() & table.columns:
+        column = _narrowed(
+            table[name], reader.readings[name].kind, is_stored=name in reader.stored_types
+        )
         # As plain strings, 1, 2 and 3 would be taken for numbers again by a model.
         columns[reader.find(name)] = column.cast(pl.Categorical) if name in forced else column
     return pl.DataFrame([columns[name] for name in reader.header if name in columns])

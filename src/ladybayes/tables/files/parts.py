@@ -46,6 +46,10 @@ class Part(ABC):
         refuse_width(len(self.names), self.name)
         return [name or f"column_{number}" for number, name in enumerate(self.names, 1)]
 
+    def rename(self, names: Sequence[str]) -> None:
+        self.names = self.header = list(names)
+        self.__dict__.pop("_by_key", None)
+
     def has(self, name: str) -> bool:
         return len(self._matching(name)) == 1
 

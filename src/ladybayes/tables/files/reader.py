@@ -2,9 +2,7 @@
 
 import logging
 import weakref
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -14,15 +12,21 @@ import pyarrow as pa
 
 from ladybayes.errors import DataError
 from ladybayes.tables.cells import BadCell
+from ladybayes.tables.files.ahead import ahead
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.parts import Piece, name_key
 from ladybayes.tables.files.readings import Evidence, Reading, is_text, settle, stored_kind
 from ladybayes.tables.files.sources import Source, open_parts
 from ladybayes.tables.schema import Kind, Schema
+from ladybayes.threads import thread_count
 
 Result = TypeVar("Result")
 Progress = Callable[[float], object]
 """Is told what share of the input has been read."""
+Number = tuple[int, int]
+"""Which file a batch is from, and which batch of that file it is."""
+
+_MOST_THREADS = 8  # each holds a few batches, and one thread cuts the file for them all
 
 
 class Batch(NamedTuple):
@@ -31,12 +35,17 @@ class Batch(NamedTuple):
     columns: dict[str, pa.Array]  # numbers, timestamps and text, which may be dictionary-coded
     untouched: dict[str, pa.Array]  # the kept columns, as the file has them
     place_of: Callable[[int], str]
-    number: tuple[int, int]  # of its file, and within that file
+    number: Number
+    n_rows: int
     skipped: int
 
 
 class KindsChanged(DataError):
     """A late cell has changed how a column is read, so the batches so far no longer hold."""
+
+    def __init__(self, cause: BadCell) -> None:
+        super().__init__(cause)
+        self.column = cause.column
 
 
 class TableReader:
@@ -45,7 +54,8 @@ class TableReader:
     Kinds are guessed from the first rows. When a later cell does not fit, its column is surveyed
     over the whole input and settled for good; `retrying` then starts the work again.
 
-    With `like`, only its columns and those in `also` are read, and the former by its kinds.
+    With `like`, only its columns are read, by its kinds. `order` names the columns of a file
+    that has just so many, and none of the names in `like`.
     """
 
     def __init__(
@@ -54,11 +64,10 @@ class TableReader:
         options: ReadOptions | None = None,
         *,
         like: Schema | None = None,
-        also: Sequence[str] = (),
-        threads: int | None = None,
+        order: Sequence[str] = (),
     ) -> None:
         self.options = options = options or ReadOptions()
-        self.threads = threads or min(pa.cpu_count(), 8)
+        self.threads = min(thread_count(), _MOST_THREADS)
         self.skipped_rows = 0  # in the latest pass
         self.parts = open_parts(
             source,
@@ -66,8 +75,12 @@ class TableReader:
             {name_key(name) for name in like or ()},
             lambda path: weakref.finalize(self, path.unlink, missing_ok=True),
         )
+        for part in self.parts:
+            if like and len(part.names) == len(order) and not any(map(part.has, like)):
+                part.rename(order)
         self.header = self.parts[0].header
-        self.names = self.header if like is None else [*like, *map(self.find, also)]
+        self.names = self.header if like is None else list(like)
+        self._unnamed = set(self.header) - set(self.parts[0].names)
         self.kept: list[str] = []
         self._known = dict(like or {})
         for name in map(self.find, options.categories):
@@ -86,13 +99,23 @@ class TableReader:
                 self._known.setdefault(name, stored_kind(column))
                 column = pa.nulls(0)
             self._evidence[name] = Evidence.of(column, options.missing)
-        is_all = len(self.parts) == 1 and next(pieces, None) is None
-        self._surveyed = set(self.names if is_all else ())
+        self.is_one_batch = len(self.parts) == 1 and next(pieces, None) is None
+        self._surveyed = set(self.names if self.is_one_batch else ())
         self.readings = self._settled()
+
+    @property
+    def columns(self) -> list[str]:
+        """A batch's columns: not one that is only left by a separator at the end of each line."""
+        return [n for n in self.names if self.readings[n].kind or n not in self._unnamed]
 
     def find(self, name: str) -> str:
         """Return the input's own spelling of a column's name."""
         return self.header[self.parts[0].positions([name])[0]]
+
+    def read_as_categories(self, names: Collection[str]) -> None:
+        """Leave these columns' cells as they are typed."""
+        self._known = self._known | dict.fromkeys(names, Kind.CATEGORY)
+        self.readings = self._settled()
 
     def keep(self, names: Sequence[str]) -> None:
         """Have each batch carry these columns untouched."""
@@ -116,6 +139,9 @@ class TableReader:
     def __iter__(self) -> Iterator[Batch]:
         return self.map(lambda batch: batch)
 
+    def first(self) -> Batch:
+        return self._until_it_fits(partial(self._batch, *next(self._pieces())))
+
     def map(
         self,
         work: Callable[[Batch], Result],
@@ -127,17 +153,15 @@ class TableReader:
         With `share` (i, n), only the ith of n parts of the input is read.
         """
 
-        def run(number: tuple[int, int], piece: Piece) -> tuple[Result, int]:
-            batch = self._batch(number, piece)
+        def run(numbered: tuple[Number, Piece]) -> tuple[Result, int]:
+            batch = self._batch(*numbered)
             return work(batch), batch.skipped
 
         self.skipped_rows = 0
         total = sum(part.size for part in self.parts) or 1
-        for (number, piece), future in _ahead(run, self._pieces(share), self.threads):
-            error = future.exception()
-            if isinstance(error, BadCell) and error.column in self.readings:
-                self._reconsider(error)
-                result, skipped = self._run_again(partial(run, number, piece))
+        for (number, piece), future in ahead(run, self._pieces(share), self.threads):
+            if isinstance(future.exception(), BadCell):
+                result, skipped = self._until_it_fits(partial(run, (number, piece)))
             else:
                 result, skipped = future.result()
             self.skipped_rows += skipped
@@ -146,13 +170,12 @@ class TableReader:
                 progress((before + piece.done * self.parts[number[0]].size) / total)
             yield result
 
-    def tell_of_skipped_rows(self) -> None:
-        if count := self.skipped_rows:
-            logging.getLogger("ladybayes").warning(
-                "Left out %s row%s with too few or too many cells.", f"{count:,}", "s" * (count > 1)
-            )
+    def place_of(self, number: Number, row: int) -> str:
+        """Say where a row is, after its batch is gone."""
+        piece = next(islice(self.parts[number[0]].pieces(), number[1], None))
+        return piece.parse([0], ()).place_of(row)
 
-    def _run_again(self, run: Callable[[], Result]) -> Result:
+    def _until_it_fits(self, run: Callable[[], Result]) -> Result:
         while True:
             try:
                 return run()
@@ -161,7 +184,7 @@ class TableReader:
                     raise
                 self._reconsider(error)
 
-    def _pieces(self, share: tuple[int, int] = (0, 1)) -> Iterator[tuple[tuple[int, int], Piece]]:
+    def _pieces(self, share: tuple[int, int] = (0, 1)) -> Iterator[tuple[Number, Piece]]:
         mine, shares = share
         by_file = len(self.parts) >= shares
         for file, part in enumerate(self.parts):
@@ -170,59 +193,56 @@ class TableReader:
                     if by_file or (file + number) % shares == mine:
                         yield (file, number), piece
 
-    def _batch(self, number: tuple[int, int], piece: Piece) -> Batch:
+    def _batch(self, number: Number, piece: Piece) -> Batch:
         positions, readings = self._positions[number[0]], self.readings
         repetitive = {
             position
             for name, position in zip(self.names, positions, strict=False)
             if readings[name].is_repetitive
         }
-        cells = piece.parse(positions, repetitive)
+        cells = piece.parse(positions or [0], repetitive)  # with no column, rows still count
         columns = {}
         for name, column in zip(self.names, cells.columns, strict=False):
             try:
                 columns[name] = readings[name].apply(column, name, self.options.missing)
             except BadCell as error:
                 raise error.at(cells.place_of(error.position)) from None
-        untouched = dict(zip(self.kept, cells.columns[len(self.names) :], strict=True))
-        return Batch(columns, untouched, cells.place_of, number, cells.skipped)
+        columns = {name: columns[name] for name in self.columns}
+        untouched = dict(zip(self.kept, cells.columns[len(self.names) :], strict=False))
+        return Batch(
+            columns, untouched, cells.place_of, number, len(cells.columns[-1]), cells.skipped
+        )
 
     def _settled(self) -> dict[str, Reading]:
         readings = settle(self._evidence, self._known, self.options, self.parts[0].separator)
         return readings | {name: replace(readings[name], is_guess=False) for name in self._surveyed}
 
     def _reconsider(self, error: BadCell) -> None:
-        """Settle the column of a misfit cell, and every undecided column, on the whole input."""
-        if error.column in self._surveyed:
-            return
         earlier = self.readings
-        self._survey([name for name in earlier if name == error.column or not earlier[name].kind])
-        self.readings = self._settled()
+        self.survey(error.column)
         if not all(self.readings[name].agrees_with(earlier[name]) for name in earlier):
-            raise KindsChanged(str(error))
+            raise KindsChanged(error)
 
-    def _survey(self, names: Sequence[str]) -> None:
-        def gather(number: tuple[int, int], piece: Piece) -> list[Evidence]:
+    def survey(self, column: str) -> None:
+        """Settle this column, and each that has been empty so far, on the whole input."""
+        names = [name for name, read in self.readings.items() if name == column or not read.kind]
+
+        def gather(numbered: tuple[Number, Piece]) -> list[Evidence]:
+            number, piece = numbered
             columns = piece.parse(self.parts[number[0]].positions(names), ()).columns
             return [Evidence.of(column, self.options.missing) for column in columns]
 
         found: dict[str, Evidence] = {}
-        for _, future in _ahead(gather, self._pieces(), self.threads):
+        for _, future in ahead(gather, self._pieces(), self.threads):
             for name, more in zip(names, future.result(), strict=True):
                 found[name] = found[name].joined(more) if name in found else more
-        self._evidence |= found
-        self._surveyed |= set(names)
+        self._evidence = self._evidence | found
+        self._surveyed = self._surveyed | set(names)
+        self.readings = self._settled()
 
 
-def _ahead(
-    run: Callable[[tuple[int, int], Piece], Result],
-    pieces: Iterable[tuple[tuple[int, int], Piece]],
-    threads: int,
-) -> Iterator[tuple[tuple[tuple[int, int], Piece], Future[Result]]]:
-    """Run a few pieces ahead of the consumer, and no more, so that memory stays bounded."""
-    with ThreadPoolExecutor(threads) as pool:
-        started = ((piece, pool.submit(run, *piece)) for piece in pieces)
-        waiting = deque(islice(started, threads + 1))
-        while waiting:
-            yield waiting.popleft()
-            waiting.extend(islice(started, 1))
+def tell_of_skipped_rows(count: int) -> None:
+    if count:
+        logging.getLogger("ladybayes").warning(
+            "Left out %s row%s with too few or too many cells.", f"{count:,}", "s" * (count > 1)
+        )

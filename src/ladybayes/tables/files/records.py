@@ -38,24 +38,20 @@ def encoding_of(head: bytes) -> str:
     return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
 
 
-def as_utf8(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:
+def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     """Recode chunks as UTF-8 with a final line end, and without NULs or a byte-order mark."""
-    line, last = 1, b"\n"
-    try:
-        for number, text in enumerate(codecs.iterdecode(chunks, encoding)):
-            data = (text if number else text.removeprefix("\ufeff")).encode().replace(b"\0", b"")
-            if b"\n" not in data:
-                data = re.sub(rb"\r(?!\Z)", b"\n", data)
-            line += count_lines(data)
-            last = data[-1:] or last
-            yield data
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object.count(b"\n", 0, error.start)
-        raise DataError(
-            f"Line {line:,} of {name} is not {encoding} text. If the file is a table, give its "
-            "encoding with --encoding, such as gbk or cp1252."
-        ) from None
+    decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    last = b""
+    for chunk in chunks:
+        if not (is_utf8 and chunk.isascii() and not decoder.getstate()[0]):
+            chunk = decoder.decode(chunk).encode()
+        data = (chunk if last else chunk.removeprefix(codecs.BOM_UTF8)).replace(b"\0", b"")
+        if b"\n" not in data:
+            data = re.sub(rb"\r(?!\Z)", b"\n", data)
+        last = data[-1:] or last
+        yield data
+    decoder.decode(b"", final=True)
     if last != b"\n":
         yield b"\n"
 
@@ -64,9 +60,9 @@ def blocks(chunks: Iterable[bytes], separator: str | None, name: str, line: int)
     """Cut UTF-8 chunks between rows. With no separator, quotes mean nothing and a row is a line."""
     held, rest = None, b""
     for chunk in chunks:
-        data = rest + chunk
-        end = data.rfind(b"\n") + 1
-        whole, rest = data[:end], data[end:]
+        end = chunk.rfind(b"\n") + 1
+        whole = b"".join([rest, memoryview(chunk)[:end]]) if end else b""
+        rest = chunk[end:] if end else rest + chunk
         if separator and b'"' in whole:
             whole, unfinished = whole_rows(whole, separator)
             rest = unfinished + rest
@@ -117,7 +113,10 @@ def rows(block: Block, separator: str) -> Iterator[Row]:
 
 
 def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == _NEWLINE))
+    octets, step = np.frombuffer(data, np.uint8), 1 << 18  # several times quicker than bytes.count
+    return sum(
+        int(np.count_nonzero(octets[n : n + step] == _NEWLINE)) for n in range(0, len(data), step)
+    )
 
 
 def _requoted(lines: bytes, separator: str) -> bytes:

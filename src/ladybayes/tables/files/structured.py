@@ -51,9 +51,12 @@ class LazyTable(Part):
 
     def pieces(self) -> Iterator[Piece]:
         start = 0
-        for frame in self._frame.collect_batches(chunk_size=_batch_rows(self.names)):
-            yield Piece(partial(_chosen, frame, start, self.name), 0.0)
-            start += len(frame)
+        try:
+            for frame in self._frame.collect_batches(chunk_size=_batch_rows(self.names)):
+                yield Piece(partial(_chosen, frame, start, self.name), 0.0)
+                start += len(frame)
+        except pl.exceptions.PolarsError as error:
+            raise DataError(f"The lazy frame cannot be computed: {error}") from error
         if not start:
             yield Piece(partial(_chosen, self._frame.clear().collect(), 0, self.name), 1.0)
 

@@ -4,12 +4,12 @@ import gzip
 import io
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ladybayes.errors import DataError
-from ladybayes.tables.files.records import as_utf8, encoding_of
+from ladybayes.tables.files.records import as_utf8, count_lines, encoding_of
 
 CHUNK_BYTES = 1 << 22
 
@@ -28,9 +28,25 @@ class TextFile:
     def chunks(self, size: int = 0, scale: int = 1) -> Generator[tuple[bytes, float]]:
         """Yield each chunk with the share of the file that has been read."""
         with self._open() as file:
-            stored = self._read(file, size or CHUNK_BYTES * scale)
-            for chunk in as_utf8(stored, self._encoding, self.name):
-                yield chunk, file.tell() / max(self.size, 1)
+            try:
+                for chunk in as_utf8(self._read(file, size or CHUNK_BYTES * scale), self._encoding):
+                    yield chunk, file.tell() / max(self.size, 1)
+            except UnicodeError:
+                raise DataError(
+                    f"Line {self._undecodable_line():,} of {self.name} is not {self._encoding} "
+                    "text. If the file is a table, give its encoding with --encoding, such as gbk "
+                    "or cp1252."
+                ) from None
+
+    def _undecodable_line(self) -> int:
+        line = 1
+        with self._open() as file, suppress(UnicodeError):
+            try:
+                for chunk in as_utf8(self._read(file, CHUNK_BYTES), self._encoding):
+                    line += count_lines(chunk)
+            except UnicodeDecodeError as error:
+                line += count_lines(error.object[: error.start])
+        return line
 
     def _open(self) -> BinaryIO:
         content = self._content

@@ -1,0 +1,25 @@
+"""Working on a stream in threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+
+from ladybayes.threads import Job, Result, limited_to
+
+
+def ahead(
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+) -> Iterator[tuple[Job, Future[Result]]]:
+    """Start a few jobs ahead of the consumer, and no more, so that memory stays bounded."""
+
+    def alone(job: Job) -> Result:
+        with limited_to(1):
+            return work(job)
+
+    with ThreadPoolExecutor(threads) as pool:
+        started = ((job, pool.submit(alone, job)) for job in jobs)
+        waiting = deque(islice(started, threads + 1))
+        while waiting:
+            yield waiting.popleft()
+            waiting.extend(islice(started, 1))
