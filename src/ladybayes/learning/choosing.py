@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Array, Floats
 from ladybayes.core.axes import MISSING, UNSEEN, Bins, cells_of
-from ladybayes.core.moments import measure
 from ladybayes.families import Family
-from ladybayes.families.guarded import FLOOR, REACH, Bells, GuardedGaussian, GuardedLogNormal
-from ladybayes.families.smoothed import ShrunkCategorical, SmoothedHistogram, lift, neighbours
+from ladybayes.families.guarded import GuardedGaussian, GuardedLogNormal
+from ladybayes.families.smoothed import ShrunkCategorical, SmoothedHistogram, neighbours
 from ladybayes.learning import remarks
+from ladybayes.learning.bells import held_out_bells
 from ladybayes.learning.binning import Spread, commonest, favouring_rare_classes
 from ladybayes.learning.held_out import CellCounts, HeldOut, Jury
 from ladybayes.learning.sampling import Sample
@@ -20,22 +20,16 @@ from ladybayes.threads import in_parallel, spans
 
 _MOST_BINS, _FEWEST_BINS = 64, 8
 _MOST_COUNTS = 8_000_000  # cells x classes: of all number columns, and of one category column
-_COUNTS_AT_ONCE = 8_192
+_COUNTS_AT_ONCE, _CELLS_AT_ONCE = 2_048, 200_000
 _MANY_CATEGORIES = 32
 _SHRINKAGES = (1.0, 4.0, 16.0)  # tried where there are many categories
-_REACHES = (0.0, 0.5, 2.0, 7.0)
+_REACHES = {0.0: "not", 1.0: "lightly", 3.0: "moderately", 9.0: "heavily"}
 
 # Of many candidates one looks best by luck. So each is charged some of its loss's standard error,
-# and a handicap in nats that lets the plainer of two equals win.
+# and a handicap in nats against the plainest: bell curves of one width.
 _CAUTION = 1.3
-_CURVES = {
-    GuardedGaussian(shared=True): -0.5,
-    GuardedGaussian(shared=False): 2.0,
-    GuardedLogNormal(shared=True): 0.0,
-    GuardedLogNormal(shared=False): 2.5,
-}
-_HANDICAPS = np.array([*(-1e-3 * np.array(_REACHES)), *_CURVES.values()])[:, None]
-_CODE_HANDICAP = 5.0
+_HISTOGRAM_HANDICAP, _WIDTHS_HANDICAP, _CODES_HANDICAP = 0.5, 2.5, 5.0
+_CROWDING_HANDICAP = 1.5  # grows once there are more columns than rows, and so more luck
 
 
 @dataclass(frozen=True)
@@ -61,42 +55,46 @@ class Chooser:
         bins = _MOST_COUNTS // (n_classes * max(len(numbers), 1))
         bins = min(max(bins, _FEWEST_BINS), _MOST_BINS)
         # Number columns are judged many at a time, which is much faster on a small table.
-        at_once = max(1, min(_COUNTS_AT_ONCE // (bins * n_classes), 200_000 // len(table)))
-        batches = [numbers[span] for span in spans(len(numbers), at_once)]
-        work = 8 * len(table)
+        at_once = min(_COUNTS_AT_ONCE // (bins * n_classes), _CELLS_AT_ONCE // len(table))
+        batches = [numbers[span] for span in spans(len(numbers), max(at_once, 1))]
+        # Threads help only where NumPy's work on a column outweighs Python's.
+        work = len(columns) * len(table) * (len(table) > 5_000)
 
-        chosen = in_parallel(self._for_categories, categories, work * len(categories))
+        chosen = in_parallel(self._for_categories, categories, work)
         choices = dict(zip(categories, chosen, strict=True))
-        for batch in in_parallel(
-            lambda b: self._for_numbers(b, bins), batches, work * len(numbers)
-        ):
+        for batch in in_parallel(lambda names: self._for_numbers(names, bins), batches, work):
             choices |= batch
-        return {name: choices[name] for name in columns}
+        return choices
 
     def _for_categories(self, column: str) -> Choice | str:
         table, labels = self.sample.table, self.sample.labels
         codes, names = categories = table.categories(column)
         if reason := remarks.reason_to_ignore_categories(categories):
             return reason
-        note, only, most = f"{len(names):,} categories", None, _MOST_COUNTS // len(labels.classes)
-        if len(names) > most:
-            levels = commonest(column, table, labels, most)
-            codes, only = levels.cells_in(table), levels.names
-            note += f", of which the commonest {most:,} are counted"
-        n_cells = len(only or names) + 2
-        cells = np.where(codes < 0, n_cells + MISSING, codes)
-        tally = CellCounts.of(cells, [n_cells], labels)
+        most = _MOST_COUNTS // len(labels.classes)
+        if len(names) <= most:
+            return self._best_shrinkage(codes, len(names))
+        levels = commonest(column, table, labels, most)
+        choice = self._best_shrinkage(levels.cells_in(table), most, only=levels.names)
+        return replace(choice, notes=(*choice.notes, "only the commonest categories are counted"))
+
+    def _best_shrinkage(
+        self, codes: Array, n_categories: int, only: tuple[str, ...] | None = None
+    ) -> Choice:
+        cells = np.where(codes < 0, n_categories, codes)
+        tally = CellCounts.of(cells, [n_categories + 2], self.sample.labels)
         tally.counts[UNSEEN] = 0.0
+        note = f"{n_categories:,} categories" + " in the sample" * self.sample.is_partial
 
         def tried(shrinkage: float) -> Choice:
-            others, own = _shrunk(tally.counts, tally, shrinkage)
+            others, own = tally.shrunk(tally.counts, shrinkage)
             loss, error = tally.judge(others, own)
             held_out = HeldOut(self.jury.among(cells), others, own, float(tally.strength(loss)))
-            notes = note + ", the rare ones pulled toward no evidence" * (shrinkage > 1)
+            notes = (note + ", the rare ones pulled toward no evidence" * (shrinkage > 1),)
             family = ShrunkCategorical(shrinkage, only)
-            return Choice(family, held_out, float(loss + _CAUTION * error), (notes,))
+            return Choice(family, held_out, float(loss + _CAUTION * error), notes)
 
-        shrinkages = _SHRINKAGES if len(names) > _MANY_CATEGORIES else _SHRINKAGES[:1]
+        shrinkages = _SHRINKAGES if n_categories > _MANY_CATEGORIES else _SHRINKAGES[:1]
         return min(map(tried, shrinkages), key=lambda choice: round(choice.cost, 6))
 
     def _for_numbers(self, columns: Sequence[str], most_bins: int) -> dict[str, Choice | str]:
@@ -108,8 +106,8 @@ class Chooser:
                 choices[spread.column] = reason
             else:
                 spreads.append(spread)
-        for spread, choice in zip(spreads, self._best_shapes(spreads, most_bins), strict=True):
-            best = self._as_codes(spread, most_bins, choice) or choice
+        for spread, shape in zip(spreads, self._best_shapes(spreads, most_bins), strict=True):
+            best = self._as_codes(spread, most_bins, shape) or shape
             notes = (*best.notes, *remarks.unmeasured_zeros(spread, sample))
             choices[spread.column] = replace(best, notes=notes)
         return choices
@@ -129,98 +127,58 @@ class Chooser:
 
         shrinkage = 1.0 if self.alpha is None else max(self.alpha * self.jury.n_classes, 1e-6)
         smoothing = np.array([neighbours(n_cells, reach) for reach in _REACHES])[:, None]
-        tables = _shrunk(smoothing @ tally.counts, tally, shrinkage)
-        others, own = np.concatenate([tables, *self._curves(spreads, means, tally)], axis=1)
+        histograms = tally.shrunk(smoothing @ tally.counts, shrinkage)
+        bells, on_log = held_out_bells(spreads, means, tally, self.sample)
+        others, own = np.concatenate([histograms, bells], axis=1)
         loss, error = tally.judge(others, own)
-        costs = loss + _CAUTION * error + _HANDICAPS
+        costs, strengths = loss + _CAUTION * error + self._handicaps(), tally.strength(loss)
         costs[np.isnan(costs)] = np.inf
         costs[1:, n_bins[:, 0] < 3] = np.inf  # two values have no shape
-        strengths = tally.strength(loss)
 
         for at, best in enumerate(costs.argmin(axis=0).tolist()):
-            family, note = _described(best, axes[at], spreads[at], shrinkage)
+            if best < len(_REACHES):
+                family, note = _histogram(axes[at], spreads[at], shrinkage, [*_REACHES][best])
+            else:
+                family, note = _bell_curves(on_log[at], shared=best == len(_REACHES))
             evidence = others[best, at].copy(), own[best, at].copy()
             held_out = HeldOut(self.jury.among(cells[at]), *evidence, float(strengths[best, at]))
             yield Choice(family, held_out, float(costs[best, at]), (note,))
 
-    def _curves(
-        self, spreads: list[Spread], means: Sequence[Floats], tally: CellCounts
-    ) -> Iterator[Floats]:
-        """Each curve's two tables, with a bin's rows at their mean. NaN if it does not apply."""
-        table, labels = self.sample.table, self.sample.labels
-        columns = tuple([spread.column for spread in spreads])
-        grid = table.grid(columns)
-        points = np.empty((*tally.counts.shape[:2], 1))
-        for row, own in zip(points[..., 0], means, strict=True):
-            row[: len(own)], row[len(own) :] = own, own[0]
-        is_positive = np.array([spread.values[0] > 0 for spread in spreads])[:, None, None]
-        logs = np.log(np.where(is_positive, points, np.nan))
-
-        missing = tally.counts[:, MISSING, None]
-        if_present = np.log(lift(labels.counts - missing, labels.counts, 1.0))
-        if_missing = np.array(_shrunk(tally.counts, tally, 1.0))[:, :, MISSING]
-        bells = {}
-        for family in _CURVES:
-            if family.on_log not in bells:
-                moments, _ = measure(grid, columns, labels, family.support, family.on_log)
-                bells[family.on_log] = Bells(*(each[:, None] for each in Bells.of(moments)))
-            at = logs if family.on_log else points
-            tables = _bell_tables(bells[family.on_log], family.shared, at, tally.left_out)
-            tables += if_present
-            tables -= tables[0].max(axis=-1, keepdims=True)
-            tables.clip(-FLOOR, FLOOR, out=tables)
-            tables[:, :, MISSING], tables[:, :, UNSEEN] = if_missing, 0.0
-            yield tables[:, None]
+    def _handicaps(self) -> Floats:
+        """For each histogram, of which the smoother wins a tie, then for the two bell curves."""
+        luck = _CROWDING_HANDICAP * np.log1p(self.jury.crowding**2)
+        histograms = [_HISTOGRAM_HANDICAP + luck - 1e-3 * reach for reach in _REACHES]
+        return np.array([*histograms, 0.0, _WIDTHS_HANDICAP + luck])[:, None]
 
     def _as_codes(self, spread: Spread, most_bins: int, rival: Choice) -> Choice | None:
         """Whole numbers as categories, if they are too many for a bin each, and predict better."""
-        rows = self.sample.labels.counts.sum()
-        is_date = self.sample.table.kind(spread.column) is Kind.DATE
-        if is_date or not most_bins < len(spread.values) < rows / 4 or not spread.is_whole:
+        table, n_values = self.sample.table, len(spread.values)
+        most = min(0.9 * self.sample.labels.counts.sum(), _MOST_COUNTS / self.jury.n_classes)
+        is_number = table.kind(spread.column) is Kind.NUMBER
+        if not (is_number and most_bins < n_values < most and spread.is_whole):
             return None
-        choice = self._for_categories(spread.column)
-        if isinstance(choice, str) or choice.cost + _CODE_HANDICAP > rival.cost:
+        cells = table.floats(spread.column)
+        codes = np.where(np.isfinite(cells), spread.values.searchsorted(cells), -1)
+        choice = self._best_shrinkage(codes, n_values)
+        if choice.cost + _CODES_HANDICAP > rival.cost:
             return None
         return replace(choice, notes=("its whole numbers predict better as codes", *choice.notes))
 
 
-def _shrunk(counts: Floats, tally: CellCounts, shrinkage: float) -> tuple[Floats, Floats]:
-    """A table's evidence for other classes, and for a held-out row's own."""
-    others = lift(counts, tally.class_counts, shrinkage)
-    return np.log(others), np.log(lift(counts, tally.class_counts, shrinkage, tally.left_out))
+def _bell_curves(on_log: bool, shared: bool) -> tuple[Family, str]:
+    family, of = (GuardedLogNormal, " of its logarithm") if on_log else (GuardedGaussian, "")
+    widths = "equally wide in every class" if shared else "each class with its own width"
+    return family(shared), f"no table predicts the class better than bell curves{of}, {widths}"
 
 
-def _bell_tables(bells: Bells, shared: bool, points: Floats, left_out: float | Floats) -> Floats:
-    """Log densities at the points: as fitted, and as fitted without a row at that point."""
-    variance = bells.variance(shared)
-    reach = REACH * np.sqrt(variance)
-    points = (points - bells.origin) / bells.unit
-    gaps = points - bells.mean
-    rest = np.maximum(bells.rows - left_out, 1e-9)
-    pull = np.where(bells.rows > left_out + 1e-9, left_out / rest, 0.0) * gaps
-    squares = np.maximum(bells.squares - bells.rows * pull * gaps, 0.0)
-    variance_without = bells._replace(rows=rest, squares=squares).variance(shared)
-
-    low = (bells.mean - reach).min(axis=-1, keepdims=True)
-    gaps = points.clip(low, (bells.mean + reach).max(axis=-1, keepdims=True)) - bells.mean
-    others = gaps**2 / variance + np.log(variance)
-    own = (gaps + pull) ** 2 / variance_without + np.log(variance_without)
-    return np.array([-0.5 * others, -0.5 * own])
-
-
-def _described(candidate: int, bins: Bins, spread: Spread, shrinkage: float) -> tuple[Family, str]:
-    if candidate >= len(_REACHES):
-        curve = list(_CURVES)[candidate - len(_REACHES)]
-        of = " of its logarithm" if curve.on_log else ""
-        widths = "equally wide in every class" if curve.shared else "each class with its own width"
-        return curve, f"bell curves{of} predict the class best, {widths}"
-    reach, n_bins = _REACHES[candidate], len(bins.edges) + 1
-    cut = f"a bin for each of {n_bins} values" if n_bins == len(spread.values) else f"{n_bins} bins"
-    if len(spread.values) == 1:
+def _histogram(bins: Bins, spread: Spread, shrinkage: float, reach: float) -> tuple[Family, str]:
+    n_bins = len(bins.edges) + 1
+    note = (
+        f"a bin for each of {n_bins} values" if n_bins == len(spread.values) else f"{n_bins} bins"
+    )
+    if n_bins == 1:
         note = "it has one value, so only whether it is missing counts"
-    elif n_bins < 3:
-        note = cut
-    else:
-        smoothing = ("not", "lightly", "moderately", "heavily")[candidate]
-        note = f"a table predicts the class better than a bell curve: {cut}, {smoothing} smoothed"
+    elif n_bins > 2:
+        smoothing = f"{_REACHES[reach]} smoothed"
+        note = f"a table predicts the class better than bell curves: {note}, {smoothing}"
     return SmoothedHistogram(shrinkage, bins.edges, reach), note

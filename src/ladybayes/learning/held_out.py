@@ -13,6 +13,7 @@ import numpy as np
 from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.core.scorer import Scorer
 from ladybayes.core.terms import LOG_ZERO
+from ladybayes.families.smoothed import lift
 from ladybayes.learning.sampling import Sample
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
@@ -35,6 +36,7 @@ class Jury:
     singles: Floats  # the weight of one of the equal rows that each stands for
     log_prior: Floats
     share: float  # of the rows that could have been judged
+    crowding: float  # terms for each row
 
     @classmethod
     def of(cls, sample: Sample, n_terms: int) -> "Jury":
@@ -55,7 +57,9 @@ class Jury:
         codes = labels.codes[rows]
         own, scale = labels.row_weights[rows], stands_for[codes]
         share = len(rows) / len(able) if len(able) else 1.0
-        return cls(rows, codes, own * scale, own.clip(max=1) * scale, np.log(prior + 1e-300), share)
+        weights, singles = own * scale, own.clip(max=1) * scale
+        crowding = n_terms / max(weights.sum(), 1.0)
+        return cls(rows, codes, weights, singles, np.log(prior + 1e-300), share, crowding)
 
     @property
     def n_classes(self) -> int:
@@ -116,6 +120,11 @@ class CellCounts:
             return cls(counts, 1.0, labels.counts)
         left_out = count(weights * weights.clip(max=1)) / np.where(counts > 0, counts, 1.0)
         return cls(counts, left_out, labels.counts)
+
+    def shrunk(self, counts: Floats, shrinkage: float) -> Floats:
+        """The two tables of a `HeldOut`, from these counts or a smoothed form of them."""
+        amounts = 0.0, self.left_out
+        return np.log([lift(counts, self.class_counts, shrinkage, less) for less in amounts])
 
     def judge(self, others: Floats, own: Floats) -> tuple[Floats, Floats]:
         """The log loss of tables of evidence on held-out rows, and its standard error, roughly.

@@ -23,7 +23,7 @@ from ladybayes.threads import in_parallel
 _ROUNDS, _FEWEST_A_ROUND = 5, 16
 _USES_A_ROUND = 3  # of one column, since its pairs tend to explain the same mistakes
 _SHORTLIST = 2  # times as many as a round may add
-_LEAST_GAIN = 1.0  # nats
+_LEAST_GAIN = 0.2  # nats, times the log of the number of pairs that could be lucky
 _REACHES = (0.5, 1.5, 4.0)
 _MOST_CELLS, _ROUGH_CELLS = 32, 5  # on one axis: of a pair's table, and when screening
 _MOST_COUNTS = 32_000  # in a pair's table
@@ -112,13 +112,14 @@ class Pairing:
             )
 
     def _pick(self, shortlist: list[Names], most: int, so_far: Weighing) -> list[Candidate]:
+        least = max(_LEAST_GAIN * np.log(len(self._kinds) ** 2 / 2), 1.0)
         picked: list[Candidate] = []
         uses: Counter[str] = Counter()
         work = len(shortlist) * so_far.probabilities.size
         gains = in_parallel(lambda pair: self._best(pair, so_far), shortlist, work)
         for gain, candidate in sorted(gains, key=lambda each: -each[0]):
             is_fresh = all(uses[name] < _USES_A_ROUND for name in candidate.columns)
-            if gain > _LEAST_GAIN and is_fresh and len(picked) < most:
+            if gain > least and is_fresh and len(picked) < most:
                 picked.append(candidate)
                 uses.update(candidate.columns)
         return picked

@@ -61,7 +61,7 @@ def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:
     rows = sample.class_counts.sum()
     if not max(4.5, 0.005 * rows) < zeros < 0.6 * rows:
         return []
-    about = "" if np.allclose(labels.counts, sample.class_counts) else "about "
+    about = "about " if sample.is_partial else ""
     return [
         f'{about}{zeros:,.0f} zeros stand apart from the other values, and may mean "not measured"'
     ]

@@ -16,6 +16,7 @@ from ladybayes.threads import spans
 
 # Each penalty is half of this number times a squared distance, in nats.
 _TO_THE_MEAN = 6.0  # of a column's weight from the columns' mean weight
+_CROWDED_TO_THE_MEAN = 10.0  # more, where there are so many columns that some look good by luck
 _TO_ONE = 1.0  # of that mean, and of a group's weight: too few rows give the textbook model
 PAIR_TO_ZERO = 30.0
 _OFFSET_TO_ZERO = 4.0
@@ -72,11 +73,12 @@ class Scales:
         sizes, n_columns = self._sizes, len(self._sizes)
         # A thinned jury knows too little of each class to move its offset far.
         offsets = np.full(n_offsets, _OFFSET_TO_ZERO / max(self._jury.share, 1e-3))
+        to_the_mean = np.sqrt(_TO_THE_MEAN**2 + _CROWDED_TO_THE_MEAN**2 * self._jury.crowding)
         is_group = np.array([column.is_group for column in self._columns])
-        columns = np.where(is_group, _TO_ONE, _TO_THE_MEAN * sizes)
+        columns = np.where(is_group, _TO_ONE, to_the_mean * sizes)
         curvature = np.diag(np.concatenate([columns, [PAIR_TO_ZERO] * n_pairs, offsets]))
         n_alike = sizes @ ~is_group
-        shares, on_mean = sizes * ~is_group / max(n_alike, 1), _TO_ONE - _TO_THE_MEAN * n_alike
+        shares, on_mean = sizes * ~is_group / max(n_alike, 1), _TO_ONE - to_the_mean * n_alike
         curvature[:n_columns, :n_columns] += on_mean * np.outer(shares, shares)
         return curvature, (np.arange(len(curvature)) < n_columns).astype(np.float64)
 

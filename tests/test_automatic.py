@@ -1,0 +1,166 @@
+"""The automatic choice of families, and what the summary says about it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from faraway.datasets import pima
+from sklearn.metrics import log_loss
+
+from ladybayes import NaiveBayes
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def described(model, column):
+    return next(row for row in model.summary().iter_rows(named=True) if row["column"] == column)
+
+
+def loss_on_second_half(X, y, **settings):
+    half = len(y) // 2
+    model = NaiveBayes(**settings).fit(X[:half], y[:half])
+    return log_loss(y[half:], model.predict_proba(X[half:]))
+
+
+def test_each_shape_gets_its_family(rng):
+    n = 4000
+    y = rng.integers(0, 2, n)
+    effects = rng.normal(size=200) * 2
+    codes = rng.choice(200, (n, 4))
+    X = pd.DataFrame(
+        {
+            "height": rng.normal(170 + 8 * y, 7),
+            "error": rng.normal(0, 1 + y),
+            "price": rng.lognormal(y, 1),
+            "two humps": rng.normal(np.where(y, rng.choice([-2, 2, 6], n), rng.choice([0, 4], n))),
+            "colour": np.where(rng.random(n) < 0.3 + 0.4 * y, "red", "blue"),
+            "postcode": codes[np.arange(n), (effects[codes] * (2 * y[:, None] - 1)).argmax(axis=1)],
+        }
+    )
+    model = NaiveBayes().fit(X, y)
+    assert {name: described(model, name)["family"] for name in X} == {
+        "height": "gaussian",
+        "error": "gaussian",
+        "price": "lognormal",
+        "two humps": "histogram",
+        "colour": "categorical",
+        "postcode": "categorical",
+    }
+    assert "own width" in described(model, "error")["notes"]
+    assert "codes" in described(model, "postcode")["notes"]
+
+
+def test_a_spike_is_told_from_its_neighbours(rng):
+    y = rng.integers(0, 2, 3000)
+    amount = np.where(rng.random(3000) < 0.1 + 0.7 * y, 50.0, rng.uniform(0, 100, 3000))
+    model = NaiveBayes().fit(amount[:, None], y)
+    at_spike, beside = model.predict_proba([[50.0], [53.0]])[:, 1]
+    assert at_spike == pytest.approx(8 / 9, abs=0.03)
+    assert beside < 0.35
+
+
+@pytest.mark.parametrize("values", [np.linspace(-2, 2, 50), ["a", "b"], [7.0]], ids=len)
+def test_a_missing_cell_carries_what_it_says(rng, values):
+    y = rng.integers(0, 2, 2000)
+    column = pd.Series(rng.choice(values, 2000)).mask(rng.random(2000) < 0.1 + 0.5 * y)
+    model = NaiveBayes().fit(pd.DataFrame({"x": column}), y)
+    assert model.predict_proba_one({})[1] == pytest.approx(6 / 7, abs=0.04)
+    present = model.predict_proba_one({"x": values[len(values) // 2]})[1]
+    assert present == pytest.approx(4 / 13, abs=0.04)
+
+
+def test_cells_unlike_any_in_training_give_no_evidence(rng):
+    y = rng.integers(0, 3, 300)
+    X = pd.DataFrame({"x": rng.normal(y), "n": y + rng.integers(0, 2, 300), "c": y.astype(str)})
+    X["c"] = "c" + X["c"]
+    model = NaiveBayes().fit(X, y)
+    odd = pd.DataFrame({"x": [np.nan, np.inf], "n": [-np.inf, np.nan], "c": [None, "new"]})
+    assert np.abs(model.explain(odd).contributions).max() < 1e-12
+
+
+def test_one_wild_cell_cannot_outvote_the_row(rng):
+    y = rng.integers(0, 2, 1000)
+    model = NaiveBayes().fit(rng.normal(2 * y[:, None], 1, (1000, 6)), y)
+    assert model.predict([[0, 0, 0, 0, 0, 1e9]]).tolist() == [0]
+
+
+def test_thousands_of_useless_categories_do_no_harm(rng):
+    y = rng.integers(0, 2, 12_000)
+    X = pd.DataFrame({"x": rng.normal(y), "shop": [f"s{n}" for n in rng.integers(0, 3000, len(y))]})
+    assert loss_on_second_half(X, y) < loss_on_second_half(X[["x"]], y) + 0.002
+
+
+@pytest.mark.parametrize(
+    ("column", "reason"),
+    [
+        (np.arange(1, 201), "row number"),
+        (np.arange(0, 600, 3) + 10**6, "row number"),
+        ([f"P{n:04}" for n in range(200)], "identifier"),
+        ([5] * 200, "one value"),
+        (["same"] * 200, "one value"),
+        ([np.nan] * 200, "empty"),
+        ([None] * 200, "empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_columns_that_say_nothing_are_ignored(rng, column, reason):
+    y = np.repeat([0, 1], 100)
+    X = pd.DataFrame({"x": rng.normal(y), "other": column})
+    model = NaiveBayes().fit(X, y)
+    assert described(model, "other")["family"] == "ignore"
+    assert reason in described(model, "other")["notes"]
+    alone = NaiveBayes().fit(X[["x"]], y).predict_proba(X[["x"]])
+    np.testing.assert_allclose(model.predict_proba(X), alone, atol=1e-4)
+
+
+def test_distinct_measurements_and_daily_dates_are_not_row_numbers(rng):
+    y = np.repeat([0, 1], 50)
+    X = pd.DataFrame({"salary": rng.choice(10**5, 100, replace=False) + y * 10**5})
+    X["day"] = pd.date_range("2020-01-01", periods=100)
+    assert "ignore" not in NaiveBayes().fit(X, y).summary()["family"]
+
+
+def test_a_constant_column_gives_the_prior():
+    model = NaiveBayes().fit([[5]] * 4, list("abbb"))
+    np.testing.assert_allclose(model.predict_proba([[5], [9]]), [[0.25, 0.75]] * 2)
+
+
+def test_a_column_that_is_constant_in_one_class_has_no_cliff():
+    model = NaiveBayes().fit([[2], [2], [1], [5]], list("aabb"))
+    at, beside = model.predict_proba([[2], [2.001]])[:, 0]
+    assert abs(at - beside) < 0.05
+
+
+def test_alpha_makes_a_category_column_the_textbook_one():
+    model = NaiveBayes(weights=None, alpha=1).fit([["u"], ["u"], ["v"], ["v"]], list("aaab"))
+    assert model.predict_proba([["v"]])[0, 0] == pytest.approx(9 / 14)
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 6, 10, 20])
+@pytest.mark.parametrize("spell", [float, lambda x: "high" if x > 3 else "low"])
+def test_tiny_tables_learn_what_they_show(n, spell):
+    y = np.arange(n) % 2
+    X = [[spell(5 * label + 0.1 * row)] for row, label in enumerate(y)]
+    right = NaiveBayes().fit(X, y).predict_proba(X)[np.arange(n), y]
+    assert ((right > 0.55) & (right < 1)).all()
+
+
+def test_the_summary_points_out_a_giveaway(rng):
+    y = rng.integers(0, 2, 200)
+    X = pd.DataFrame({"fair": rng.normal(y), "refund": y * rng.uniform(5, 50, 200)})
+    model = NaiveBayes().fit(X, y)
+    assert "gives the label away" in described(model, "refund")["notes"]
+    assert "gives the label away" not in described(model, "fair")["notes"]
+
+
+def test_the_summary_points_out_unmeasured_zeros(rng):
+    table = pima.load()
+    X = table.drop(columns="test")
+    X["visits"] = rng.geometric(0.1, len(X)) - 1
+    X["spent"] = rng.exponential(30, len(X)) * (rng.random(len(X)) < 0.6)
+    model = NaiveBayes().fit(X, table["test"])
+    flagged = {name for name in X if "not measured" in described(model, name)["notes"]}
+    assert flagged == {"glucose", "diastolic", "triceps", "insulin", "bmi"}
+    assert "374 zeros" in described(model, "insulin")["notes"]
