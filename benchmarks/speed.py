@@ -14,14 +14,15 @@ from timing import compare, run
 import ladybayes as lb
 
 
-def fit_and_score(name, ours, peer, X, y, fit_target, score_target, peer_X=None):
+def fit_and_score(name, ours, peer, X, y, fit_target, score_target, peer_X=None, rounds=3):
     theirs = X if peer_X is None else peer_X
-    compare(f"{name}: fit", lambda: ours.fit(X, y), lambda: peer.fit(theirs, y), fit_target)
+    compare(f"{name}: fit", lambda: ours.fit(X, y), lambda: peer.fit(theirs, y), fit_target, rounds)
     compare(
         f"{name}: predict_proba",
         lambda: ours.predict_proba(X),
         lambda: peer.predict_proba(theirs),
         score_target,
+        rounds,
     )
 
 

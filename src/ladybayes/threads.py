@@ -83,7 +83,8 @@ def spans(n_rows: int, size: int, start: int = 0) -> list[slice]:
 
 def shares(n_rows: int, width: int, result_cells: int = 0) -> list[slice]:
     """Cut rows of `width` cells into jobs, each much larger than the result that it hands back."""
-    jobs = min(n_rows * width // max(JOB_CELLS, 32 * result_cells), 32)
+    cells = n_rows * width
+    jobs = min(cells // max(JOB_CELLS, 32 * result_cells), max(4, cells // (16 * JOB_CELLS)), 64)
     even = 1 << max(jobs.bit_length() - 1, 0)  # a power of two divides among most core counts
     return spans(n_rows, max(1, -(-n_rows // even))) or [slice(0, 0)]
 

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import ladybayes
-from ladybayes.cli import evaluate, fit, inspect, predict, query
+from ladybayes.cli import evaluate, fit, inspect, pages, predict, query
 from ladybayes.cli.options import with_option_groups
 from ladybayes.errors import LadybayesError
 
@@ -22,6 +22,8 @@ COMMANDS: list[Callable[..., None]] = [
     query.query,
     inspect.explain,
     inspect.show,
+    pages.explore,
+    pages.report,
     inspect.export,
 ]
 

@@ -1,6 +1,7 @@
 """ladybayes evaluate"""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -28,12 +29,20 @@ def evaluate(
     verbose: Annotated[
         bool, Option("--verbose", "-v", help="Show the first split's parameters and mistakes.")
     ] = False,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the results too: .png or .svg.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a model on rows that it has not seen."""
     from ladybayes.analysis import evaluate as analysis
     from ladybayes.views.sheets import evaluation_sheet
 
+    if plot is not None:
+        from ladybayes.views import plots
+        from ladybayes.views.plots.canvas import picture_format
+
+        picture_format(plot)  # a wrong name is refused before the long work
     rows = Labelled.read(data, target, reading.options(read_as_names(model.family)))
     result = analysis.evaluate(
         model.settings(rows.find),
@@ -47,6 +56,8 @@ def evaluate(
         seed=model.seed,
         pick_threshold=pick_threshold,
     )
+    if plot is not None:
+        plots.save(plots.evaluation(result), plot)
     if as_json:
         print(json.dumps(result.to_dict(), ensure_ascii=False, indent=2))
     else:

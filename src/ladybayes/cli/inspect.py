@@ -13,12 +13,20 @@ from ladybayes.errors import SettingError
 def show(
     model_path: ModelPath,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Show the parameters too.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="A nomogram: .png or .svg.")
+    ] = None,
 ) -> None:
     """Say how a model treats each column, and why."""
     from ladybayes.model.file import load
     from ladybayes.views.sheets import model_sheet
 
-    print(model_sheet(load(model_path), verbose).text())
+    model = load(model_path)
+    if output is not None:
+        from ladybayes.views import plots
+
+        plots.save(plots.nomogram(model), output)
+    print(model_sheet(model, verbose).text())
 
 
 def explain(
@@ -28,6 +36,9 @@ def explain(
     row: Annotated[int, Option(metavar="N", help="The data row, counted from 1.")] = 1,
     label: Annotated[
         str | None, Option("--class", help="The class to explain. By default, the prediction.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="A waterfall: .png or .svg.")
     ] = None,
 ) -> None:
     """Show the evidence behind one row's prediction."""
@@ -40,7 +51,12 @@ def explain(
     table = read_table(data, reading.options(), like=model)
     if not 1 <= row <= len(table):
         raise SettingError(f"--row {row} is not in the table, which has rows 1 to {len(table):,}.")
-    print(explanation_sheet(analysis.explain(model, table[row - 1 : row]), label).text())
+    why = analysis.explain(model, table[row - 1 : row])
+    if output is not None:
+        from ladybayes.views import plots
+
+        plots.save(plots.waterfall(why, label=label), output)
+    print(explanation_sheet(why, label).text())
 
 
 def export(

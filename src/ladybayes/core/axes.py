@@ -68,12 +68,16 @@ class Levels:
 
     @cached_property
     def by_code(self) -> Floats | None:
-        """If all names are small whole numbers: the least, then the cell of each from there up."""
+        """If all names are small whole numbers: the least, then the cell of each from there up.
+
+        The cells for MISSING and UNSEEN follow.
+        """
         if not self.names or not all(map(_SMALL_CODE.fullmatch, self.names)):
             return None
         codes = np.array(self.names).astype(np.int64)
-        keys = np.full(2 + codes.max() - codes.min(), self.n_cells - 1.0)
+        keys = np.full(4 + codes.max() - codes.min(), self.n_cells - 1.0)
         keys[0], keys[1 + codes - codes.min()] = codes.min(), np.arange(len(codes))
+        keys[MISSING] = self.n_cells + MISSING
         return keys
 
 
@@ -160,13 +164,13 @@ def _find_cells(block: Floats, rules: Integers, keys: Floats, cells: Codes) -> N
             for row in range(block.shape[1]):
                 cells[axis, row] = np.int32(block[axis, row])
         elif way == _BY_CODE:
-            least = keys[first]
+            least, span = keys[first], n_keys - 3
             for row in range(block.shape[1]):
-                place = block[axis, row] - least
-                if 0 <= place < n_keys - 1 and block[axis, row] == np.floor(block[axis, row]):
-                    cells[axis, row] = np.int32(keys[np.uint64(first + 1 + np.int64(place))])
-                else:
-                    cells[axis, row] = missing if np.isnan(place) else unseen
+                value = block[axis, row]
+                known = (value >= least) & (value < least + span) & (value == np.floor(value))
+                cells[axis, row] = np.int32(value - least if known else span + (value == value))
+            for row in range(block.shape[1]):
+                cells[axis, row] = np.int32(keys[np.uint64(first + 1 + cells[axis, row])])
         else:
             # A binary search that takes each step for all rows, so that no step waits on the last.
             for row in range(block.shape[1]):

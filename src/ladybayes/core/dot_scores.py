@@ -6,28 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.arrays import Array, Codes, Floats, Integers
-from ladybayes.compiling import kernel, summing_kernel
-from ladybayes.core.sums import GAPS_ONLY, SAW_GAP, SAW_NEGATIVE, reading_of, require_counts
+from ladybayes.arrays import Floats
+from ladybayes.compiling import summing_kernel
+from ladybayes.core.products import add_products, packed
+from ladybayes.core.sums import GAPS_ONLY, SAW_GAP, SAW_NEGATIVE, read_cells, require_counts
 from ladybayes.core.terms import Dot
 from ladybayes.tables.table import MatrixTable, SparseRows, Table
 
-Multiply = Callable[[slice, "_Weights", float, float, Floats], int]
+Multiply = Callable[[slice, "_Weighted", float, Floats], int]
+"""Adds some rows, read by a threshold, times a table to (classes, rows). Gives the SAW_ bits."""
 
 
-class _Weights:
-    """A table of (features, classes), in the layout that each kernel reads best."""
+class _Weighted:
+    """A table of (features, classes) times a weight, in the layout that each kernel reads best."""
 
-    def __init__(self, table: Floats) -> None:
-        self._table = table
+    def __init__(self, table: Floats, weight: float) -> None:
+        self._table, self._weight = table, weight
 
     @cached_property
     def by_feature(self) -> Floats:
-        return np.ascontiguousarray(self._table)
+        return packed(self._table, self._weight)
 
     @cached_property
     def by_class(self) -> Floats:
-        return np.ascontiguousarray(self._table.T)
+        return np.multiply(self._table.T, self._weight, order="C")
 
 
 class DotStack:
@@ -38,26 +40,26 @@ class DotStack:
     def __init__(self, dot: Dot, weight: float) -> None:
         self.dot, self.columns, self._weight = dot, dot.columns, weight
         self.width = len(dot.columns)
-        self._present = _Weights(dot.table)
-        self._absent = None if dot.absent is None else _Weights(dot.absent)
+        self._present = _Weighted(dot.table, weight)
+        self._gaps = None if dot.absent is None else _Weighted(dot.absent, -weight)
         self._all_absent = 0.0 if dot.absent is None else weight * dot.absent.sum(axis=0)[:, None]
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         if self.dot.vocabulary is not None:
             tokens = table.tokens(self.columns[0])
-            present = _Weights(self.dot.table_for(tokens.vocabulary))
-            multiply = _sparse(SparseRows(tokens.indptr, tokens.indices, tokens.values))
+            present = _Weighted(self.dot.table_for(tokens.vocabulary), self._weight)
+            multiply = partial(_sparse, SparseRows(tokens.indptr, tokens.indices, tokens.values))
         elif (sparse := table.sparse_rows(self.columns)) is not None:
-            present, multiply = self._present, _sparse(sparse)
+            present, multiply = self._present, partial(_sparse, sparse)
         else:
-            present, multiply = self._present, _dense(table.grid(self.columns).by_row)
+            present, multiply = self._present, partial(_dense, table.grid(self.columns).by_row)
         return lambda rows, scores: self._add(multiply, rows, present, scores[0], lambda: table)
 
     def add_row(self, values: Floats, scores: Floats) -> None:
         row = values.reshape(1, -1)
         row.flags.writeable = False
         table = partial(MatrixTable, self.columns, row)
-        self._add(_dense(row.__getitem__), slice(0, 1), self._present, scores[0], table)
+        self._add(partial(_dense, row.__getitem__), slice(0, 1), self._present, scores[0], table)
 
     def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
         self.add_row(np.array([*map(record.get, self.columns)], np.float64), scores)
@@ -66,74 +68,51 @@ class DotStack:
         self,
         multiply: Multiply,
         rows: slice,
-        present: _Weights,
+        present: _Weighted,
         scores: Floats,
         table: Callable[[], Table],
     ) -> None:
-        threshold = self.dot.threshold
-        seen = multiply(rows, present, threshold, self._weight, scores)
-        if seen & SAW_NEGATIVE and np.isnan(threshold):
+        seen = multiply(rows, present, self.dot.threshold, scores)
+        if seen & SAW_NEGATIVE and np.isnan(self.dot.threshold):
             require_counts(table(), self.columns, self.dot.name, None, finite=False)
-        if self._absent is not None:
+        if self._gaps is not None:
             scores += self._all_absent
             if seen & SAW_GAP:
-                multiply(rows, self._absent, GAPS_ONLY, -self._weight, scores)
+                multiply(rows, self._gaps, GAPS_ONLY, scores)
 
 
-def _sparse(matrix: SparseRows) -> Multiply:
-    def multiply(rows: slice, table: _Weights, threshold: float, weight: float, out: Floats) -> int:
-        indptr = matrix.indptr[rows.start : rows.stop + 1]
-        work = np.empty(len(out))
-        return _add_sparse(indptr, *matrix[1:], threshold, table.by_feature, weight, work, out)
-
-    return multiply
-
-
-def _dense(read: Callable[[slice], Floats]) -> Multiply:
-    def multiply(rows: slice, table: _Weights, threshold: float, weight: float, out: Floats) -> int:
-        block = read(rows)
-        return _add_dense(block, threshold, table.by_class, weight, np.empty(block.shape[1]), out)
-
-    return multiply
-
-
-@kernel
-def _add_sparse(
-    indptr: Integers,
-    indices: Codes,
-    values: Array,
-    threshold: float,
-    table: Floats,
-    weight: float,
-    sums: Floats,
-    scores: Floats,
+def _sparse(
+    matrix: SparseRows, rows: slice, table: _Weighted, threshold: float, out: Floats
 ) -> int:
-    seen = 0
-    for row in range(len(indptr) - 1):
-        for label in range(len(sums)):
-            sums[label] = 0.0
-        for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            value, bits = reading_of(np.float64(values[at]), threshold)
-            seen |= bits
-            for label in range(len(sums)):
-                sums[label] += value * table[np.uint32(indices[at]), label]
-        for label in range(len(sums)):
-            scores[label, row] += weight * sums[label]
+    indptr = matrix.indptr[rows.start : rows.stop + 1]
+    values, seen = read_cells(matrix.values[indptr[0] : indptr[-1]], threshold)
+    add_products(indptr, matrix.indices, values, table.by_feature, out)
+    return seen
+
+
+def _dense(
+    read: Callable[[slice], Floats], rows: slice, table: _Weighted, threshold: float, out: Floats
+) -> int:
+    block = read(rows)
+    values, seen = read_cells(block.ravel(), threshold)
+    _add_dense(values.reshape(block.shape), table.by_class, out)
     return seen
 
 
 @summing_kernel
-def _add_dense(
-    rows: Floats, threshold: float, table: Floats, weight: float, values: Floats, scores: Floats
-) -> int:
-    seen = 0
-    for row in range(len(rows)):
-        for column in range(len(values)):
-            values[column], bits = reading_of(rows[row, column], threshold)
-            seen |= bits
-        for label in range(len(table)):
-            total = 0.0
-            for column in range(len(values)):
-                total += values[column] * table[label, column]
-            scores[label, row] += weight * total
-    return seen
+def _add_dense(rows: Floats, table: Floats, scores: Floats) -> None:
+    last = len(table) - 1
+    for first in range(
+        0, len(table), 4
+    ):  # four classes at a time, so that the sums stay in registers
+        a, b, c = table[first], table[min(first + 1, last)], table[min(first + 2, last)]
+        d = table[min(first + 3, last)]
+        for row in range(len(rows)):
+            sum_a = sum_b = sum_c = sum_d = 0.0
+            for column in range(rows.shape[1]):
+                sum_a += rows[row, column] * a[column]
+                sum_b += rows[row, column] * b[column]
+                sum_c += rows[row, column] * c[column]
+                sum_d += rows[row, column] * d[column]
+            for step in range(min(4, len(table) - first)):
+                scores[first + step, row] += (sum_a, sum_b, sum_c, sum_d)[step]

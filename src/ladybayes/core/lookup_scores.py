@@ -1,6 +1,7 @@
 """Scoring lookups."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ import numpy as np
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
 from ladybayes.core.axes import Layout
+from ladybayes.core.products import add_products, packed
 from ladybayes.core.terms import Lookup
 from ladybayes.tables.table import Table
 
-_TILE = 512
+_TILE = 128
 
 
 class LookupStack:
@@ -22,34 +24,45 @@ class LookupStack:
         self.finder, self._rules = layout.finder, layout.rules
         self.columns = tuple([axis.column for axis in self.finder.axes])
         self.width, self.n_terms = len(self.columns), len(lookups)
-        self._tables = np.concatenate(
-            [
-                weight * lookup.table.reshape(-1, lookup.table.shape[-1])
-                for lookup, weight in zip(lookups, weights, strict=True)
-            ]
-        )
-        self._tables = np.ascontiguousarray(self._tables)
+        n_classes = lookups[0].n_classes
+        tables = np.concatenate([lookup.table.reshape(-1, n_classes) for lookup in lookups])
+        weight_of_cells = np.repeat(np.concatenate(weights), np.diff(layout.starts))
+        self._packed = packed(tables, weight_of_cells[:, None])
+        self._tables = self._packed[: tables.size].reshape(tables.shape)
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         cells_in = self.finder.reader(table)
-        return lambda rows, scores: _add_lookups(cells_in(rows), self._rules, self._tables, scores)
+        return lambda rows, scores: self._add(cells_in(rows), scores)
 
     def add_row(self, values: Floats, scores: Floats) -> None:
-        _add_lookups(self.finder.in_row(values), self._rules, self._tables, scores)
+        self._add(self.finder.in_row(values), scores)
 
     def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
-        _add_lookups(self.finder.in_record(record), self._rules, self._tables, scores)
+        self._add(self.finder.in_record(record), scores)
+
+    def _add(self, cells: Codes, scores: Floats) -> None:
+        """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
+        places = np.empty((cells.shape[1], self.n_terms), np.int32)
+        _find_places(cells, self._rules, places)
+        if len(scores) > 1:
+            scores += self._tables.take(places.T, axis=0).transpose(0, 2, 1)
+        else:
+            indptr = np.arange(0, places.size + 1, self.n_terms)
+            add_products(
+                indptr, places.ravel(), _ones(places.size.bit_length()), self._packed, scores[0]
+            )
+
+
+@cache
+def _ones(bits: int) -> Floats:
+    return np.ones(1 << bits)
 
 
 @kernel
-def _add_lookups(cells: Codes, rules: Integers, tables: Floats, scores: Floats) -> None:
-    """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
-    for tile in range(0, cells.shape[1], _TILE):
+def _find_places(cells: Codes, rules: Integers, places: Codes) -> None:
+    for tile in range(0, len(places), _TILE):
         for term in range(len(rules)):
             start, step = rules[term, 0], rules[term, 1]
             first, last = np.uint64(rules[term, 2]), np.uint64(rules[term, 3])
-            plane = term if len(scores) > 1 else 0
-            for row in range(np.uint64(tile), np.uint64(min(tile + _TILE, cells.shape[1]))):
-                cell = np.uint64(start + step * cells[first, row] + cells[last, row])
-                for label in range(scores.shape[1]):
-                    scores[plane, label, row] += tables[cell, label]
+            for row in range(np.uint64(tile), np.uint64(min(tile + _TILE, len(places)))):
+                places[row, term] = start + step * cells[first, row] + cells[last, row]

@@ -12,6 +12,7 @@ from ladybayes.compiling import kernel
 from ladybayes.core.support import REAL, Support
 from ladybayes.core.tally import Tally, never_learned, places_of, rearranged, remainder
 from ladybayes.errors import DataError
+from ladybayes.intrinsics import CACHE_LINE, prefetch
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.memory import Grid
 from ladybayes.tables.table import Names
@@ -143,12 +144,13 @@ def measure(
     grid: Grid, columns: Names, labels: Labels, support: Support = REAL, log: bool = False
 ) -> tuple[Moments, bool]:
     """Tally columns, or their logarithms. Also say if a value was skipped as outside `support`."""
-    moments, outside = _measure(grid, columns, labels, _Reading(support, log))
+    reading = None if support is REAL else _Reading(support, log)
+    moments, outside = _measure(grid, columns, labels, reading)
     size = np.maximum(np.abs(moments.mean), moments.deviation).max(axis=1, initial=0.0)
-    if not ((size < 1e120) & ((size > 1e-120) | (size == 0))).all():
-        # Squares overflowed or vanished, so measure again in a unit near each column's size.
+    if not log and not ((size < 1e120) & ((size > 1e-120) | (size == 0))).all():
+        # There is an infinity, or squares overflowed or vanished. Measure in a better unit.
         unit = np.array([_unit(grid.panel(slice(at, at + 1)), labels) for at in range(grid.width)])
-        small, _ = _measure(grid, columns, labels, _Reading(support, log, unit))
+        small, outside = _measure(grid, columns, labels, _Reading(support, log, unit))
         moments = Moments(columns, small.count, *(a * unit[:, None] for a in small._arrays()[1:]))
     return moments, outside
 
@@ -159,18 +161,19 @@ class _Reading:
     log: bool
     unit: Floats | None = None
 
-    def __call__(self, block: Floats, columns: slice) -> Floats:
-        """Turn cells into what is measured, with infinity for those outside the support."""
-        if self.support is REAL and self.unit is None:
-            return block
+    def __call__(self, block: Floats, columns: slice) -> tuple[Floats, bool]:
+        """Turn cells into what is measured, and say if any was dropped as outside the support."""
+        inside = self.support.holds(block)
+        outside = not inside.all() and not (inside | np.isnan(block)).all()
+        if outside:
+            block = np.where(inside, block, np.nan)
         with np.errstate(all="ignore"):
-            block = np.where(self.support.holds(block) | np.isnan(block), block, np.inf)
             if self.log:
-                np.log(block, out=block)
+                block = np.log(block)
             elif self.unit is not None:
-                block /= self.unit[columns]
+                block = block / self.unit[columns]
         block.flags.writeable = False
-        return block
+        return block, outside
 
 
 def _unit(column: Grid, labels: Labels) -> float:
@@ -179,7 +182,9 @@ def _unit(column: Grid, labels: Labels) -> float:
     return float(np.ldexp(1.0, np.frexp(largest)[1] - 1))
 
 
-def _measure(grid: Grid, columns: Names, labels: Labels, read: _Reading) -> tuple[Moments, bool]:
+def _measure(
+    grid: Grid, columns: Names, labels: Labels, read: _Reading | None
+) -> tuple[Moments, bool]:
     n_classes = len(labels.classes)
     width = grid.width if grid.matrix is not None else min(grid.width, _PANEL)
     panels = spans(grid.width, width)
@@ -193,11 +198,14 @@ def _measure(grid: Grid, columns: Names, labels: Labels, read: _Reading) -> tupl
         sums[:, _PIVOT] = np.nan
         unset = np.full(n_classes, part.width)
         in_place = part.matrix is not None and part.matrix.dtype == np.float64
-        at_once = BLOCK_CELLS * (64 if in_place and read.support is REAL else 1) // part.width + 1
+        at_once = BLOCK_CELLS * (64 if in_place and read is None else 1) // part.width + 1
         outside = False
         for block in spans(rows.stop, at_once, rows.start):
-            values = read(part.by_row(block), panel)
-            outside |= _add_rows(values, *labels.for_kernel(block), unset, sums)
+            values = part.by_row(block)
+            if read is not None:
+                values, dropped = read(values, panel)
+                outside |= dropped
+            _add_rows(values, *labels.for_kernel(block), unset, sums)
         return _from_sums(columns[panel], sums), outside
 
     jobs = [(panel, rows) for panel in panels for rows in row_shares]
@@ -231,26 +239,25 @@ def _finish(sums: Floats, moments: Floats) -> None:
 
 
 @kernel
-def _add_rows(rows: Floats, codes: Codes, weights: Floats, unset: Integers, sums: Floats) -> bool:
+def _add_rows(rows: Floats, codes: Codes, weights: Floats, unset: Integers, sums: Floats) -> None:
     """Sum each value's distance from a pivot, its class's first value: that keeps squares small."""
-    infinite = 0
+    width = rows.shape[1]
     for row in range(len(rows)):
+        for offset in range(8 * row * width, 8 * (row + 1) * width, CACHE_LINE):
+            prefetch(rows, offset + 2048)
         weight = weights[row] if len(weights) else 1.0
         if weight == 0:
             continue
         label = np.uint64(codes[row])
         if unset[label]:
-            for column in range(rows.shape[1]):
-                if np.isnan(sums[label, _PIVOT, column]) and abs(rows[row, column]) < np.inf:
+            for column in range(width):
+                if np.isnan(sums[label, _PIVOT, column]) and not np.isnan(rows[row, column]):
                     sums[label, _PIVOT, column] = rows[row, column]
                     unset[label] -= 1
-        for column in range(rows.shape[1]):
-            value = rows[row, column]
-            finite = abs(value) < np.inf
-            infinite += abs(value) == np.inf
-            distance = value - sums[label, _PIVOT, column]
-            distance = distance if finite else 0.0
-            sums[label, _COUNT, column] += weight if finite else 0.0
+        for column in range(width):
+            present = not np.isnan(rows[row, column])
+            distance = rows[row, column] - sums[label, _PIVOT, column]
+            distance = distance if present else 0.0
+            sums[label, _COUNT, column] += weight if present else 0.0
             sums[label, _SUM, column] += weight * distance
             sums[label, _SQUARES, column] += weight * distance * distance
-    return infinite > 0

@@ -55,7 +55,8 @@ def _normalise(scores: Floats, base: Floats, log: bool, work: Floats, out: Float
                 scores[label, first + i] = below if log else share
                 total[i] += share
         for i in range(size):
-            whole = np.log(total[i]) if log else total[i]
+            total[i] = np.log(total[i]) if log else 1 / total[i]
+        for i in range(size):
             for label in range(len(base)):
                 score = scores[label, first + i]
-                out[first + i, label] = score - whole if log else score / whole
+                out[first + i, label] = score - total[i] if log else score * total[i]

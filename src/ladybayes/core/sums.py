@@ -11,6 +11,7 @@ from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.compiling import helper, kernel
 from ladybayes.core.support import NON_NEGATIVE
 from ladybayes.core.tally import Tally, places_of, rearranged, remainder
+from ladybayes.intrinsics import prefetch
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.memory import Grid
 from ladybayes.tables.table import Names, SparseRows, Table
@@ -145,15 +146,31 @@ def _sum_dense(grid: Grid, labels: Labels, threshold: float) -> tuple[Floats, in
     return reduce(iadd, (t for t, _ in results)).T, reduce(or_, (seen for _, seen in results))
 
 
+def read_cells(cells: Array, threshold: float) -> tuple[Floats, int]:
+    """What each cell counts as, and the SAW_ bits."""
+    values = np.empty(len(cells))
+    return values, _read_cells(cells, threshold, values)
+
+
 @helper
-def reading_of(cell: float, threshold: float) -> tuple[float, int]:
+def _reading_of(cell: float, threshold: float) -> tuple[float, int]:
     """What a cell counts as, and the SAW_ bits. A gap or a negative count is 0."""
-    gap = not abs(cell) < np.inf
-    if np.isnan(threshold):
-        value = min(cell, LARGEST_COUNT) if cell > 0 and not gap else 0.0
-    else:
-        value = 1.0 if (gap if threshold == GAPS_ONLY else cell > threshold and not gap) else 0.0
-    return value, SAW_GAP * gap + SAW_NEGATIVE * (cell < 0)
+    as_counts = np.isnan(threshold)
+    if (cell >= 0) & (cell <= LARGEST_COUNT):
+        return (cell if as_counts else np.float64(cell > threshold)), 0
+    if not abs(cell) < np.inf:
+        return np.float64(threshold == GAPS_ONLY), SAW_GAP
+    value = LARGEST_COUNT * (cell > 0) if as_counts else np.float64(cell > threshold)
+    return value, SAW_NEGATIVE * (cell < 0)
+
+
+@kernel
+def _read_cells(cells: Array, threshold: float, values: Floats) -> int:
+    seen = 0
+    for at in range(len(cells)):
+        values[at], bits = _reading_of(np.float64(cells[at]), threshold)
+        seen |= bits
+    return seen
 
 
 @kernel
@@ -167,10 +184,14 @@ def _add_sparse(
     totals: Floats,
 ) -> int:
     seen = 0
-    for row in rows:
+    for turn in range(len(rows)):
+        row, soon = rows[turn], rows[min(turn + 4, len(rows) - 1)]
+        for at in range(indptr[soon], min(indptr[soon + 1], indptr[soon] + 128), 8):
+            prefetch(values, at * values.itemsize)
+            prefetch(indices, at * indices.itemsize)
         weight = weights[row] if len(weights) else 1.0
         for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            value, bits = reading_of(np.float64(values[at]), threshold)
+            value, bits = _reading_of(np.float64(values[at]), threshold)
             seen |= bits
             totals[np.uint32(indices[at])] += weight * value
     return seen
@@ -184,7 +205,7 @@ def _add_dense(
     for row in range(len(rows)):
         weight = weights[row] if len(weights) else 1.0
         for column in range(rows.shape[1]):
-            value, bits = reading_of(rows[row, column], threshold)
+            value, bits = _reading_of(rows[row, column], threshold)
             seen |= bits
             totals[np.uint32(codes[row]), column] += weight * value
     return seen

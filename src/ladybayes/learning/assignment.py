@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from ladybayes.errors import SettingError
@@ -11,7 +12,7 @@ from ladybayes.families.bernoulli import Presence
 from ladybayes.learning.sampling import Sample
 from ladybayes.model.plan import Part
 from ladybayes.model.settings import Settings
-from ladybayes.tables.schema import Kind
+from ladybayes.tables.schema import Kind, Schema
 from ladybayes.tables.table import FrameTable, Names, SparseTable, Table, column_called
 
 Assignment = dict[str | Family, Names]
@@ -62,18 +63,22 @@ def named_parts(family: Family, columns: Names, sample: Sample) -> list[Part]:
     return [Part(family.planned(name, sample.table, sample.labels), (name,)) for name in columns]
 
 
-def schema_of(parts: list[Part], table: Table) -> dict[str, Kind]:
+def schema_of(parts: list[Part], table: Table) -> Schema:
     """How each column is read: as the first family that uses it wants."""
+    if len(parts) == 1 and not isinstance(table, FrameTable):
+        return _all_of_a_kind(parts[0].columns, parts[0].family.kind)
     schema: dict[str, Kind] = {}
     for part in parts:
-        kinds = dict.fromkeys(part.columns, part.family.kind)
-        if part.family.kind is Kind.NUMBER and isinstance(table, FrameTable):
-            kinds |= {name: Kind.DATE for name in kinds if table.kind(name) is Kind.DATE}
-        if schema:
-            schema.update({name: kind for name, kind in kinds.items() if name not in schema})
-        else:
-            schema = kinds
+        kind = part.family.kind
+        for name in part.columns:
+            is_date = kind is Kind.NUMBER and table.kind(name) is Kind.DATE
+            schema.setdefault(name, Kind.DATE if is_date else kind)
     return schema
+
+
+@lru_cache(maxsize=2)
+def _all_of_a_kind(columns: Names, kind: Kind) -> Schema:
+    return dict.fromkeys(columns, kind)  # for a wide sparse matrix, this takes as long as a fit
 
 
 def _for_sparse(family: str | Family, table: SparseTable) -> str | Family:

@@ -6,17 +6,16 @@ any array or frame, whatever its dtype and layout, and every other kernel sees f
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numba.extending import intrinsic
 
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.compiling import kernel
+from ladybayes.intrinsics import peek, prefetch
 
 _READABLE = [np.dtype(name) for name in ("float64", "float32", "int64", "int32", "uint8", "int8")]
 _TYPE_CODES = {dtype: code for code, dtype in enumerate(_READABLE)} | {np.dtype(bool): 4}
-_ROWS_AT_ONCE = 128  # while a block is turned on its side, this many rows stay in the cache
+_ROWS_AT_ONCE = 64  # while a block is turned on its side, this many rows stay in the cache
 
 
 @dataclass(frozen=True)
@@ -86,18 +85,6 @@ def _address(array: Array) -> int:
     return array.ctypes.data
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _peek(_: Any, address: Any, number_type: Any) -> Any:
-    """The number of this type that lies at an address."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        number = context.get_data_type(signature.return_type)
-        pointer = builder.inttoptr(arguments[0], number.as_pointer())
-        return builder.load(pointer, typ=number, align=1)
-
-    return number_type.instance_type(address, number_type), generate
-
-
 @kernel
 def _copy(
     places: Integers, start: int, n_rows: int, at_once: int, out: Floats, across: int, down: int
@@ -107,19 +94,22 @@ def _copy(
             stride, code = places[column, 1], places[column, 2]
             address = places[column, 0] + (start + first) * stride
             place = column * across + first * down
+            # Neighbouring columns take turns to fetch the cache lines of the next rows.
+            for ahead in range(at_once + column % 8, 2 * at_once if at_once < n_rows else 0, 8):
+                prefetch(address, ahead * stride)
             for _ in range(min(at_once, n_rows - first)):
                 if code == 0:
-                    value = _peek(address, np.float64)
+                    value = peek(address, np.float64)
                 elif code == 1:
-                    value = _peek(address, np.float32)
+                    value = peek(address, np.float32)
                 elif code == 2:
-                    value = _peek(address, np.int64)
+                    value = peek(address, np.int64)
                 elif code == 3:
-                    value = _peek(address, np.int32)
+                    value = peek(address, np.int32)
                 elif code == 4:
-                    value = _peek(address, np.uint8)
+                    value = peek(address, np.uint8)
                 else:
-                    value = _peek(address, np.int8)
+                    value = peek(address, np.int8)
                 out[np.uint64(place)] = value
                 address += stride
                 place += down

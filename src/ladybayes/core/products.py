@@ -1,0 +1,35 @@
+"""Adding up chosen rows of a table, which is how lookups and sparse counts are both scored."""
+
+import numpy as np
+
+from ladybayes.arrays import Codes, Floats, Integers
+from ladybayes.compiling import kernel
+from ladybayes.intrinsics import LANES, lane_of, no_sums, plus_run
+
+
+def packed(table: Floats, weight: float | Floats) -> Floats:
+    """A weighted table of (entries, classes), flat, with room to read whole vectors at its end."""
+    flat = np.zeros(table.size + 2 * LANES)
+    np.multiply(table, weight, out=flat[: table.size].reshape(table.shape))
+    return flat
+
+
+@kernel
+def add_products(
+    indptr: Integers, entries: Codes, values: Floats, table: Floats, scores: Floats
+) -> None:
+    """Add a CSR matrix times a `packed` table to (classes, rows). `values` start at indptr[0]."""
+    n_classes, origin = len(scores), np.uint64(indptr[0])
+    for row in range(len(indptr) - 1):
+        start, stop = np.uint64(indptr[row]), np.uint64(indptr[row + 1])
+        for first in range(0, n_classes, 2 * LANES):
+            low, high = no_sums(), no_sums()
+            for at in range(start, stop):
+                value, place = values[at - origin], entries[at] * n_classes + first
+                low = plus_run(low, value, table, place)
+                if n_classes - first > LANES:
+                    high = plus_run(high, value, table, place + LANES)
+            for lane in range(min(LANES, n_classes - first)):
+                scores[np.uint64(first + lane), row] += lane_of(low, lane)
+            for lane in range(min(LANES, n_classes - first - LANES)):
+                scores[np.uint64(first + LANES + lane), row] += lane_of(high, lane)

@@ -1,0 +1,82 @@
+"""The few machine instructions that kernels need and Numba does not offer."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+CACHE_LINE = 64  # bytes
+LANES = 4
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def peek(_: Any, address: Any, number_type: Any) -> Any:
+    """The number of this type that lies at an address."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        number = context.get_data_type(signature.return_type)
+        pointer = builder.inttoptr(arguments[0], number.as_pointer())
+        return builder.load(pointer, typ=number, align=1)
+
+    return number_type.instance_type(address, number_type), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start fetching the memory so many bytes into an array, or past an address.
+
+    It is only a hint, so any offset is safe.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start, word = arguments[0], ir.IntType(32)
+        if isinstance(array, types.Array):
+            data = context.make_array(array)(context, builder, start).data
+            start = builder.ptrtoint(data, arguments[1].type)
+        pointer = builder.inttoptr(builder.add(start, arguments[1]), cgutils.voidptr_t)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(hint, [pointer, word(0), word(3), word(1)])  # to read, keep close, data
+
+    return types.void(array, types.int64), generate
+
+
+class _Sums(types.Type):  # type: ignore[misc]
+    """LANES running sums, kept in one vector register."""
+
+
+_SUMS = _Sums("ladybayes.sums")
+register_model(_Sums)(lambda manager, own: models.PrimitiveModel(manager, own, _VECTOR))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def no_sums(_: Any) -> Any:
+    return _SUMS(), lambda *_: _VECTOR([0.0] * LANES)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def plus_run(_: Any, sums: Any, scale: Any, array: Any, start: Any) -> Any:
+    """sums + scale * array[start : start + LANES], of a float64 array that is long enough."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[2]).data
+        place = builder.bitcast(builder.gep(data, [arguments[3]]), _VECTOR.as_pointer())
+        scales = _VECTOR(None)
+        for lane in range(LANES):
+            scales = builder.insert_element(scales, arguments[1], ir.IntType(32)(lane))
+        run = builder.fmul(scales, builder.load(place, typ=_VECTOR, align=8), flags=["contract"])
+        return builder.fadd(arguments[0], run, flags=["contract"])
+
+    return _SUMS(_SUMS, types.float64, array, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lane_of(_: Any, sums: Any, lane: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.extract_element(*arguments)
+
+    return types.float64(_SUMS, types.int64), generate
