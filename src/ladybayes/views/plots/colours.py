@@ -1,0 +1,26 @@
+"""Colours that stay apart for colour-blind readers: the palette of Okabe and Ito."""
+
+from matplotlib.colors import LinearSegmentedColormap
+
+AGAINST, FOR = "#0072b2", "#d55e00"
+INK, MUTED, FAINT = "#1f2933", "#66717e", "#dde2e7"
+
+COLOURS = (AGAINST, FOR, "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333")
+# More colours than these cannot be told apart, so shapes do the rest: 42 classes are all distinct.
+_MARKERS = ("o", "^", "s", "D", "v", "P")
+
+DIVERGING = LinearSegmentedColormap.from_list("against_for", [AGAINST, "#ffffff", FOR])
+SEQUENTIAL = LinearSegmentedColormap.from_list("shares", ["#ffffff", AGAINST])
+
+
+def colour(label: int) -> str:
+    return COLOURS[label % len(COLOURS)]
+
+
+def sides(label: int, n_classes: int) -> tuple[str, str]:
+    """The colours of evidence for a class and against it. Of two classes, each keeps its own."""
+    return (AGAINST, FOR) if (label, n_classes) == (0, 2) else (FOR, AGAINST)
+
+
+def marker(label: int) -> str:
+    return _MARKERS[label % len(_MARKERS)]

@@ -1,0 +1,114 @@
+"""One term's evidence, across the values of its column."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ladybayes.arrays import Integers
+from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.tables.schema import Kind
+from ladybayes.views.plots.canvas import caption, drawing, value_axis
+from ladybayes.views.plots.colours import AGAINST, DIVERGING, FOR, INK, MUTED
+from ladybayes.views.profiles import Profile, largest_classes, model_of, profile_of, term_called
+from ladybayes.views.wording import short
+
+_MOST_VALUES = 12
+
+
+def effect(model: Any, column: object, X: Any = None, *, ax: Axes | None = None) -> Axes:
+    """Draw which values of a column, pair or text speak for which class, and how strongly.
+
+    With `X`, a number column is drawn over the range that it has there.
+    """
+    model = model_of(model)
+    term, table = term_called(model, column), None if X is None else model.read(X)
+    return draw_effect(model, term, profile_of(model, term, table), ax)
+
+
+def draw_effect(model: Model, term: WeightedTerm, profile: Profile, ax: Axes | None) -> Axes:
+    names, kind = (
+        [short(name, 16) for name in model.class_names],
+        model.plan.schema[term.term.columns[0]],
+    )
+    shown = largest_classes(model.tallies.counts)
+    if profile.points is None:
+        profile = telling(profile)
+    with drawing(ax, (5.5, 3.4 + 0.08 * len(shown))) as ax:
+        caption(ax, short(term.name))
+        if not profile.labels:
+            ax.set_axis_off()
+            ax.text(0.5, 0.5, "No value is common enough to show.", ha="center", color=MUTED)
+        elif len(names) != 2:
+            _draw_grid(ax, profile, names, shown, kind)
+        elif profile.points is None:
+            _draw_bars(ax, profile, names)
+        else:
+            _draw_curve(ax, profile, names, kind)
+    return ax
+
+
+def telling(profile: Profile) -> Profile:
+    """The values that bring most evidence. Categories that are numbers are put in order."""
+    brought = np.sqrt(profile.mass) * np.ptp(profile.evidence, axis=1)
+    kept = np.argsort(-brought, kind="stable")[:_MOST_VALUES]
+    if all(profile.labels[at].isdecimal() for at in kept):
+        return profile.only(np.array(sorted(kept, key=lambda at: int(profile.labels[at])), int))
+    return profile.only(kept[np.argsort(-profile.evidence[kept, -1], kind="stable")])
+
+
+def _draw_curve(ax: Axes, profile: Profile, names: list[str], kind: Kind) -> None:
+    points, lean = profile.points, profile.lean(1)
+    assert points is not None
+    reach = 1.3 * max(np.abs(lean).max(), 0.5)
+    for side, colour, name, height in ((1, FOR, names[1], 0.97), (-1, AGAINST, names[0], 0.03)):
+        where: Any = side * lean > 0
+        ax.fill_between(points, lean, where=where, interpolate=True, color=colour, alpha=0.3, lw=0)
+        arrow, align = ("↑", "top") if side > 0 else ("↓", "bottom")
+        text = f"{arrow} for {name}"
+        ax.text(0.02, height, text, color=colour, va=align, fontsize=9, transform=ax.transAxes)
+    ax.plot(points, lean, color=INK, linewidth=1.5, marker="o" * (len(points) < 10), markersize=4)
+    ax.axhline(0, color=MUTED, linewidth=0.8)
+    ax.set_ylim(-reach, reach)
+    ax.locator_params(axis="y", nbins=5)
+    ax.set_ylabel("evidence (log odds)")
+    value_axis(ax, points[0], points[-1], kind)
+
+
+def _draw_bars(ax: Axes, profile: Profile, names: list[str]) -> None:
+    lean, places = profile.lean(1), np.arange(len(profile.labels))
+    ax.barh(places, lean, 0.68, color=[FOR if each > 0 else AGAINST for each in lean])
+    ax.axvline(0, color=MUTED, linewidth=0.8)
+    ax.set_yticks(places, [short(label, 24) for label in profile.labels])
+    spare = 0.6 + max(5 - len(places), 0) / 2
+    reach = 1.1 * max(np.abs(lean).max(), 0.5)
+    ax.set(xlim=(-reach, reach), ylim=(len(places) - 1 + spare, -spare))
+    ax.locator_params(axis="x", nbins=5)
+    ax.set_xlabel(f"← for {short(names[0], 12)}     for {short(names[1], 12)} →")
+
+
+def _draw_grid(ax: Axes, profile: Profile, names: list[str], shown: Integers, kind: Kind) -> None:
+    evidence, points = profile.evidence[:, shown].T, profile.points
+    reach = max(float(np.quantile(np.abs(evidence), 0.98)), 0.5)
+    if points is None or len(points) < 2:
+        edges = np.arange(len(profile.labels) + 1) - 0.5
+        labels = [short(label, 16) for label in profile.labels]
+        slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+        ax.set_xticks(edges[:-1] + 0.5, labels, **(slant if len("".join(labels)) > 24 else {}))
+    else:
+        middles = points[:-1] / 2 + points[1:] / 2
+        edges = np.concatenate(
+            [[2 * points[0] - middles[0]], middles, [2 * points[-1] - middles[-1]]]
+        )
+        value_axis(ax, edges[0], edges[-1], kind)
+    rows = np.arange(len(shown) + 1) - 0.5
+    mesh = ax.pcolormesh(edges, rows, evidence, cmap=DIVERGING, vmin=-reach, vmax=reach)
+    mesh.set_rasterized(True)
+    ax.set_yticks(rows[:-1] + 0.5, [names[at] for at in shown], size=9 if len(shown) < 15 else 7.5)
+    ax.set_ylim(rows[-1], rows[0])
+    bar = ax.figure.colorbar(mesh, ax.inset_axes((1.03, 0.1, 0.035, 0.8)))
+    bar.set_ticks([-reach, 0, reach], labels=[f"{-reach:.1f}\nagainst", "0", f"for\n{reach:+.1f}"])
+    bar.ax.tick_params(labelsize=8, length=0)
+    bar.ax.spines[:].set_visible(False)
+    if len(shown) < len(names):
+        ax.set_ylabel(f"the {len(shown)} largest of {len(names):,} classes")
