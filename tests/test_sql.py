@@ -13,6 +13,7 @@ from sqlglot import exp
 
 import ladybayes as lb
 from ladybayes.errors import DataError, SettingError
+from ladybayes.views.sql import query
 from ladybayes.views.sql.dialects import DIALECTS
 
 TYPES = {
@@ -61,10 +62,12 @@ class Database:
             marks = ", ".join("?" * frame.width)
             self.connection.executemany(f"INSERT INTO {quoted(table)} VALUES ({marks})", rows)
 
-    def score(self, model, frame, table="data", **options):
-        self.load(frame, table)
-        result = self.connection.execute(model.to_sql(self.dialect, table, **options))
-        return [column[0] for column in result.description], result.fetchall()
+    def score(self, model, frame, table="data", keep=()):
+        self.load(frame.with_columns(row=pl.int_range(len(frame))), table)
+        sql = model.to_sql(self.dialect, table, keep=["row", *keep])
+        result = self.connection.execute(f'SELECT * FROM ({sql}) AS scored ORDER BY "row"')
+        names = [column[0] for column in result.description]
+        return names[1:], [row[1:] for row in result.fetchall()]
 
     def check(self, model, frame, table="data"):
         names, rows = self.score(model, frame, table)
@@ -354,15 +357,23 @@ def test_a_thousand_columns(database):
     database.check(textbook(X, rng.integers(2, size=400), "gaussian"), X[:3] / 2)
 
 
+def test_steps_are_written_out_where_columns_run_short(database, monkeypatch):
+    monkeypatch.setattr(query, "_MOST_COLUMNS", 0)
+    model = lb.NaiveBayes(pairs=[("side", "lean")]).fit(*mixed())
+    database.check(model, mixed(50, seed=1)[0])
+
+
 def test_more_classes_than_a_function_takes_arguments(database):
     X = pl.DataFrame({"x": np.random.default_rng(0).normal(np.arange(600) // 4, 2)})
     database.check(textbook(X, np.arange(600) // 4, "gaussian"), X[::40])
 
 
-def test_thousands_of_categories(database):
+@pytest.mark.parametrize("spell", [float, "店😀{}号".format])
+def test_thousands_of_categories(database, spell):
     rng = np.random.default_rng(0)
-    X = pl.DataFrame({"code": rng.integers(5000, size=20_000)})
-    database.check(textbook(X, rng.random(20_000) < 0.3, "categorical"), X[:300])
+    X = pl.DataFrame({"code": map(spell, rng.integers(3000, size=6000))})
+    model = textbook(X, rng.random(6000) < 0.3, "categorical", costs=[[0, 1], [3, 0]])
+    database.check(model, pl.DataFrame({"code": [*map(spell, range(-1, 3001)), None]}))
 
 
 def test_refusals():

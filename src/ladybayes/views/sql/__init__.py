@@ -17,6 +17,7 @@ from ladybayes.views.sql.cells import Cells
 from ladybayes.views.sql.dialects import dialect_named
 from ladybayes.views.sql.evidence import of_curve, of_dot, of_lookup
 from ladybayes.views.sql.expressions import (
+    as_double,
     call,
     case,
     double,
@@ -93,10 +94,10 @@ def _scores(model: Model, query: Query) -> list[Expr]:
             if (term.coefficients != term.coefficients[:, :1]).any():
                 by_term.append(of_curve(term, weight, cells, query))
         elif isinstance(term, Lookup):
-            by_term.append(of_lookup(term, weight, cells))
+            by_term.append(of_lookup(term, weight, cells, query))
         else:
             by_term.append(of_dot(term, weight, cells, query))
-    by_term.append([exp.cast(double(max(base, _IMPOSSIBLE)), "DOUBLE") for base in model.base])
+    by_term.append([as_double(double(max(base, _IMPOSSIBLE))) for base in model.base])
     return [query.step("score", total(own)) for own in zip(*by_term, strict=True)]
 
 
@@ -139,5 +140,5 @@ def _labels(classes: Array, query: Query) -> list[Expr]:
     if classes.dtype.kind in "iu":
         return [*map(whole, labels)]
     if classes.dtype.kind == "f" and all(map(math.isfinite, labels)):
-        return [exp.cast(double(label), "DOUBLE") for label in labels]
+        return [as_double(double(label)) for label in labels]
     return [query.text(class_name(label)) for label in classes]

@@ -2,9 +2,9 @@
 
 import math
 import re
+from collections import Counter, defaultdict
 from contextlib import suppress
 
-from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from ladybayes.core.axes import MISSING, UNSEEN, Axis, Bins, Levels
@@ -12,6 +12,7 @@ from ladybayes.tables.columns import SECONDS_A_DAY
 from ladybayes.tables.names import category_name
 from ladybayes.tables.schema import Kind, Schema
 from ladybayes.views.sql.expressions import (
+    as_double,
     call,
     case,
     double,
@@ -32,6 +33,10 @@ _FLOAT_SPELLINGS = {
 }
 _STORED_BOOLEANS = {"true": ["1"], "false": ["0"]}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+_MOST_COMPARISONS = 64
+_MOST_SPLITS = 3  # SQLite's parser takes only so much nesting
+_CHARACTERS_TRIED = 40
 
 
 class Cells:
@@ -70,28 +75,48 @@ class Cells:
         query, dialect = self._query, self._query.dialect
         trimmed = dialect.reading(dialect.text, query.source(levels.column))
         text = query.step("text", call("COALESCE", trimmed, query.text("")))
-        place = whole(levels.n_cells + UNSEEN)
-
         numbers = _numbered(levels)
-        if numbers:
-            as_double = exp.Cast(this=text, to=exp.DataType.build("DOUBLE"))
-            decimal = case([(dialect.reading(dialect.is_decimal, text), as_double)])
-            finite = [(double(n), whole(at)) for n, at in numbers.items() if math.isfinite(n)]
-            place = case(finite, place, of=query.shared("decimal", decimal))
-
-        def matching(value: Expr, places: dict[str, int], otherwise: Expr) -> Expr:
-            return case([(query.text(s), whole(at)) for s, at in places.items()], otherwise, value)
-
-        any_case = {
-            name: at
-            for name, at in levels.places.items()
-            if name != name.upper() and category_name(name.upper()) == name and name.isalpha()
-        }
-        place = matching(call("LOWER", text), any_case, place)
         aliases = (_FLOAT_SPELLINGS if numbers else {}) | (
             {} if dialect.has_booleans else _STORED_BOOLEANS
         )
-        return matching(text, _with_aliases(levels.places, aliases), place)
+        attempts = [self._by_text(text, _with_aliases(levels.places, aliases))]
+        if any_case := {name: at for name, at in levels.places.items() if _ignores_case(name)}:
+            attempts.append(self._by_text(call("LOWER", text), any_case))
+        if finite := sorted(pair for pair in numbers.items() if math.isfinite(pair[0])):
+            decimal = case([(dialect.reading(dialect.is_decimal, text), as_double(text))])
+            attempts.append(_by_number(query.shared("decimal", decimal), finite))
+        return call("COALESCE", *attempts, whole(levels.n_cells + UNSEEN))
+
+    def _by_text(self, text: Expr, places: dict[str, int], splits: int = _MOST_SPLITS) -> Expr:
+        """Find text among names, or else NULL.
+
+        Many names are first told apart by single characters, as their order depends on collation.
+        """
+        spell = self._query.text
+        if len(places) <= _MOST_COMPARISONS or not splits:
+            return case([(spell(name), whole(at)) for name, at in places.items()], of=text)
+
+        def evenness(position: int) -> int:
+            sizes = Counter(name[position : position + 1] for name in places).values()
+            return -sum(size * size for size in sizes)
+
+        position = max(range(min(max(map(len, places)), _CHARACTERS_TRIED)), key=evenness)
+        groups: dict[str, dict[str, int]] = defaultdict(dict)
+        for name, at in places.items():
+            groups[name[position : position + 1]][name] = at
+        branches = [(spell(c), self._by_text(text, own, splits - 1)) for c, own in groups.items()]
+        return case(branches, of=call("SUBSTR", text, whole(position + 1), whole(1)))
+
+
+def _by_number(value: Expr, places: list[tuple[float, int]]) -> Expr:
+    """Find a value among sorted numbers, or else NULL."""
+    runs = [places[at : at + _MOST_COMPARISONS] for at in range(0, len(places), _MOST_COMPARISONS)]
+    found = [case([(double(number), whole(at)) for number, at in run], of=value) for run in runs]
+    return staircase(value, [double(run[-1][0]) for run in runs[:-1]], found)
+
+
+def _ignores_case(name: str) -> bool:
+    return name.isalpha() and name != name.upper() and category_name(name.upper()) == name
 
 
 def _numbered(levels: Levels) -> dict[float, int]:

@@ -25,10 +25,10 @@ from ladybayes.views.sql.expressions import (
     call,
     case,
     double,
+    element,
     is_finite,
     is_null,
     minus,
-    staircase,
     times,
     total,
     whole,
@@ -54,17 +54,12 @@ def of_curve(curve: Curve, weight: float, cells: Cells, query: Query) -> list[Ex
     return evidence
 
 
-def of_lookup(lookup: Lookup, weight: float, cells: Cells) -> list[Expr]:
+def of_lookup(lookup: Lookup, weight: float, cells: Cells, query: Query) -> list[Expr]:
     place = cells.place(lookup.axes[0])
     for axis in lookup.axes[1:]:
-        place = total([times(place, whole(axis.n_cells)), cells.place(axis)])
-    evidence = []
-    for values in weight * lookup.table.reshape(-1, lookup.table.shape[-1]).T:
-        ends = np.flatnonzero(values[:-1] != values[1:]).tolist()  # of runs of equal values
-        results = [*map(double, values[[*ends, -1]])]
-        chosen = staircase(place, [*map(whole, ends)], results)
-        evidence.append(exp.Cast(this=chosen, to=exp.DataType.build("DOUBLE")))
-    return [*evidence]
+        place = query.shared("pair", total([times(place, whole(axis.n_cells)), cells.place(axis)]))
+    by_class = weight * lookup.table.reshape(-1, lookup.table.shape[-1]).T
+    return [element(place, values) for values in by_class.tolist()]
 
 
 def of_dot(dot: Dot, weight: float, cells: Cells, query: Query) -> list[Expr]:

@@ -9,6 +9,7 @@ from sqlglot.expressions import Expr
 
 _MOST_OPERANDS = 50  # SQLite takes 127 arguments, and expressions 1,000 deep
 _MOST_BRANCHES = 16
+_NUMBERS_A_STRING = 32  # some databases scan a string from its start to find a place in it
 
 
 def whole(value: int) -> Expr:
@@ -19,6 +20,10 @@ def double(value: float) -> Expr:
     """A literal with an exponent, without which it would be a decimal of limited range."""
     digits = repr(max(-sys.float_info.max, min(float(value), sys.float_info.max)))
     return exp.Literal(this=digits if "e" in digits else f"{digits}e0", is_string=False)
+
+
+def as_double(value: Expr) -> Expr:
+    return exp.Cast(this=value, to=exp.DataType(this=exp.DataType.Type.DOUBLE))
 
 
 def call(function: str, *arguments: Expr) -> Expr:
@@ -77,6 +82,26 @@ def staircase(value: Expr, edges: Sequence[Expr], results: Sequence[Expr]) -> Ex
     )
     tests = (exp.LTE(this=value, expression=edge) for edge in edges[size - 1 :: size])
     return case(zip(tests, earlier, strict=True), last)
+
+
+def element(place: Expr, values: Sequence[float]) -> Expr:
+    """The value at a place, counting from 0.
+
+    Not every database has arrays, and a branch for each of many values takes minutes to plan. So a
+    long list is written as strings of numbers of one width.
+    """
+    if len(values) <= _MOST_BRANCHES:
+        places = [*map(whole, range(len(values) - 1))]
+        return as_double(staircase(place, places, [*map(double, values)]))
+    spelled = [*map(repr, values)]
+    width, size = max(map(len, spelled)), _NUMBERS_A_STRING
+    strings = [
+        exp.Literal.string("".join(number.zfill(width) for number in spelled[start : start + size]))
+        for start in range(0, len(values), size)
+    ]
+    string = staircase(place, [*map(whole, range(size - 1, len(values) - 1, size))], strings)
+    start = total([times(exp.Mod(this=place, expression=whole(size)), whole(width)), whole(1)])
+    return as_double(call("SUBSTR", string, start, whole(width)))
 
 
 def _in_groups(combine: Callable[[Sequence[Expr]], Expr], operands: Sequence[Expr]) -> Expr:
