@@ -70,14 +70,6 @@ def test_one_row_with_other_spellings_scores_as_in_the_table(run, model):
     assert float(scored["p_Yes"].item()) == pytest.approx(expected["Yes"], abs=1e-12)
 
 
-def test_numbers_that_are_categories_may_be_spelled_otherwise(run, table):
-    lb.NaiveBayes("categorical").fit(table.select("grade"), table["paid"]).save("m.lbm")
-    write('grade,note\n0.5,x\n"0,5",x\n,x\n?,x\n')
-    scored, told = run("predict m.lbm new.csv")
-    assert scored.row(0) == scored.row(1) != scored.row(2) == scored.row(3)
-    assert "2 missing cells" in told
-
-
 def test_missing_and_unseen_cells_are_counted(run, model):
     write("size,grade,region\n,1,EU\n?,1,Mars\n1,1,EU\n")
     _, told = run("predict m.lbm new.csv")

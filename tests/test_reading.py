@@ -66,6 +66,7 @@ SAVED = {
     "export details": "Exported,2024-02-01\nBy,Ann\nRows,6\n" + CLEAN,
     "group names": "Who,,What,,,\n" + CLEAN,
     "blank rows": CLEAN.replace("\nDi", "\n\n  \n,,,,,\nDi") + ",,,,,\n\n",
+    "files joined end to end": CLEAN.replace("\nDi", f"\n{HEADER}\nDi"),
     "totals": CLEAN + "Total,1323.875,12031,,,\n",
     "spaces": "\n".join(f" {line} " for line in TWIN.write_csv(separator="|").splitlines())
     .replace("Bo, Jr", '"Bo, Jr"')
@@ -153,6 +154,7 @@ def test_globs_and_lists_match_columns_by_name(tmp_path):
         (CLEAN.replace("Ann Lee", '"Ann\nLee"').replace("Di,", ""), "Line 6 "),
         (CLEAN.replace("name,", ""), "Line 2 .* 6 cells"),
         ("Title\n\n" + CLEAN.replace("\nEd,7.5", "\n\nEd,lots"), "'amount' holds 'lots' at line 9"),
+        ("x,y\nabout,a\n1.5,b\n2.5,c\n3.5,d\n", "'about' at line 2"),
         (CLEAN.replace("Ed", '"Ed'), "line 6 .* never closes"),
         ("\n".join(LINES), "--no-header"),
         ("a,x,p\nb,x,q\na,y,p\nb,y,q\na,x,q\n", "--no-header"),
@@ -218,6 +220,16 @@ def test_bad_options(read, options):
 @pytest.mark.parametrize("header", ["0,1,2", "2019,2020,kind", ",a,kind"])
 def test_unusual_headers_are_headers(read, header):
     assert len(read(header + "\n" + "7,1.5,x\n8,2.5,y\n" * 3)) == 6
+
+
+@pytest.mark.parametrize("top", ["Title\n", "# one, two, three\n#\n", "By,Ann\nOn,2024-01-02\n\n"])
+def test_lines_above_a_narrow_table(read, top, caplog):
+    assert read(top + "a,b\n1,x\n2,y\n").rows(named=True)[0] == {"a": 1, "b": "x"}
+    assert "as the header" in caplog.text
+
+
+def test_a_row_may_equal_a_header_of_numbers(read):
+    assert len(read("0,1\n5,3\n0,1\n")) == 2
 
 
 def test_a_row_with_gaps_is_no_title(read):

@@ -122,3 +122,11 @@ def test_an_ambiguous_date_is_settled_by_another_or_refused():
 def test_a_day_that_does_not_exist_is_refused():
     with pytest.raises(BadCell, match="2023-02-29"):
         parse_dates(arrow_strings(["2024-02-29", "2023-02-29"]), "c")
+
+
+def test_many_moments_are_read_as_each_is_alone():
+    start = datetime.datetime(2024, 1, 20)
+    moments = [start + datetime.timedelta(minutes=37 * step) for step in range(1500)]
+    cells = arrow_strings([*(f"{m:%m/%d/%Y %I:%M %p}" for m in moments), "1/2/2024", None])
+    expected = [*(days(*moment.timetuple()[:5]) for moment in moments), days(2024, 1, 2), np.nan]
+    np.testing.assert_array_equal(parse_dates(cells, "c"), expected)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -151,9 +152,15 @@ def score_batches(
     progress: Progress | None = None,
 ) -> Iterator[Result]:
     """Score each batch of a reader from `reader_for`, and yield the results in order."""
-    return reader.map(
-        lambda batch: score(batch, FileTable(batch.columns, batch.n_rows, batch.place_of)), progress
-    )
+
+    def run(batch: Batch) -> Result:
+        return score(batch, FileTable(batch.columns, batch.n_rows, batch.place_of))
+
+    def start() -> Iterator[Result]:
+        results = reader.map(run, progress)
+        return chain([next(results)], results)
+
+    return reader.retrying(start)  # until a result is out, the reading may still change
 
 
 def _spelled_as(classes: Array, labels: Labels) -> Labels:

@@ -6,21 +6,22 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ladybayes.errors import DataError
-from ladybayes.tables.dates import MICROSECONDS_A_DAY, DateOrder, date_order, read_dates
-from ladybayes.tables.numerals import decimal_mark, read_numbers, read_plain_numbers, shared_unit
+from ladybayes.tables.dates import MICROSECONDS_A_DAY, DateOrder, date_order, has_order, read_dates
+from ladybayes.tables.numerals import (
+    BLANKS,
+    decimal_mark,
+    read_numbers,
+    read_plain_numbers,
+    shared_unit,
+)
 from ladybayes.tables.schema import Kind
-from ladybayes.tables.strings import Floats, Mask, as_mask, matches, plain_forms
+from ladybayes.tables.strings import Floats, Mask, as_mask, matches, plain_forms, without
 
 FEW_VALUES = 20
 """So many distinct numbers could still be the names of categories."""
 
 CODE = r"^\s*(0\d+|\d{16,})\s*$"
 
-# Missing among numbers or dates. Among words, each of these is a category like any other.
-_BLANK = (
-    r"(?i)^(|\?+|-+|\.|n/?a|n\.a\.|<na>|-?nan|nat|null|\(null\)|none|nil|missing|\\n"
-    r"|#(n/a|div/0!|value!|ref!|name\?|num!|null!))$"
-)
 _MAY_BE_VALUE = r"^\W{0,6}[\d０-９]|^\s*[A-Za-z]{3,9}[-., ].*\d[-, a-z]+\d\d"
 _OPEN_ENDED = r"(?i)^[<>≤≥]=? ?[\d.]+$|^[\d.]+ ?(\+|(or )?more|plus|以上|以下)$"
 
@@ -69,7 +70,7 @@ def are_whole(numbers: Floats) -> bool:
 
 def blanks(cells: pa.Array) -> Mask:
     """Tell which cells would be missing in a column of numbers or dates."""
-    return as_mask(pc.is_null(cells)) | matches(plain_forms(cells), _BLANK)
+    return as_mask(pc.is_null(without(pc.ascii_lower(plain_forms(cells)), BLANKS)))
 
 
 def parse_numbers(cells: pa.Array, column: str, decimal: str | None = None) -> Floats:
@@ -88,10 +89,12 @@ def parse_dates(cells: pa.Array, column: str, order: DateOrder | None = None) ->
 
 def parse_moments(cells: pa.Array, column: str, order: DateOrder | None = None) -> Floats:
     """Read dates as `parse_dates` does, but in whole microseconds."""
-    order = order or date_order(cells)
+    may_be_ambiguous = order is None and has_order(cells)
+    if may_be_ambiguous:
+        order = date_order(cells)
     moments = read_dates(cells, order or "dmy")
     _refuse_unread(cells, column, moments, "a date")
-    if order is None:
+    if may_be_ambiguous and order is None:
         problem = "which may have the day or the month first. Give --date-order dmy or mdy."
         refuse_first(np.abs(moments - read_dates(cells, "mdy")) > 0, cells, column, problem)
     return moments
@@ -109,7 +112,7 @@ def _refuse_unread(cells: pa.Array, column: str, values: Floats, wanted: str) ->
     if unread.any():
         problem = (
             f"which is not {wanted}. Correct the cell, name it with --missing if it means "
-            "'no value', or make the column categorical."
+            "'no value', or train with the column as categories (--categories)."
         )
         refuse_first(unread & ~blanks(cells), cells, column, problem)
 

@@ -1,16 +1,19 @@
 """Dates as people write them: 2024-01-31, 31/1/24, 31 Jan 2024, 2024年1月31日, and their times."""
 
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from ladybayes.tables.strings import Floats, as_floats, matches, only_matching, plain_forms
+from ladybayes.tables.strings import Floats, as_floats, from_mask, matches, plain_forms, without
 
 DateOrder = Literal["dmy", "mdy"]
 MICROSECONDS_A_DAY = 86_400_000_000
 
+_MANY = 1000
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH_NAME = f"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -37,7 +40,36 @@ _BY_ORDER = {
 
 def read_dates(cells: pa.Array, order: DateOrder) -> Floats:
     """Read each cell as microseconds since 1970 in UTC, giving NaN where it is not a date."""
+    for zone in (None, "UTC"):  # ISO 8601 is read many times faster by a cast
+        with suppress(pa.ArrowInvalid):
+            iso = pa.timestamp("us", zone)
+            cells[:64].cast(iso)
+            return as_floats(cells.cast(iso).cast(pa.int64()).cast(pa.float64(), safe=False))
     cells = pc.ascii_lower(plain_forms(cells))
+    if len(cells) > _MANY and (timed := matches(cells, r"^[-/.\d]+ \d\d?:")).sum() > _MANY:
+        moments = np.empty(len(cells))
+        moments[timed] = _days_plus_times(cells.filter(from_mask(timed)), order)
+        moments[~timed] = read_dates(cells.filter(from_mask(~timed)), order)
+        return moments
+    return _read_each(cells, order)
+
+
+def _days_plus_times(cells: pa.Array, order: DateOrder) -> Floats:
+    """Moments seldom repeat, but their days and their times do, and each is read only once."""
+    halves = pc.split_pattern(cells, " ", max_splits=1)
+    days, times = (pc.dictionary_encode(pc.list_slice(halves, n, n + 1).flatten()) for n in (0, 1))
+    on_day_zero = pc.utf8_replace_slice(times.dictionary, 0, 0, "1970-01-01 ")
+    return (
+        _read_each(days.dictionary, order)[_codes(days)]
+        + _read_each(on_day_zero, order)[_codes(times)]
+    )
+
+
+def _codes(coded: pa.DictionaryArray) -> NDArray[np.intp]:
+    return as_floats(coded.indices).astype(np.intp)
+
+
+def _read_each(cells: pa.Array, order: DateOrder) -> Floats:
     moments = np.full(len(cells), np.nan)
     unread = matches(cells, r"\d.*[-/. 年a-z].*[-/., 月a-z]\d|^[a-z]{3}.*\d[-, a-z]+\d")
     for spelling in [*_UNMISTAKABLE, *_BY_ORDER[order]]:
@@ -51,10 +83,15 @@ def read_dates(cells: pa.Array, order: DateOrder) -> Floats:
     return moments
 
 
+def has_order(cells: pa.Array) -> bool:
+    """Tell whether any cell is spelled so that the order of day and month matters."""
+    return bool(matches(cells, r"^\s*[\d０-９]{1,2}[-/.／] ?[\d０-９]{1,2}[-/.／]").any())
+
+
 def date_order(cells: pa.Array) -> DateOrder | None:
     """Return the order under which more cells are dates, or None if it is a tie."""
     cells = plain_forms(cells)
-    if not matches(cells, r"^\d\d?[-/.] ?\d\d?[-/.]").any():
+    if not has_order(cells):
         return None
     day_first = np.isnan(read_dates(cells, "dmy")).sum()
     month_first = np.isnan(read_dates(cells, "mdy")).sum()
@@ -66,7 +103,7 @@ def date_order(cells: pa.Array) -> DateOrder | None:
 
 def _microseconds(parts: pa.StructArray) -> Floats:
     def part(name: str) -> Floats:
-        return np.nan_to_num(as_floats(only_matching(parts.field(name), r"\d")))
+        return np.nan_to_num(as_floats(without(parts.field(name), _MONTHS)))
 
     year, month, day, hour = part("year"), part("month"), part("day"), part("hour")
     if not month.any():
@@ -74,7 +111,7 @@ def _microseconds(parts: pa.StructArray) -> Floats:
         numbers = [
             _MONTHS.index(n) + 1 if n in _MONTHS else 0 for n in names.dictionary.to_pylist()
         ]
-        month = np.array(numbers, np.float64)[as_floats(names.indices).astype(np.intp)]
+        month = np.array(numbers, np.float64)[_codes(names)]
     short_year = matches(parts.field("year"), r"^\d\d$")
     year = year + short_year * np.where(year < 69, 2000, 1900)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).view("datetime64[M]")

@@ -9,6 +9,15 @@ import pyarrow.compute as pc
 
 from ladybayes.tables.strings import Floats, as_floats, matches, only_matching, plain_forms, without
 
+_BLANK_WORDS = "NA N/A n.a. <NA> NaN -NaN NaT null (null) none nil missing \\N ? ?? ??? - -- --- ."
+_SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!"
+BLANKS = tuple(
+    case(word)
+    for word in f"{_BLANK_WORDS} {_SPREADSHEET_ERRORS}".split()
+    for case in (str, str.lower, str.upper, str.title)
+)
+"""Missing among numbers or dates. Among words, each of these is a category like any other."""
+
 _CURRENCY = "[$€£¥₹₩₽]"
 _UNIT = r"(?: [A-Za-z°μ][A-Za-z/0-9]{0,9}|[kmc]?[gm]|m?[ls]|h|°[CF]?| ?\p{Han}{1,2})"
 _MARKED = rf"^[-+(]?(?P<before>{_CURRENCY})|\d(?P<after> ?{_CURRENCY}|{_UNIT})$"
@@ -16,7 +25,7 @@ _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 
 
 def read_plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
-    """Read quickly, if every cell is a bare number or one of the commonest blanks."""
+    """Read quickly, if every cell is a bare number or a blank."""
     if decimal == ",":
         if pc.match_substring(cells, ".").true_count:
             return None
@@ -25,7 +34,7 @@ def read_plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
         as_floats(cells[:64])  # a cast is slow to fail on many cells
         return as_floats(cells)
     with suppress(pa.ArrowInvalid):
-        cells = without(pc.ascii_trim_whitespace(cells), ["NA", "N/A", "?", "null", "NULL", "-"])
+        cells = without(pc.ascii_trim_whitespace(cells), BLANKS)
         as_floats(cells[:64])
         return as_floats(cells)
     return None
@@ -66,13 +75,21 @@ def shared_unit(cells: pa.Array) -> str:
     return ""
 
 
+def are_plain_decimals(cells: pa.Array) -> bool:
+    """Tell whether all cells are bare numbers, and some point is plainly no thousands mark."""
+    numbers = read_plain_numbers(cells, ".")
+    if numbers is None:
+        return False
+    fractions = np.abs(numbers[numbers > np.floor(numbers)])
+    could_be_thousands = (fractions > 1) & (fractions < 1000) & (fractions == fractions.round(3))
+    return not could_be_thousands.all()
+
+
 def decimal_mark(cells: pa.Array) -> str | None:
     """Return the decimal mark under which more cells are numbers, or None if it is a tie."""
-    if not matches(cells, "[,，]").any():
-        # Only a point before a group of three digits could be a thousands mark.
-        if not matches(cells, "[.．]").any():
-            return None
-        if not matches(cells, r"\..*\.").any() and matches(cells, r"^-?\d*\.(\d\d?|\d{4,})$").any():
-            return "."
+    if not matches(cells, "[.,，．]").any():
+        return None
+    if are_plain_decimals(cells):
+        return "."
     point, comma = (np.isnan(read_numbers(cells, mark)).sum() for mark in ".,")
     return None if point == comma else "." if point < comma else ","

@@ -5,6 +5,7 @@ PyArrow's own `to_numpy`, and any Python scalar handed to a compute function, wo
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -63,8 +64,13 @@ def only_matching(cells: pa.Array, pattern: str) -> pa.Array:
 
 def without(cells: pa.Array, unwanted: Sequence[str]) -> pa.Array:
     """Make null every cell that is empty or unwanted."""
-    found = pc.is_in(cells, value_set=arrow_strings(["", *unwanted]).cast(cells.type))
+    found = pc.is_in(cells, options=_lookup(tuple(unwanted), cells.type))
     return pc.if_else(found, pa.nulls(1, cells.type)[0], cells) if found.true_count else cells
+
+
+@lru_cache(maxsize=16)
+def _lookup(unwanted: tuple[str, ...], stored: pa.DataType) -> pc.SetLookupOptions:
+    return pc.SetLookupOptions(arrow_strings(["", *unwanted]).cast(stored))
 
 
 def tidy_words(cells: pa.Array) -> pa.Array:

@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial, reduce
 from itertools import chain, islice, pairwise
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -18,6 +19,7 @@ from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.parts import Cells, Part, Piece
 from ladybayes.tables.files.records import Block, Row, blocks, rows
 from ladybayes.tables.files.text import TextFile
+from ladybayes.tables.strings import arrow_strings, as_mask, from_mask
 
 _EMPTY = ("", " ")
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|summe|gesamt|合计|总计|總計|合計")
@@ -44,6 +46,11 @@ class DelimitedFile(Part):
                         f"{self.name} has a line longer than the limit of {MAX_CELL_BYTES:,} bytes."
                     )
         self.separator, self.names, self._first_line = find_layout(head, self.name, options, wanted)
+        # Under names such as 0,1 or x,y, a row of the same cells is more likely data.
+        are_words = len(self.names) > 1 and re.search(
+            r"[^\W\d]{3}|[^\x00-\x7f]", ",".join(self.names)
+        )
+        self._repeated_header = self.names if are_words else []
         self._told_of_totals = False
 
     def pieces(self) -> Iterator[Piece]:
@@ -101,6 +108,7 @@ class DelimitedFile(Part):
             self._refuse_long_cells(block, table)
         if not self._keeps_empty_rows and all(column.null_count for column in table.columns):
             table = table.filter(reduce(pc.or_, map(pc.is_valid, table.columns)))
+        table = self._without_headers(table)
         columns = [_one_array(table.column(position)) for position in positions]
         return Cells(columns, partial(self._place_of, block), len(bad_rows))
 
@@ -110,7 +118,17 @@ class DelimitedFile(Part):
 
     def _is_data(self, row: Row) -> bool:
         is_filled = any(cell not in _EMPTY for cell in row.cells)
-        return len(row.cells) == len(self.names) and (is_filled or self._keeps_empty_rows)
+        is_whole = len(row.cells) == len(self.names) and row.cells != self._repeated_header
+        return is_whole and (is_filled or self._keeps_empty_rows)
+
+    def _without_headers(self, table: pa.Table) -> pa.Table:
+        """Drop the copies of the header that joining files end to end leaves."""
+        is_header = np.ones(len(table), np.bool_)
+        for name, column in zip(self._repeated_header, table.itercolumns(), strict=False):
+            is_header &= as_mask(_equal(_one_array(column), name))
+            if not is_header.any():
+                return table
+        return table.filter(from_mask(~is_header)) if self._repeated_header else table
 
     def _place_of(self, block: Block, row: int) -> str:
         found = next(islice(filter(self._is_data, rows(block, self.separator)), row, None))
@@ -167,6 +185,12 @@ def _from_line(chunks: Iterable[bytes], line: int) -> Iterator[bytes]:
             line -= len(skipped)
         if line == 1:
             yield chunk
+
+
+def _equal(cells: pa.Array, text: str) -> pa.Array:
+    if pa.types.is_dictionary(cells.type):
+        return _equal(cells.dictionary, text).take(cells.indices)
+    return pc.equal(cells, arrow_strings([text]).cast(cells.type)[0])
 
 
 def _one_array(column: pa.ChunkedArray) -> pa.Array:

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
 from ladybayes.errors import DataError, SettingError, not_found
+from ladybayes.tables.cells import are_whole
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.reader import Batch, Progress, TableReader, tell_of_skipped_rows
 from ladybayes.tables.files.sources import Source
@@ -93,11 +95,11 @@ def _narrowed(column: pl.Series, kind: Kind | None, is_stored: bool) -> pl.Serie
     if column.dtype.is_integer():
         return column if column.dtype in (pl.UInt64, pl.Int128) else column.cast(pl.Int64)
     if column.dtype.is_numeric():
-        column = column.cast(pl.Float64).fill_nan(None)
-        if is_stored or column.null_count() == len(column):
-            return column
-        is_whole = (column == column.floor()) & (column.abs() < _EXACT_IN_FLOAT)
-        return column.cast(pl.Int64) if is_whole.all() else column
+        if is_stored:
+            return column.cast(pl.Float64).fill_nan(None)
+        numbers = column.to_numpy()
+        is_whole = are_whole(numbers) and not (np.abs(numbers) >= _EXACT_IN_FLOAT).any()
+        return column.cast(pl.Int64) if is_whole and column.null_count() < len(column) else column
     if column.dtype == pl.Datetime and not is_stored and (column == column.dt.truncate("1d")).all():
         return column.cast(pl.Date)
     return column

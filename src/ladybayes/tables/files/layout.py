@@ -1,5 +1,6 @@
 """Finding the separator and the header in the first lines of delimited text."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -14,7 +15,7 @@ from ladybayes.tables.files.records import Block, Row, rows, whole_rows
 NO_SEPARATOR = "\x1f"  # for a file of one column, in which a comma is part of the cell
 
 _SEPARATORS = ",;\t|"
-_MOST_LINES, _MOST_BYTES = 60, 200_000
+_MOST_LINES, _MOST_BYTES, _MOST_TITLE_ROWS = 60, 200_000, 30
 _VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*")
 _NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none")
 
@@ -53,6 +54,10 @@ def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection
         start = _header_position(table, width)
         _require_header(table[start], table[start + 1 :], name)
     header, body = table[start], table[start + 1 :]
+    if start:
+        logging.getLogger("ladybayes").warning(
+            "Took line %d of %s as the header.", header.line, name
+        )
     if len(header.cells) == 1 and not given:
         separator = NO_SEPARATOR
     names = [tidy_name(cell) for cell in header.cells]
@@ -100,18 +105,24 @@ def _header_position(table: Sequence[Row], width: int) -> int:
     """Step over titles, export details and rows of group names."""
     filled = [{n for n, cell in enumerate(row.cells) if cell.strip()} for row in table]
     used = set().union(*(filled[n] for n, row in enumerate(table) if len(row.cells) == width))
-    for position, row in enumerate(table[:-1]):
-        if filled[position] >= used - {0} and len(row.cells) >= len(used) > 2:
-            return position
-        following, below = table[position + 1], table[position + 2 :]
-        is_sparse = 2 * len(filled[position]) <= len(used) and filled[position] != used - {0}
-        # A fuller row gives way only to one that is plainly a header.
-        is_outdone = _heads_values(following, below) or any(
-            later.line > earlier.line + 1 and _heads_values(later, table[n + 2 :])
-            for n, (earlier, later) in enumerate(pairwise(table[:12]))
-            if n >= position
+    named = used - {0}  # an index column often has no name
+    is_full = [
+        own >= named and len(row.cells) <= width for own, row in zip(filled, table, strict=True)
+    ]
+    if is_full[0] and len(used) > 2:
+        return 0
+    # Export details may be as wide as a narrow table, and then an empty line ends them.
+    for position in range(1, min(len(table), _MOST_TITLE_ROWS)):
+        above, row = table[:position], table[position]
+        is_set_off = row.line > above[-1].line + 1 and any(
+            _VALUE.fullmatch(cell.strip()) for title in above for cell in title.cells
         )
-        if not is_outdone and (not is_sparse or _is_data(following, below)):
+        may_follow = is_set_off or not any(is_full[:position])
+        if is_full[position] and may_follow and _is_plainly_header(row, table[position + 1 :]):
+            return position
+    for position, (own, following) in enumerate(zip(filled, table[1:], strict=False)):
+        is_sparse = 2 * len(own) <= len(used) and not is_full[position]
+        if not is_sparse or _is_data(following, table[position + 2 :]):
             return position
     return 0
 
@@ -129,10 +140,13 @@ def _are_values(cells: Sequence[str]) -> bool:
     return sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > 0.7 * len(cells)
 
 
-def _heads_values(row: Row, below: Sequence[Row]) -> bool:
-    """Tell whether the row has a word over every column of numbers or dates."""
-    tops = [top for top, cells in _columns_under(row, below) if _are_values(cells)]
-    return bool(tops) and not any(_VALUE.fullmatch(top) or _NO_VALUE.fullmatch(top) for top in tops)
+def _is_plainly_header(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row has words over all the numbers and dates, and none of its cells recurs."""
+    columns = _columns_under(row, below)
+    tops = [top for top, cells in columns if _are_values(cells)]
+    if not tops or any(top in cells for top, cells in columns):
+        return False
+    return not any(_VALUE.fullmatch(top) or _NO_VALUE.fullmatch(top) for top in tops)
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:

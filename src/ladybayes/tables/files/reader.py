@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
@@ -26,6 +26,7 @@ Progress = Callable[[float], object]
 Number = tuple[int, int]
 """Which file a batch is from, and which batch of that file it is."""
 
+FIRST_ROWS = 2000  # from which kinds are first guessed
 _MOST_THREADS = 8  # each holds a few batches, and one thread cuts the file for them all
 
 
@@ -90,17 +91,18 @@ class TableReader:
             self.parts[0].positions([name for name in part.names if name])
 
         pieces = self.parts[0].pieces()
-        first = next(pieces).parse(self._positions[0], ()).columns
+        first = next(pieces).parse(self._positions[0] or [0], ()).columns
         self._evidence = {}
         self.stored_types = {}  # of the columns that are not text, as in Parquet
-        for name, column in zip(self.names, first, strict=True):
+        for name, column in zip(self.names, first, strict=False):
             if not is_text(column):
                 self.stored_types[name] = column.type
                 self._known.setdefault(name, stored_kind(column))
                 column = pa.nulls(0)
-            self._evidence[name] = Evidence.of(column, options.missing)
+            self._evidence[name] = Evidence.of(column[:FIRST_ROWS], options.missing)
         self.is_one_batch = len(self.parts) == 1 and next(pieces, None) is None
-        self._surveyed = set(self.names if self.is_one_batch else ())
+        is_all = self.is_one_batch and len(first[0]) <= FIRST_ROWS
+        self._surveyed = set(self.names if is_all else ())
         self.readings = self._settled()
 
     @property
@@ -158,7 +160,7 @@ class TableReader:
             return work(batch), batch.skipped
 
         self.skipped_rows = 0
-        total = sum(part.size for part in self.parts) or 1
+        starts = list(accumulate((part.size for part in self.parts), initial=0))
         for (number, piece), future in ahead(run, self._pieces(share), self.threads):
             if isinstance(future.exception(), BadCell):
                 result, skipped = self._until_it_fits(partial(run, (number, piece)))
@@ -166,9 +168,26 @@ class TableReader:
                 result, skipped = future.result()
             self.skipped_rows += skipped
             if progress:
-                before = sum(part.size for part in self.parts[: number[0]])
-                progress((before + piece.done * self.parts[number[0]].size) / total)
+                done = starts[number[0]] + piece.done * self.parts[number[0]].size
+                progress(done / starts[-1])
             yield result
+
+    def survey(self, column: str) -> None:
+        """Settle this column, and each that has been empty so far, on the whole input."""
+        names = [name for name, read in self.readings.items() if name == column or not read.kind]
+
+        def gather(numbered: tuple[Number, Piece]) -> list[Evidence]:
+            number, piece = numbered
+            columns = piece.parse(self.parts[number[0]].positions(names), ()).columns
+            return [Evidence.of(column, self.options.missing) for column in columns]
+
+        found: dict[str, Evidence] = {}
+        for _, future in ahead(gather, self._pieces(), self.threads):
+            for name, more in zip(names, future.result(), strict=True):
+                found[name] = found[name].joined(more) if name in found else more
+        self._evidence = self._evidence | found
+        self._surveyed = self._surveyed | set(names)
+        self.readings = self._settled()
 
     def place_of(self, number: Number, row: int) -> str:
         """Say where a row is, after its batch is gone."""
@@ -222,23 +241,6 @@ class TableReader:
         self.survey(error.column)
         if not all(self.readings[name].agrees_with(earlier[name]) for name in earlier):
             raise KindsChanged(error)
-
-    def survey(self, column: str) -> None:
-        """Settle this column, and each that has been empty so far, on the whole input."""
-        names = [name for name, read in self.readings.items() if name == column or not read.kind]
-
-        def gather(numbered: tuple[Number, Piece]) -> list[Evidence]:
-            number, piece = numbered
-            columns = piece.parse(self.parts[number[0]].positions(names), ()).columns
-            return [Evidence.of(column, self.options.missing) for column in columns]
-
-        found: dict[str, Evidence] = {}
-        for _, future in ahead(gather, self._pieces(), self.threads):
-            for name, more in zip(names, future.result(), strict=True):
-                found[name] = found[name].joined(more) if name in found else more
-        self._evidence = self._evidence | found
-        self._surveyed = self._surveyed | set(names)
-        self.readings = self._settled()
 
 
 def tell_of_skipped_rows(count: int) -> None:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ladybayes.tables import cells as rules
 from ladybayes.tables.dates import DateOrder, date_order
 from ladybayes.tables.files.options import ReadOptions
-from ladybayes.tables.numerals import decimal_mark, read_numbers
+from ladybayes.tables.numerals import are_plain_decimals, decimal_mark, read_numbers
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.strings import (
     Floats,
@@ -26,6 +26,7 @@ from ladybayes.tables.strings import (
 )
 
 MOST_EVIDENCE = 50_000
+_FEW_WORDS = 200
 _ANSWERS = ("yes", "no", "true", "false", "y", "n")
 _IS_ANSWER = f"(?i)^({'|'.join(_ANSWERS)})$"
 
@@ -74,6 +75,7 @@ class Reading:
     answers: Mapping[str, str] = field(default_factory=dict)  # the one spelling of yes, of no, ...
     is_guess: bool = False  # later cells may still show that the kind is wrong
     is_repetitive: bool = False
+    words: frozenset[str] = frozenset()  # a few categories that are known to need no tidying
 
     def agrees_with(self, earlier: "Reading") -> bool:
         """Tell whether rows that were read the earlier way can stand."""
@@ -91,14 +93,17 @@ class Reading:
             column = as_text(column)
         if not pa.types.is_dictionary(column.type):
             return self._typed(column, name, missing)
+        distinct = column.dictionary
+        if 0 < len(distinct) <= len(self.words) and self.words.issuperset(distinct.to_pylist()):
+            return column
         try:
-            values = self._typed(as_text(column.dictionary), name, missing)
+            values = self._typed(as_text(distinct), name, missing)
         except rules.BadCell as error:
             error.position = int(np.argmax(as_floats(column.indices) == error.position))
             raise
         if self.kind in (Kind.NUMBER, Kind.DATE):
             return values.take(column.indices)
-        if values.equals(column.dictionary):
+        if values.equals(distinct):
             return column
         coded = pc.dictionary_encode(values)
         return pa.DictionaryArray.from_arrays(coded.indices.take(column.indices), coded.dictionary)
@@ -113,7 +118,7 @@ class Reading:
         if self.kind is None:
             filled = as_mask(pc.is_valid(cells))
             rules.refuse_first(filled, cells, name, "after rows in which it is empty.")
-        elif self.is_guess and rules.guess_kind(cells, name) is not Kind.CATEGORY:
+        elif self.is_guess and rules.guess_kind(cells[-_FEW_WORDS:], name) is not Kind.CATEGORY:
             rules.refuse_first(matches(cells, r"\d"), cells, name, "after rows of categories.")
         return self._with_answers_respelt(cells) if self.answers else cells
 
@@ -192,13 +197,19 @@ def _without_numbers(column: pa.Array, missing: Sequence[str]) -> pa.Array:
 
 def _reading(evidence: Evidence, name: str, known: Kind | None, options: ReadOptions) -> Reading:
     cells, counts = evidence
+    is_repetitive = 8 * len(cells) <= counts.sum()
+    if known in (None, Kind.NUMBER) and not options.decimal and are_plain_decimals(cells):
+        return Reading(Kind.NUMBER, ".", is_guess=known is None, is_repetitive=is_repetitive)
     kind = known or (rules.guess_kind(cells, name, counts) if len(cells) else None)
-    reading = Reading(kind, is_guess=known is None, is_repetitive=8 * len(cells) <= counts.sum())
+    reading = Reading(kind, is_guess=known is None, is_repetitive=is_repetitive)
     if kind is Kind.NUMBER:
         return replace(reading, decimal=options.decimal or decimal_mark(cells))
     if kind is Kind.DATE:
         return replace(reading, order=options.date_order or date_order(cells))
-    return replace(reading, answers=_answers(evidence)) if known is None else reading
+    answers = _answers(evidence) if known is None else {}
+    words = cells.to_pylist() if len(cells) <= _FEW_WORDS else []
+    tidy = frozenset(word for word in words if answers.get(word.lower(), word) == word)
+    return replace(reading, answers=answers, words=tidy)
 
 
 def _answers(evidence: Evidence) -> dict[str, str]:
@@ -206,10 +217,9 @@ def _answers(evidence: Evidence) -> dict[str, str]:
     positions = np.flatnonzero(matches(evidence.cells, _IS_ANSWER))
     by_count = positions[np.argsort(evidence.counts[positions], kind="stable")]
     seen = [evidence.cells[position].as_py() for position in by_count]
-    answers = {}
-    if seen and len(seen) == len(evidence.cells):
-        case = str.upper if seen[-1].isupper() else str.lower if seen[-1].islower() else str.title
-        answers = {word: case(word) for word in _ANSWERS}
-    elif all(len(word) == 1 for word in seen):
+    only_answers = len(seen) == len(evidence.cells)
+    if not seen or (not only_answers and all(len(word) == 1 for word in seen)):
         return {}  # Among other letters, n and N may well differ.
-    return answers | {word.lower(): word for word in seen}
+    case = str.upper if seen[-1].isupper() else str.lower if seen[-1].islower() else str.title
+    unseen = {word: case(word) for word in _ANSWERS if only_answers or len(word) > 1}
+    return unseen | {word.lower(): word for word in seen}
