@@ -131,6 +131,17 @@ def test_a_forged_file_is_refused_or_scores_soundly(seed, tmp_path):
     assert refused > 10
 
 
+@pytest.mark.parametrize(("field", "junk"), [("threshold", {"kind": "date"}), ("ignored", "x")])
+def test_a_field_of_the_wrong_type(field, junk, tmp_path):
+    def change(description, _):
+        for node, key in places(description):
+            if key == field:
+                node[key] = junk
+
+    with pytest.raises(lb.ModelFileError):
+        lb.load(forge(RELEASED / "format-1-sparse.lbm", tmp_path / "forged.lbm", change))
+
+
 def test_a_failed_save_leaves_the_old_file(saved):
     class Label:
         pass

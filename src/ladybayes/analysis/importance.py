@@ -26,7 +26,7 @@ def importance(model: Model, term: WeightedTerm) -> float:
     scores = np.where(shares > 0, term.weight * evidence, -np.inf)
     moved = shares * np.exp(scores - scores.max(axis=1, keepdims=True))
     moved /= moved.sum(axis=1, keepdims=True)
-    return float((mass * np.abs(moved - shares).sum(axis=1)).sum() / (2 * counts.sum()))
+    return float(np.average(np.abs(moved - shares).sum(axis=1), weights=mass) / 2)
 
 
 def evidence_at(term: Term, values: Floats) -> Floats:

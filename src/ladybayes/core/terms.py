@@ -4,6 +4,7 @@ Evidence is a log likelihood for each class, up to what is the same for all clas
 zero for all.
 """
 
+import itertools
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -116,7 +117,7 @@ class Dot:
     def table_for(self, tokens: list[str]) -> Floats:
         """The table's rows for these tokens, with zeros for an unknown one."""
         known = self.token_places.get
-        places = np.array([known(token, -1) for token in tokens], np.int64)
+        places = np.fromiter(map(known, tokens, itertools.repeat(-1)), np.int64, len(tokens))
         rows = np.zeros((len(tokens), self.table.shape[1]))
         rows[places >= 0] = self.table[places[places >= 0]]
         return rows

@@ -72,7 +72,7 @@ class Presence(GroupFamily):
 
     @property
     def reading(self) -> float:
-        return AS_COUNTS if self.threshold is None else self.threshold
+        return AS_COUNTS if self.threshold is None else float(self.threshold)
 
     def log_chances(
         self, sums: Sums, class_counts: Floats, less: float = 0.0
