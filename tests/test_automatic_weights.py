@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax, logit
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_info
 
-from ladybayes import NaiveBayes
+from ladybayes import NaiveBayes, load
 from ladybayes.errors import DataError, SettingError
 from ladybayes.learning.held_out import HeldOut, Jury
 from ladybayes.learning.sampling import Sample
@@ -111,7 +111,8 @@ def test_a_rare_class_is_calibrated_although_the_sample_favours_it(rng):
     X = np.tile(rng.normal(1.5 * y)[:, None], 3)
     chances = NaiveBayes().fit(X, y).predict_proba(X)[:, 1]
     assert chances.mean() == pytest.approx(y.mean(), rel=0.05)
-    assert chances[chances > 0.03].mean() == pytest.approx(y[chances > 0.03].mean(), rel=0.15)
+    truth = expit(logit(0.003) + 1.5 * X[:, 0] - 1.5**2 / 2)
+    assert chances[truth > 0.03].mean() == pytest.approx(truth[truth > 0.03].mean(), rel=0.1)
 
 
 def test_priors_shift_the_odds_by_their_ratio(mixed):
@@ -213,3 +214,30 @@ def test_threads_change_nothing_and_blas_is_left_as_it_was(rng):
     one, three = (NaiveBayes(pairs=2, n_jobs=n).fit(X, y).model_.plan for n in (1, 3))
     assert one == three
     assert [pool["num_threads"] for pool in threadpool_info()][: len(before)] == before
+
+
+@pytest.mark.parametrize("weight", [1e-3, 0.3, 250.5])
+def test_the_scale_of_weights_that_are_not_counts_changes_nothing(mixed, weight):
+    X, y = mixed
+    expected = NaiveBayes(pairs="auto").fit(X, y).predict_proba(X)
+    model = NaiveBayes(pairs="auto").fit(X, y, sample_weight=np.full(len(y), weight))
+    np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-8)
+
+
+def test_weights_that_balance_the_classes_act_as_equal_priors(rng):
+    y = (rng.random(2000) < 0.04).astype(int)
+    X = rng.normal(0.7 * y[:, None], 1, (2000, 6))
+    balanced = NaiveBayes().fit(X, y, sample_weight=1000 / np.bincount(y)[y])
+    uniform = NaiveBayes(priors="uniform").fit(X, y)
+    assert np.abs(balanced.predict_proba(X) - uniform.predict_proba(X)).mean() < 0.04
+
+
+def test_every_automatic_family_is_saved_and_adds_up(mixed, tmp_path):
+    X, y = mixed
+    model = NaiveBayes(pairs=[("u", "v"), ("name", "gappy")]).fit(X, y)
+    model.save(tmp_path / "m.lbm")
+    loaded = load(tmp_path / "m.lbm")
+    halves = [loaded.empty_copy().partial_fit(X[rows], y[rows]) for rows in (y == 0, y > 0)]
+    merged = halves[0].merge(halves[1])
+    assert merged.model_.plan == model.model_.plan
+    np.testing.assert_allclose(merged.predict_proba(X), model.predict_proba(X), atol=1e-9)

@@ -13,7 +13,7 @@ from ladybayes.core.support import POSITIVE
 from ladybayes.core.terms import CONSTANT, IF_MISSING, Curve
 from ladybayes.families.curves import CurveFamily
 from ladybayes.families.gaussian import shape_bell
-from ladybayes.families.smoothed import lift
+from ladybayes.families.smoothed import AutomaticFamily, lift
 from ladybayes.tables.table import Names
 
 FLOOR = 6.0
@@ -56,7 +56,7 @@ class Bells(NamedTuple):
 
 
 @dataclass(frozen=True)
-class GuardedGaussian(CurveFamily):
+class GuardedGaussian(CurveFamily, AutomaticFamily):
     """A bell curve for each class. With `shared`, they are all equally wide."""
 
     name = "gaussian"
@@ -68,7 +68,7 @@ class GuardedGaussian(CurveFamily):
     def term(self, tallies: Sequence[Moments], class_counts: Floats) -> Curve:
         curve, present = self.curve(tallies), tallies[0].count
         present_or_not = np.array([present, np.maximum(class_counts - present, 0.0)])
-        evidence = np.log(lift(present_or_not, class_counts, 1.0)) * (class_counts > 0)
+        evidence = np.log(lift(present_or_not, class_counts, self.row_weight)) * (class_counts > 0)
         curve.coefficients[..., CONSTANT] += evidence[0]
         curve.coefficients[..., IF_MISSING] = evidence[1]
         return replace(curve, floor=FLOOR)
@@ -87,7 +87,7 @@ class GuardedGaussian(CurveFamily):
         return {f"mean{of}": mean, f"deviation{of}": deviation}
 
     def _mean_and_deviation(self, moments: Moments) -> tuple[Floats, Floats]:
-        bells = Bells.of(moments)
+        bells = Bells.of(replace(moments, count=moments.count / self.row_weight))
         mean = np.where(moments.count > 0, moments.mean, bells.origin)
         return mean, bells.unit * np.sqrt(bells.variance(self.shared))
 

@@ -55,8 +55,14 @@ def distinct_values(values: Floats, labels: Labels) -> tuple[Floats, Floats]:
     """The sorted finite values that occur, and the weight of each."""
     weights = labels.row_weights
     counted = np.isfinite(values) & (weights > 0)
-    distinct, places = np.unique(values[counted], return_inverse=True)
-    return distinct, np.bincount(places, weights[counted], len(distinct))
+    if not counted.all():
+        values, weights = values[counted], weights[counted]
+    order = values.argsort()
+    values = values[order]
+    is_new = np.ones(len(values), bool)
+    is_new[1:] = values[1:] != values[:-1]
+    starts = is_new.nonzero()[0]
+    return values[starts], np.add.reduceat(weights[order], starts)
 
 
 def equal_count_edges(values: Floats, weights: Floats, bins: int) -> Floats:

@@ -10,13 +10,13 @@ from ladybayes.core.axes import UNSEEN, Axis, Bins, Levels
 from ladybayes.core.counts import Counts
 from ladybayes.core.requests import Count, Request
 from ladybayes.core.terms import Lookup
-from ladybayes.families.base import Family, require_number
-from ladybayes.families.smoothed import lift, neighbours, scaled_up
+from ladybayes.families.base import require_number
+from ladybayes.families.smoothed import AutomaticFamily, lift, neighbours, scaled_up
 from ladybayes.tables.table import Names
 
 
 @dataclass(frozen=True)
-class Pair(Family):
+class Pair(AutomaticFamily):
     """A table over two columns, set against what its margins would predict.
 
     Each column has `edges` if it holds numbers, and else the `categories` that are counted.
@@ -29,6 +29,7 @@ class Pair(Family):
     reach: float = 0.0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_number("reach", self.reach)
 
     @classmethod
@@ -45,30 +46,36 @@ class Pair(Family):
         return [Count(tuple(axes))]
 
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        (evidence,) = self.evidence(tallies[0].counts, class_counts, [0.0])
+        counts, class_counts = tallies[0].counts / self.row_weight, class_counts / self.row_weight
+        evidence, _ = self.evidence(counts, class_counts)
         return Lookup(tallies[0].axes, evidence)
 
     def evidence(
-        self, counts: Floats, class_counts: Floats, left_out: Sequence[float | Floats]
-    ) -> list[Floats]:
-        """Turn (cells, cells, classes) into evidence, once for each amount that is left out."""
+        self, counts: Floats, class_counts: Floats, left_out: float | Floats = 0.0
+    ) -> tuple[Floats, Floats]:
+        """Turn (cells, cells, classes) into evidence: of all rows, and with some left out."""
         down, across = (
             neighbours(n_cells, 0.0 if edges is None else self.reach)
             for n_cells, edges in zip(counts.shape, self.edges, strict=False)
         )
-        first = down @ counts.sum(axis=1)
-        second = across @ counts.sum(axis=0)
-        together = across @ (down @ counts.reshape(len(down), -1)).reshape(counts.shape)
+        # NumPy is much faster along a long axis than along a few classes, so they go first here.
+        by_class = down @ np.ascontiguousarray(counts.transpose(2, 0, 1))
+        first, second = by_class.sum(axis=2).T, across @ counts.sum(axis=0)
+        together = (by_class @ across).transpose(1, 2, 0)
         together[UNSEEN] = together[:, UNSEEN] = 0.0
 
         def apart(less: float | Floats) -> Floats:
-            return lift(first[:, None], class_counts, 1.0, less) * lift(
-                second, class_counts, 1.0, less
-            )
+            down_lift = lift(first[:, None], class_counts, 1.0, less)
+            across_lift = lift(second, class_counts, 1.0, less)
+            product: Floats = np.multiply(down_lift, across_lift, out=np.empty_like(together))
+            return product
 
-        overall = apart(0.0) @ class_counts[:, None] / (class_counts.sum() or 1.0)
-        # The 1 is an imagined row in each cell, which the columns predict as if apart.
-        return [
-            np.log(1.0 + scaled_up(together, class_counts, less) * overall / apart(less))
-            for less in left_out
-        ]
+        expected = apart(0.0)
+        overall = (expected * class_counts).sum(axis=2, keepdims=True) / (class_counts.sum() or 1)
+
+        def beyond(expected: Floats, less: float | Floats) -> Floats:
+            # The 1 is an imagined row in each cell, which the columns predict as if apart.
+            ratio = 1.0 + scaled_up(together, class_counts, less) * overall / expected
+            return np.ascontiguousarray(np.log(ratio))
+
+        return beyond(expected, 0.0), beyond(apart(left_out), left_out)

@@ -4,7 +4,7 @@ Unlike the textbook's tables, they take evidence from a missing cell.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -20,19 +20,30 @@ from ladybayes.tables.table import Names
 
 
 @dataclass(frozen=True)
-class ShrunkFamily(Family):
+class AutomaticFamily(Family):
+    """A family that is steadied by imagined rows, each of which weighs `row_weight`."""
+
+    row_weight: float = field(default=1.0, kw_only=True)
+
+    def __post_init__(self) -> None:
+        require_number("row_weight", self.row_weight, least=1e-300)
+
+
+@dataclass(frozen=True)
+class ShrunkFamily(AutomaticFamily):
     """Each cell is given `shrinkage` imagined rows, which are of all classes in their shares."""
 
     shrinkage: float = 1.0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_number("shrinkage", self.shrinkage, least=1e-12)
 
     def smoothed(self, counts: Floats) -> Floats:
         return counts
 
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        counts = tallies[0].counts
+        counts, class_counts = tallies[0].counts / self.row_weight, class_counts / self.row_weight
         evidence = np.log(lift(self.smoothed(counts), class_counts, self.shrinkage))
         evidence[:, class_counts == 0] = 0.0
         # With each cell's share of all rows, the evidence reads as a log probability.

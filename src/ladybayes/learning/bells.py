@@ -15,6 +15,7 @@ from ladybayes.learning.held_out import CellCounts
 from ladybayes.learning.sampling import Sample
 
 _LOG_HANDICAP = 3.0  # nats of likelihood
+_HUGE = 1e300  # such as a stand-in for no data; differences of these overflow
 
 
 def held_out_bells(
@@ -22,13 +23,14 @@ def held_out_bells(
 ) -> tuple[Floats, Mask]:
     """Evidence as (others and own, shared and own widths, columns, cells, classes), and `on_log`.
 
-    A bin's rows are taken at their mean. The evidence is NaN for a column with no spread.
+    A bin's rows are taken at their mean. The evidence is NaN where no curve can be fitted.
     """
     bells, on_log = _fitted(spreads, sample)
-    points = np.empty((*tally.counts.shape[:2], 1))
+    points = np.full((*tally.counts.shape[:2], 1), np.nan)
     for row, own, take_log in zip(points[..., 0], means, on_log, strict=True):
-        row[: len(own)] = np.log(own) if take_log else own
-        row[len(own) :] = row[0]
+        if take_log or max(-own[0], own[-1]) < _HUGE:
+            row[: len(own)] = np.log(own) if take_log else own
+            row[len(own) :] = row[0]
     bells = Bells(*(each[:, None] for each in bells))
     points = (points - bells.origin) / bells.unit
     both = [_log_densities(bells, shared, points, tally.left_out) for shared in (True, False)]
@@ -43,6 +45,7 @@ def held_out_bells(
     return tables, on_log
 
 
+@np.errstate(all="ignore")
 def _fitted(spreads: Sequence[Spread], sample: Sample) -> tuple[Bells, Mask]:
     """Bell curves of each column or of its logarithm, whichever make its values likelier."""
     columns = tuple([spread.column for spread in spreads])

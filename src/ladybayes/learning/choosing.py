@@ -7,9 +7,13 @@ import numpy as np
 
 from ladybayes.arrays import Array, Floats
 from ladybayes.core.axes import MISSING, UNSEEN, Bins, cells_of
-from ladybayes.families import Family
 from ladybayes.families.guarded import GuardedGaussian, GuardedLogNormal
-from ladybayes.families.smoothed import ShrunkCategorical, SmoothedHistogram, neighbours
+from ladybayes.families.smoothed import (
+    AutomaticFamily,
+    ShrunkCategorical,
+    SmoothedHistogram,
+    neighbours,
+)
 from ladybayes.learning import remarks
 from ladybayes.learning.bells import held_out_bells
 from ladybayes.learning.binning import Spread, commonest, favouring_rare_classes
@@ -34,7 +38,7 @@ _CROWDING_HANDICAP = 1.5  # grows once there are more columns than rows, and so 
 
 @dataclass(frozen=True)
 class Choice:
-    family: Family
+    family: AutomaticFamily
     held_out: HeldOut
     cost: float
     notes: tuple[str, ...]
@@ -153,7 +157,9 @@ class Chooser:
     def _as_codes(self, spread: Spread, most_bins: int, rival: Choice) -> Choice | None:
         """Whole numbers as categories, if they are too many for a bin each, and predict better."""
         table, n_values = self.sample.table, len(spread.values)
-        most = min(0.9 * self.sample.labels.counts.sum(), _MOST_COUNTS / self.jury.n_classes)
+        # Codes come back again and again; amounts repeat too, but by chance or in copied rows.
+        repeated = min(self.sample.class_counts.sum() / 5, 0.9 * self.sample.labels.counts.sum())
+        most = min(repeated, _MOST_COUNTS / self.jury.n_classes)
         is_number = table.kind(spread.column) is Kind.NUMBER
         if not (is_number and most_bins < n_values < most and spread.is_whole):
             return None
@@ -165,13 +171,15 @@ class Chooser:
         return replace(choice, notes=("its whole numbers predict better as codes", *choice.notes))
 
 
-def _bell_curves(on_log: bool, shared: bool) -> tuple[Family, str]:
+def _bell_curves(on_log: bool, shared: bool) -> tuple[AutomaticFamily, str]:
     family, of = (GuardedLogNormal, " of its logarithm") if on_log else (GuardedGaussian, "")
     widths = "equally wide in every class" if shared else "each class with its own width"
     return family(shared), f"no table predicts the class better than bell curves{of}, {widths}"
 
 
-def _histogram(bins: Bins, spread: Spread, shrinkage: float, reach: float) -> tuple[Family, str]:
+def _histogram(
+    bins: Bins, spread: Spread, shrinkage: float, reach: float
+) -> tuple[AutomaticFamily, str]:
     n_bins = len(bins.edges) + 1
     note = (
         f"a bin for each of {n_bins} values" if n_bins == len(spread.values) else f"{n_bins} bins"

@@ -24,6 +24,23 @@ from ladybayes.tables.table import Table
 _MOST_EVIDENCE = 12_000_000  # rows x classes x terms that are judged
 _FEWEST_JUDGED = 200
 _FOLDS = 5
+_FEWEST_RESCALED = 100  # rows; fewer are more likely a table of totals
+
+
+def as_single_rows(sample: Sample) -> Sample:
+    """Rescale weights that cannot be counts of rows, such as those that balance the classes.
+
+    Else most of a heavy row would stay in the counts when it is held out, and vouch for itself.
+    """
+    labels, weights = sample.labels, sample.labels.weights
+    if weights is None or len(weights) < _FEWEST_RESCALED or (weights == weights.round()).all():
+        return sample
+    shares = weights / labels.counts[labels.codes]
+    typical = np.bincount(labels.codes, weights * shares)
+    rescaled = (weights / typical[labels.codes]).round(9).clip(1e-9, 1.0)
+    row_weight = float(weights.sum() / rescaled.sum())
+    labels = Labels(labels.classes, labels.codes, rescaled)
+    return Sample(sample.table, labels, sample.class_counts / row_weight, row_weight)
 
 
 @dataclass(frozen=True)
@@ -39,11 +56,13 @@ class Jury:
     crowding: float  # terms for each row
 
     @classmethod
-    def of(cls, sample: Sample, n_terms: int) -> "Jury":
+    def of(cls, sample: Sample, n_terms: int, n_pairs: int = 0) -> "Jury":
         labels = sample.labels
         # A class's only row says nothing, since holding it out leaves no such class.
         able = np.flatnonzero(labels.counts[labels.codes] > labels.row_weights.clip(max=1) + 1e-9)
-        most = max(_MOST_EVIDENCE // (len(labels.classes) * max(n_terms, 1)), _FEWEST_JUDGED)
+        most = max(
+            _MOST_EVIDENCE // (len(labels.classes) * max(n_terms + n_pairs, 1)), _FEWEST_JUDGED
+        )
         rows = able
         if len(able) > most:
             by_class = able[np.argsort(labels.codes[able], kind="stable")]
@@ -183,8 +202,9 @@ def cross_fitted(plan: Plan, sample: Sample, jury: Jury) -> list[HeldOut]:
         )
 
     # A class of one value gives evidence without bound.
-    held_out = (seen - seen.max(axis=1, keepdims=True)).clip(min=LOG_ZERO)
-    return [HeldOut.by_row(each.T, _strength(each, jury)) for each in held_out]
+    seen -= seen.max(axis=1, keepdims=True)
+    seen.clip(min=LOG_ZERO, out=seen)
+    return [HeldOut.by_row(each.T, _strength(each, jury)) for each in seen]
 
 
 def _evidence(plan: Plan, table: Table, labels: Labels, about: Table) -> Floats:

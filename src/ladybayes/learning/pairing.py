@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -24,6 +24,7 @@ _ROUNDS, _FEWEST_A_ROUND = 5, 16
 _USES_A_ROUND = 3  # of one column, since its pairs tend to explain the same mistakes
 _SHORTLIST = 2  # times as many as a round may add
 _LEAST_GAIN = 0.2  # nats, times the log of the number of pairs that could be lucky
+_THIN_CELL = 4.0  # squared mistakes: a cell with fewer counts for less when screening
 _REACHES = (0.5, 1.5, 4.0)
 _MOST_CELLS, _ROUGH_CELLS = 32, 5  # on one axis: of a pair's table, and when screening
 _MOST_COUNTS = 32_000  # in a pair's table
@@ -72,10 +73,8 @@ class Pairing:
         found: list[Candidate] = []
         taken: set[Names] = set()
         for _ in range(_ROUNDS):
-            ranked = (
-                pair for pair in self._screen(columns, rough_cells, so_far) if pair not in taken
-            )
-            shortlist = list(islice(ranked, _SHORTLIST * a_round))
+            ranked = self._screen(columns, rough_cells, so_far)
+            shortlist = list(islice(filterfalse(taken.__contains__, ranked), _SHORTLIST * a_round))
             new = self._pick(shortlist, min(a_round, most - len(found)), so_far)
             if not new:
                 break
@@ -106,10 +105,9 @@ class Pairing:
 
         scores = np.concatenate(in_parallel(screen, range(len(cells)), len(firsts) * mistakes.size))
         best = np.argsort(-scores.round(6), kind="stable")
+        place_of = self._sample.table.places.__getitem__
         for first, second in zip(firsts[best], seconds[best], strict=True):
-            yield tuple(
-                sorted([columns[first], columns[second]], key=self._sample.table.places.__getitem__)
-            )
+            yield tuple(sorted([columns[first], columns[second]], key=place_of))
 
     def _pick(self, shortlist: list[Names], most: int, so_far: Weighing) -> list[Candidate]:
         least = max(_LEAST_GAIN * np.log(len(self._kinds) ** 2 / 2), 1.0)
@@ -149,7 +147,7 @@ class Pairing:
 
         def candidate(reach: float) -> Candidate:
             family = Pair.on((first, second), reach)
-            tables = family.evidence(tally.counts, tally.class_counts, [0.0, tally.left_out])
+            tables = family.evidence(tally.counts, tally.class_counts, tally.left_out)
             others, own = (each.reshape(-1, self._jury.n_classes) for each in tables)
             return Candidate(columns, family, HeldOut(cells, others, own))
 
@@ -195,7 +193,7 @@ def _pile_up(
             square, chance = 0.0, sums[cell, n_classes]
             for label in range(n_classes):
                 square += sums[cell, label] ** 2
-            score += (square - chance) / (chance + 4.0)
+            score += (square - chance) / (chance + _THIN_CELL)
         out[second] = score
 
 

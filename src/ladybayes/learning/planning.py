@@ -7,12 +7,13 @@ from itertools import islice
 
 from ladybayes.families import AUTO, IGNORE, Categorical, Family, Text
 from ladybayes.families.multinomial import DotFamily
+from ladybayes.families.smoothed import AutomaticFamily
 from ladybayes.families.text import ALPHAS
 from ladybayes.learning import remarks
 from ladybayes.learning.assignment import Assignment, named_parts, schema_of
 from ladybayes.learning.blas import one_blas_thread
 from ladybayes.learning.choosing import Chooser
-from ladybayes.learning.held_out import HeldOut, Jury, cross_fitted
+from ladybayes.learning.held_out import HeldOut, Jury, as_single_rows, cross_fitted
 from ladybayes.learning.pairing import Candidate, Pairing, disjoint
 from ladybayes.learning.sampling import Sample
 from ladybayes.learning.weighing import Scales, Weighing
@@ -34,7 +35,8 @@ def needs_sample(settings: Settings, assignment: Assignment) -> bool:
 
 def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Plan:
     """Choose a plan. Unless `needs_sample`, the sample may be any rows, however many."""
-    draft = _Draft(settings, sample)
+    is_planned = needs_sample(settings, assignment)
+    draft = _Draft(settings, as_single_rows(sample) if is_planned else sample)
     for family, columns in assignment.items():
         if isinstance(family, Family):
             draft.parts += named_parts(family, columns, sample)
@@ -46,8 +48,7 @@ def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Pla
     if _weighs(settings):
         with one_blas_thread:
             draft.weigh()
-    rows_seen = float(sample.class_counts.sum()) if needs_sample(settings, assignment) else None
-    return draft.finished(rows_seen)
+    return draft.finished(float(sample.class_counts.sum()) if is_planned else None)
 
 
 def _weighs(settings: Settings) -> bool:
@@ -67,9 +68,15 @@ class _Draft:
     held_out: dict[Names, list[HeldOut]] = field(default_factory=dict)  # by a part's columns
 
     @cached_property
+    def pairs(self) -> int | list[Names]:
+        return wanted_pairs(self.settings.pairs, self.sample.table.names)
+
+    @cached_property
     def jury(self) -> Jury:
         grouped = sum(len(part.columns) - part.n_terms for part in self.parts)
-        return Jury.of(self.sample, len(self.sample.table.names) - grouped)
+        n_columns = len(self.sample.table.names) - grouped
+        n_pairs = len(self.pairs) if isinstance(self.pairs, list) else self.pairs
+        return Jury.of(self.sample, n_columns, min(n_pairs, n_columns * (n_columns - 1) // 2))
 
     def ignore(self, column: str, reason: str) -> None:
         self.ignored[column] = self.sample.table.kind(column)
@@ -85,17 +92,16 @@ class _Draft:
             if choice is None:
                 self._choose_text(name)
             elif isinstance(choice, str):
-                self.ignore(name, choice)
+                self.ignore(name, choice + " (in the sample)" * self.sample.is_partial)
             elif alpha is not None and choice.family.kind is Kind.CATEGORY:
                 self.parts.append(Part(Categorical(alpha), (name,)))
             else:
-                self.parts.append(Part(choice.family, (name,)))
+                self._add(choice.family, (name,))
                 self.held_out[name,] = [choice.held_out]
                 self.notes[name] += choice.notes
 
     def weigh(self) -> None:
         """Learn the weights and offsets, and add pairs. Pairs need weights even to be chosen."""
-        pairs = wanted_pairs(self.settings.pairs, self.sample.table.names)
         self._hold_out_the_rest()
         terms = [term for part in self.parts for term in self.held_out[part.columns]]
         if not terms:
@@ -103,10 +109,10 @@ class _Draft:
         scales = Scales(terms, self.jury)
         weighing = scales.weigh()
         found: list[Candidate] = []
-        if pairs:
-            found, weighing = self._find_pairs(pairs, scales, weighing)
+        if self.pairs:
+            found, weighing = self._find_pairs(scales, weighing)
         for each in found:
-            self.parts.append(Part(each.family, each.columns))
+            self._add(each.family, each.columns)
             self.notes[self.parts[-1].term_names[0]].append(remarks.PAIR)
         if learns_weights(self.settings.weights):
             self._take(weighing)
@@ -117,25 +123,18 @@ class _Draft:
             self.notes[name] += remarks.giveaway(strength, self.sample)
         parts = _gathered(with_given_weights(self.parts, self.settings.weights, table.names))
         notes = {name: tuple(own) for name, own in self.notes.items() if own}
-        schema = schema_of(parts, table)
-        return Plan(
-            table.names,
-            table.named,
-            schema,
-            tuple(parts),
-            self.offsets,
-            notes,
-            self.ignored,
-            rows_seen,
-        )
+        plan = Plan(table.names, table.named, schema_of(parts, table), tuple(parts), self.offsets)
+        return replace(plan, notes=notes, ignored=self.ignored, rows_seen=rows_seen)
+
+    def _add(self, family: AutomaticFamily, columns: Names) -> None:
+        self.parts.append(Part(replace(family, row_weight=self.sample.row_weight), columns))
 
     def _choose_text(self, column: str) -> None:
         alpha = self.settings.alpha
         if alpha is None and _weighs(self.settings):
             tried = {each: self._left_out(Part(Text(each), (column,))) for each in ALPHAS}
-            alpha = min(
-                tried, key=lambda each: round(Scales([tried[each]], self.jury).weigh().loss, 6)
-            )
+            losses = {each: Scales([tried[each]], self.jury).weigh().loss for each in ALPHAS}
+            alpha = min(ALPHAS, key=lambda each: round(losses[each], 6))
             self.held_out[column,] = [tried[alpha]]
         self.parts.append(Part(Text(ALPHAS[1] if alpha is None else alpha), (column,)))
         self.notes[column].append(remarks.TEXT)
@@ -165,18 +164,16 @@ class _Draft:
             if not term.is_group
         }
 
-    def _find_pairs(
-        self, pairs: int | list[Names], scales: Scales, alone: Weighing
-    ) -> tuple[list[Candidate], Weighing]:
+    def _find_pairs(self, scales: Scales, alone: Weighing) -> tuple[list[Candidate], Weighing]:
         strengths, schema = self._strengths(), schema_of(self.parts, self.sample.table)
         ranked = sorted(strengths, key=lambda name: (-round(strengths[name], 9), name))
         pairing = Pairing({name: schema[name] for name in ranked}, self.sample, self.jury)
-        if isinstance(pairs, list):
+        if isinstance(self.pairs, list):
             # A column that is constant today must not make a stream's first batch an error.
             idle = {name for name in self.ignored if self.notes[name] != [remarks.ASKED]}
-            found = pairing.listed([pair for pair in pairs if idle.isdisjoint(pair)], alone)
+            found = pairing.listed([pair for pair in self.pairs if idle.isdisjoint(pair)], alone)
             return found, scales.weigh([each.held_out for each in found], alone)
-        found, weighing = pairing.search(pairs, scales, alone)
+        found, weighing = pairing.search(self.pairs, scales, alone)
         return found if learns_weights(self.settings.weights) else disjoint(found), weighing
 
     def _take(self, weighing: Weighing) -> None:

@@ -17,9 +17,10 @@ IDENTIFIER = "ignored: it looks like an identifier, as nearly every row has its 
 TEXT = "it reads as free text, so its words are counted"
 PAIR = "what the two columns say together, beyond what each says alone"
 NO_WEIGHT = "weight 0: it adds nothing to the other columns"
+GIVEAWAY = "it alone gives the label away: check that it is known before the label is"
 
 _FEWEST_TO_JUDGE = 20  # rows
-_GIVEAWAY = 0.9  # of the prior's log loss
+_DECISIVE = 0.9  # of the prior's log loss
 
 
 def reason_to_ignore_numbers(spread: Spread, sample: Sample) -> str | None:
@@ -53,7 +54,8 @@ def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:
     # Counts and true amounts go on down to 0, while measurements thin out well above it.
     ends = spread.mass[1:].cumsum()
     low, middle = values[1 + ends.searchsorted([0.05 * ends[-1], 0.5 * ends[-1]])]
-    if low < middle / 4 or values[1] < 3 * np.median(np.diff(values[1:])):
+    usual_step = np.sort(values[2:] - values[1:-1])[len(values) // 2]
+    if low < middle / 4 or values[1] / 3 < usual_step:
         return []
     is_zero = sample.table.floats(spread.column) == 0
     shares = np.bincount(labels.codes, labels.row_weights * is_zero, len(labels.classes))
@@ -61,6 +63,7 @@ def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:
     rows = sample.class_counts.sum()
     if not max(4.5, 0.005 * rows) < zeros < 0.6 * rows:
         return []
+    zeros *= sample.row_weight
     about = "about " if sample.is_partial else ""
     return [
         f'{about}{zeros:,.0f} zeros stand apart from the other values, and may mean "not measured"'
@@ -69,6 +72,6 @@ def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:
 
 def giveaway(strength: float, sample: Sample) -> list[str]:
     """Point out a column that leaves almost no doubt about the class."""
-    if strength < _GIVEAWAY or len(sample.table) < _FEWEST_TO_JUDGE:
+    if strength < _DECISIVE or len(sample.table) < _FEWEST_TO_JUDGE:
         return []
-    return ["it alone gives the label away: check that it is known before the label is"]
+    return [GIVEAWAY]

@@ -23,6 +23,7 @@ class Sample:
     table: Table
     labels: Labels
     class_counts: Floats
+    row_weight: float = 1.0  # what a weight of 1 here is in the input
 
     @property
     def is_partial(self) -> bool:

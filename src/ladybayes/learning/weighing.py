@@ -5,6 +5,7 @@ The log loss is convex in them, so Newton's method finds its least in a few step
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from ladybayes.arrays import Codes, Floats, Integers, Mask
 from ladybayes.compiling import summing_kernel
 from ladybayes.learning.held_out import HeldOut, Jury
-from ladybayes.threads import spans
+from ladybayes.threads import in_parallel, spans
 
 # Each penalty is half of this number times a squared distance, in nats.
 _TO_THE_MEAN = 6.0  # of a column's weight from the columns' mean weight
@@ -23,9 +24,9 @@ _OFFSET_TO_ZERO = 4.0
 
 _MOST_WEIGHTS, _SHARED_WEIGHTS = 128, 16  # past the first, the weaker columns share the second
 _MOST_OFFSETS = 256
-_CLOSE_ENOUGH = 0.05  # nats left to gain
-_NEGLIGIBLE = 1e-4  # a class this unlikely adds nothing to the curvature
-_EVIDENCE_AT_ONCE = 1 << 18
+_LAST_NATS, _LAST_SHARE = 0.05, 1e-3  # a step that promises less of the loss is the last one
+_NEGLIGIBLE = 2e-3  # of its prior: a class this unlikely is left out of a row's curvature
+_EVIDENCE_AT_ONCE = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,11 @@ class Scales:
 
     def _penalty(self, n_pairs: int, n_offsets: int) -> tuple[Floats, Floats]:
         """The penalty's curvature, and the point where it is least."""
-        sizes, n_columns = self._sizes, len(self._sizes)
+        jury, sizes, n_columns = self._jury, self._sizes, len(self._sizes)
         # A thinned jury knows too little of each class to move its offset far.
-        offsets = np.full(n_offsets, _OFFSET_TO_ZERO / max(self._jury.share, 1e-3))
-        to_the_mean = np.sqrt(_TO_THE_MEAN**2 + _CROWDED_TO_THE_MEAN**2 * self._jury.crowding)
+        offsets = np.full(n_offsets, _OFFSET_TO_ZERO / jury.share)
+        crowded = _CROWDED_TO_THE_MEAN * np.sqrt(jury.crowding) / jury.share
+        to_the_mean = np.hypot(_TO_THE_MEAN, crowded)
         is_group = np.array([column.is_group for column in self._columns])
         columns = np.where(is_group, _TO_ONE, to_the_mean * sizes)
         curvature = np.diag(np.concatenate([columns, [PAIR_TO_ZERO] * n_pairs, offsets]))
@@ -110,42 +112,52 @@ class _Loss:
 
     def __init__(self, terms: list[HeldOut], jury: Jury, penalty: Floats, centre: Floats) -> None:
         self._jury, self._penalty, self._centre = jury, penalty, centre
+        self._negligible = _NEGLIGIBLE * np.exp(jury.log_prior)
         starts = np.cumsum([0, *(len(term.own) for term in terms[:-1])], dtype=np.int32)
         self._cells = np.ascontiguousarray(np.array([term.cells for term in terms]).T + starts)
         self._others = np.concatenate([term.others for term in terms])
         # A row's own class reads one number of each table, so those are looked up once.
         own = np.concatenate([term.own for term in terms])
         self._own = own.take(self._cells * np.int64(jury.n_classes) + jury.codes[:, None])
-        self._class_counts = np.bincount(jury.codes, jury.weights, jury.n_classes)
 
     def __call__(self, point: Floats) -> _Slope:
         jury, (n_rows, n_terms) = self._jury, self._cells.shape
-        has_offsets = len(point) > n_terms
-        base = jury.log_prior + point[n_terms:] if has_offsets else jury.log_prior
-        gradient, curvature = self._penalty @ (point - self._centre), self._penalty.copy()
-        loss = gradient @ (point - self._centre) / 2
-
+        weights, offsets = point[:n_terms], point[n_terms:]
+        base = jury.log_prior + offsets if len(offsets) else jury.log_prior
         probabilities = np.empty((n_rows, jury.n_classes))
-        by_class = np.zeros((jury.n_classes, n_terms))
-        at_once = min(_EVIDENCE_AT_ONCE // by_class.size + 1, n_rows + 1)
-        spread = np.empty((at_once * jury.n_classes, n_terms))
-        work = np.empty((jury.n_classes + 1, n_terms))
-        for rows in spans(n_rows, at_once):
-            block_loss, filled = _differentiate(
-                self._cells[rows], self._others, self._own[rows], jury.codes[rows],
-                jury.weights[rows], point, base, work,
-                probabilities[rows], gradient, by_class, spread,
-            )  # fmt: skip
-            loss += block_loss
-            curvature[:n_terms, :n_terms] += spread[:filled].T @ spread[:filled]
+        blocks = spans(n_rows, _EVIDENCE_AT_ONCE // (n_terms * jury.n_classes) + 1)
+        add_up = partial(self._add_up, weights, base, probabilities)
+        sums = in_parallel(add_up, blocks, probabilities.size * n_terms)
 
-        if has_offsets:
-            together = (probabilities.T * jury.weights) @ probabilities
+        gradient, curvature = self._penalty @ (point - self._centre), self._penalty.copy()
+        loss = float(gradient @ (point - self._centre) / 2)
+        for block in sums:
+            loss += block.loss
+            gradient += block.gradient
+            curvature += block.curvature
+        curvature.flat[:: len(point) + 1] *= 1 + 1e-9  # under huge row weights the penalty vanishes
+        return _Slope(loss, gradient, curvature, probabilities)
+
+    def _add_up(self, weights: Floats, base: Floats, probabilities: Floats, rows: slice) -> _Slope:
+        """What a block of rows adds to the loss and its derivatives."""
+        codes, row_weights = self._jury.codes[rows], self._jury.weights[rows]
+        n_terms, n_classes, chances = len(weights), len(base), probabilities[rows]
+        gradient, curvature = np.zeros(len(self._centre)), np.zeros(self._penalty.shape)
+        by_class, spread = np.zeros((n_classes, n_terms)), np.empty((chances.size, n_terms))
+        evidence = self._cells[rows], self._others, self._own[rows]
+        work, results = np.empty((n_classes + 1, n_terms)), (chances, gradient, by_class, spread)
+        loss, filled = _differentiate(
+            *evidence, codes, row_weights, weights, base, self._negligible, work, *results
+        )
+        curvature[:n_terms, :n_terms] = spread[:filled].T @ spread[:filled]
+        if len(gradient) > n_terms:
+            by_class -= by_class.mean(axis=0)  # an offset for all classes alike does nothing
+            together = (chances.T * row_weights) @ chances
             expected = together.sum(axis=0)
-            gradient[n_terms:] += expected - self._class_counts
-            curvature[n_terms:, n_terms:] += np.diag(expected) - together
+            gradient[n_terms:] = expected - np.bincount(codes, row_weights, n_classes)
+            curvature[n_terms:, n_terms:] = np.diag(expected) - together
             curvature[n_terms:, :n_terms], curvature[:n_terms, n_terms:] = by_class, by_class.T
-        return _Slope(float(loss), gradient, curvature, probabilities)
+        return _Slope(loss, gradient, curvature, chances)
 
 
 def _minimise(loss: _Loss, point: Floats, bounded: Mask) -> tuple[Floats, _Slope]:
@@ -153,7 +165,7 @@ def _minimise(loss: _Loss, point: Floats, bounded: Mask) -> tuple[Floats, _Slope
     here = loss(point)
     for _ in range(50):
         step = _newton_step(point, here, bounded)
-        if -here.gradient @ step < _CLOSE_ENOUGH:
+        if -here.gradient @ step < max(_LAST_NATS, _LAST_SHARE * here.loss):
             return point + step, here
         for _ in range(30):
             there = loss(point + step)
@@ -191,6 +203,7 @@ def _differentiate(
     row_weights: Floats,
     weights: Floats,
     base: Floats,
+    negligible: Floats,
     work: Floats,
     probabilities: Floats,
     gradient: Floats,
@@ -234,7 +247,7 @@ def _differentiate(
             gradient[term] += row_weight * (mean[term] - own[row, term])
 
         for label in range(n_classes):
-            if chances[label] > _NEGLIGIBLE:
+            if chances[label] > negligible[label]:
                 root = np.sqrt(row_weight * chances[label])
                 for term in range(n_terms):
                     gap = root * (evidence[label, term] - mean[term])
