@@ -111,6 +111,25 @@ def test_forgetting_leaves_no_trace():
     np.testing.assert_allclose(model.predict_proba(X), expected.predict_proba(X), atol=1e-12)
 
 
+def test_a_saved_model_scores_the_same_and_goes_on_learning(tmp_path):
+    X, y = corpus()
+    model = textbook().fit(X[:60], y[:60])
+    model.save(tmp_path / "text.lbm")
+    loaded = lb.load(tmp_path / "text.lbm")
+    np.testing.assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    expected = textbook().fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(loaded.partial_fit(X[60:], y[60:]).predict_proba(X), expected)
+
+
+def test_the_default_model_ignores_row_order_and_takes_weights_as_repeats():
+    X, y = corpus(300)
+    rng = np.random.default_rng(1)
+    weights = rng.choice(3, len(y), p=[0.1, 0.8, 0.1])
+    rows = rng.permutation(np.repeat(np.arange(len(y)), weights))
+    weighted, repeated = lb.NaiveBayes().fit(X, y, weights), lb.NaiveBayes().fit(X[rows], y[rows])
+    np.testing.assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X), atol=1e-7)
+
+
 def test_forgetting_an_unlearned_text_is_refused():
     model = textbook().fit(*corpus())
     with pytest.raises(DataError, match="never"):

@@ -32,7 +32,7 @@ _FLOAT_SPELLINGS = {
     "-inf": ["-Infinity", "-Inf", "-9.0e+999"],
 }
 _STORED_BOOLEANS = {"true": ["1"], "false": ["0"]}
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?")
 
 _MOST_COMPARISONS = 64
 _MOST_SPLITS = 3  # SQLite's parser takes only so much nesting
@@ -132,6 +132,10 @@ def _numbered(levels: Levels) -> dict[float, int]:
 def _with_aliases(places: dict[str, int], aliases: dict[str, list[str]]) -> dict[str, int]:
     spellings = dict(places)
     for name, at in places.items():
-        for alias in [f"{name} 00:00:00"] if _DATE.fullmatch(name) else aliases.get(name, []):
+        others = aliases.get(name, [])
+        if date := _DATE.fullmatch(name):
+            moment = name if date[1] else f"{name} 00:00:00"
+            others = [moment, f"{moment}.000", f"{moment}.000000"]
+        for alias in others:
             spellings.setdefault(alias, at)
     return spellings

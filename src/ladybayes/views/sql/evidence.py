@@ -83,7 +83,9 @@ def _clipped(curve: Curve, cell: Expr) -> Expr:
     if curve.support.least > REAL.least:
         inside.append(exp.GTE(this=cell, expression=double(curve.support.least)))
     if curve.support.whole:
-        inside.append(exp.EQ(this=cell, expression=call("FLOOR", cell)))
+        # Spark's FLOOR overflows on a huge double, which is whole anyway.
+        is_huge = exp.GT(this=call("ABS", cell), expression=double(2**53))
+        inside.append(exp.EQ(this=cell, expression=case([(is_huge, cell)], call("FLOOR", cell))))
     low, high = map(double, curve.limits[0])
     beyond = [
         (exp.LT(this=cell, expression=low), low),

@@ -100,7 +100,8 @@ def element(place: Expr, values: Sequence[float]) -> Expr:
         for start in range(0, len(values), size)
     ]
     string = staircase(place, [*map(whole, range(size - 1, len(values) - 1, size))], strings)
-    start = total([times(exp.Mod(this=place, expression=whole(size)), whole(width)), whole(1)])
+    within = exp.Mod(this=_bracketed(place), expression=whole(size))
+    start = total([times(within, whole(width)), whole(1)])
     return as_double(call("SUBSTR", string, start, whole(width)))
 
 
