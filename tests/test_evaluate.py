@@ -7,6 +7,7 @@ from sklearn import metrics
 
 import ladybayes as lb
 from ladybayes.analysis.splits import Splitting
+from ladybayes.families import Gaussian
 
 
 def table(n_classes, rows=400):
@@ -96,3 +97,25 @@ def test_results_stay_text_in_a_notebook_and_a_terminal():
     ]
     assert all("&lt;b&gt;" in page and "<b>" not in page and "<i>" not in page for page in pages)
     assert "<i>\\x1b[2J" in str(model.explain(X))
+
+
+def test_splits_fitted_side_by_side_equal_single_fits():
+    X, y = table(3)
+    X = np.hstack([X + 1.0, X]).astype(float)
+    X[::7, 0] = np.nan
+    families = ["gamma", Gaussian(bins=4), "poisson", "exponential"]
+    model = lb.NaiveBayes(families, weights={1: 0.5}, priors=[0.2, 0.2, 0.6])
+    result = lb.evaluate(model, X, y, folds=7, repeats=2)
+    for loss, (train, test) in zip(
+        result.log_loss.values, Splitting(2, folds=7).of(y), strict=True
+    ):
+        probabilities = model.fit(X[train], y[train]).predict_proba(X[test])
+        assert loss == approx(metrics.log_loss(y[test], probabilities), rel=1e-9)
+
+
+@pytest.mark.parametrize("row", [3, 250])
+def test_an_error_names_the_row_of_the_whole_table(row):
+    X, y = table(2)
+    X[row, 1] = -5
+    with pytest.raises(lb.DataError, match=f"'x1' holds -5 at row {row + 1},"):
+        lb.evaluate(lb.NaiveBayes("exponential", weights=None), X, y, folds=4, shuffle=False)

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from ladybayes.analysis.abreast import how_many_abreast, score_abreast
 from ladybayes.analysis.display import Displayed
 from ladybayes.analysis.metrics import Spread, Trial, score
-from ladybayes.analysis.splits import Splitting
+from ladybayes.analysis.splits import Split, Splitting
 from ladybayes.analysis.thresholds import cheapest_threshold
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.errors import DataError, SettingError
@@ -156,24 +159,22 @@ class _Run:
         )
 
     def evaluation(self) -> Evaluation:
-        rows = np.flatnonzero(self.labels.row_weights)
-        splits = tracked(self._splits(rows, self.splitting), len(self.splitting), "Evaluating")
-        first_model, first_trials, batch, batches = None, [], [], []
-        total = np.zeros((len(self.labels.classes),) * 2)
-        for number, (train, test) in enumerate(splits, 1):
-            model, trial = self._trial(train, test, self._decision_from(train))
-            first_model = first_model or model
-            if number <= (self.splitting.folds or 1):
-                first_trials.append(trial)
-            batch.append(trial)
-            is_full = len(batch) * trial.probabilities.size >= _CELLS_SCORED_TOGETHER
-            if is_full or number == len(self.splitting):
-                scores, confusion = score(batch, self.decision.costs)
-                total += confusion
-                batches.append(scores)
-                batch = []
+        rows, count = np.flatnonzero(self.labels.row_weights), len(self.splitting)
+        splits = tracked(self._splits(rows, self.splitting), count, "Evaluating")
+        train, test = next(splits)
+        model, first = self._trial(train, test, self._decision_from(train))
+        trials = chain([first], self._later_trials(model, splits))
+        held_out = list(islice(trials, self.splitting.folds or 1))
 
-        assert first_model is not None
+        trials, together = (
+            chain(held_out, trials),
+            _CELLS_SCORED_TOGETHER // first.probabilities.size,
+        )
+        total, batches = np.zeros((len(self.labels.classes),) * 2), []
+        while batch := list(islice(trials, together + 1)):
+            scores, confusion = score(batch, self.decision.costs)
+            total += confusion
+            batches.append(scores)
         joined = {name: np.concatenate([each[name] for each in batches]) for name in batches[0]}
         spreads: dict[str, Any] = {
             name: Spread(values)
@@ -186,25 +187,41 @@ class _Run:
             self.labels.classes,
             confusion=total,
             unlabelled=self.labels.unlabelled,
-            held_out=_end_to_end(first_trials),
-            model=first_model,
+            held_out=_end_to_end(held_out),
+            model=model,
             table=self.table,
             threshold=self._decision_from(rows).threshold if self.picks else None,
             **spreads,
         )
 
-    def _splits(self, rows: Integers, splitting: Splitting) -> Iterator[tuple[Integers, Integers]]:
+    def _splits(self, rows: Integers, splitting: Splitting) -> Iterator[Split]:
         for train, test in splitting.of(self.labels.codes[rows]):
             yield rows[train], rows[test]
 
+    def _later_trials(self, first: Model, splits: Iterator[Split]) -> Iterator[Trial]:
+        abreast = 0 if self.picks else how_many_abreast(first, self.table)
+        while batch := list(islice(splits, abreast or 1)):
+            scored = []
+            if abreast:
+                with suppress(DataError):  # one at a time, the error names the right column
+                    scored = score_abreast(first, self.table, self.labels, batch)
+            for at, (train, test) in enumerate(batch):
+                if scored:
+                    yield self._judged(test, *scored[at], self.decision)
+                else:
+                    yield self._trial(train, test, self._decision_from(train))[1]
+
     def _trial(self, train: Integers, test: Integers, decision: Decision) -> tuple[Model, Trial]:
         model = fit(self.settings, self.table[train], self.labels[train])
-        probabilities, tested = model.probabilities(self.table[test]), self.labels[test]
-        commonest = np.full(len(test), model.tallies.counts.argmax())
+        probabilities = model.probabilities(self.table[test])
+        return model, self._judged(test, probabilities, model.tallies.counts, decision)
+
+    def _judged(
+        self, test: Integers, probabilities: Floats, class_counts: Floats, decision: Decision
+    ) -> Trial:
+        tested, commonest = self.labels[test], np.full(len(test), class_counts.argmax())
         predicted = decision.choose(probabilities)
-        return model, Trial(
-            test, tested.codes, tested.row_weights, probabilities, predicted, commonest
-        )
+        return Trial(test, tested.codes, tested.row_weights, probabilities, predicted, commonest)
 
     def _decision_from(self, rows: Integers) -> Decision:
         """The decision, with a threshold from these rows' out-of-fold probabilities if wanted."""

@@ -9,6 +9,9 @@ from ladybayes.arrays import Codes, Integers, Mask
 from ladybayes.errors import SettingError
 from ladybayes.families.base import require_number
 
+Split = tuple[Integers, Integers]
+"""The positions of the training rows, and of the test rows."""
+
 
 @dataclass(frozen=True)
 class Splitting:
@@ -42,17 +45,17 @@ class Splitting:
         share = f"{100 * self.train_fraction:g}/{100 * (1 - self.train_fraction):g}"
         return f"{self.repeats:,} {manner} {share} split" + "s" * (self.repeats > 1)
 
-    def of(self, codes: Codes) -> Iterator[tuple[Integers, Integers]]:
+    def of(self, codes: Codes) -> Iterator[Split]:
         """Each split's training rows and test rows, both in the table's order."""
         n_rows = len(codes)
         if n_rows < (self.folds or 2):
             raise SettingError(f"{n_rows} labelled rows are too few for {self}.")
-        random = np.random.default_rng(self.seed)
+        random, patterns = np.random.default_rng(self.seed), self._tested(n_rows)
         for _ in range(self.repeats):
             order = random.permutation(n_rows) if self.shuffle else np.arange(n_rows)
             if self.stratify:
                 order = order[np.argsort(codes[order], kind="stable")]
-            for tested in self._tested(n_rows):
+            for tested in patterns:
                 is_test = np.empty(n_rows, bool)
                 is_test[order] = tested
                 yield (~is_test).nonzero()[0], is_test.nonzero()[0]

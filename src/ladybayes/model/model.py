@@ -19,7 +19,7 @@ from ladybayes.families import Family
 from ladybayes.model.decision import Decision
 from ladybayes.model.merging import under_plan
 from ladybayes.model.plan import Plan
-from ladybayes.model.priors import class_priors
+from ladybayes.model.priors import class_priors, log_of
 from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
 from ladybayes.tables.frames import as_table
@@ -73,7 +73,7 @@ class Model:
     @cached_property
     def base(self) -> Floats:
         """Each class's score before any evidence: its log prior and its learned offset."""
-        base = np.log(self.priors, out=np.full(len(self.classes), -np.inf), where=self.priors > 0)
+        base = log_of(self.priors)
         if self.plan.offsets:
             base += [self.plan.offsets.get(name, 0.0) for name in self.class_names]
         return base

@@ -41,6 +41,11 @@ def class_priors(priors: Any, classes: Array, counts: Floats) -> Floats:
     return shares / float(shares.sum())
 
 
+def log_of(priors: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(priors)
+
+
 def _in_order(priors: dict[str, float], classes: Array) -> Floats:
     """A class that has a prior but has not been seen yet is left out."""
     names = [class_name(label) for label in classes]

@@ -62,7 +62,7 @@ class Table(ABC):
         self.names = default_names(width) if names is None else names
         self.n_rows = n_rows
         self.schema: Schema = {}  # kinds that are settled; the others are found from the cells
-        self.first_row = 0  # where a slice starts in its source, for messages
+        self.source_rows: range | Integers = range(n_rows)  # in the user's table, for messages
         self._made: dict[tuple[str, str], Any] = {}
 
     @abstractmethod
@@ -81,8 +81,11 @@ class Table(ABC):
             return self
         part = self._rows(rows)
         part.names, part.named, part.schema = self.names, self.named, self.schema
-        if isinstance(rows, slice):
-            part.first_row = self.first_row + (rows.start or 0)
+        whole = self.source_rows
+        if isinstance(whole, range) and not isinstance(rows, slice):
+            part.source_rows = whole.start + rows
+        else:
+            part.source_rows = whole[rows]  # type: ignore[index]
         return part
 
     def __getstate__(self) -> dict[str, Any]:
@@ -189,7 +192,7 @@ class Table(ABC):
         return None
 
     def place_of(self, row: int) -> str:
-        return f"row {self.first_row + row + 1}"
+        return f"row {self.source_rows[row] + 1}"
 
     def _is_all(self, names: Names) -> bool:
         return names is self.names or names == self.names
