@@ -20,7 +20,7 @@ MISSING_CELL = "(missing)"
 
 _POINTS, _DEVIATIONS, _TAIL = 81, 2.5, 0.005
 _FEW_CATEGORIES, _RARE = 12, 5
-_MOST_FEATURES, _MOST_CLASSES = 200, 30
+_MOST_CELLS, _MOST_STRONG, _MOST_CLASSES = 200, 24, 30
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,9 @@ class Profile:
             [self.labels[at] for at in kept], self.evidence[kept], self.mass[kept], points
         )
 
-    def lean(self, label: int, against: int | None = None) -> Floats:
-        """The evidence for a class over another, or over the average of the others."""
-        if against is not None:
-            return self.evidence[:, label] - self.evidence[:, against]
-        n_classes = self.evidence.shape[1]
-        return self.evidence[:, label] * n_classes / max(n_classes - 1, 1)
+    def lean(self, label: int, against: int) -> Floats:
+        """The evidence for a class over another, in log odds."""
+        return self.evidence[:, label] - self.evidence[:, against]
 
 
 def model_of(fitted: Any) -> Model:
@@ -110,7 +107,7 @@ def profile_of(
         labels = amounts(points.tolist(), schema[term.columns[0]])
         evidence = evidence_at(term, points)
     elif isinstance(term, Dot):
-        labels, evidence, mass = _telling_features(term, tally, fewest)
+        labels, evidence, mass = _strongest_features(term, tally, fewest)
     elif len(term.axes) == 1 and isinstance(axis := term.axes[0], Bins):
         rows = tally.counts[:MISSING].sum(axis=1)
         ends = rows.cumsum()
@@ -187,7 +184,7 @@ def _common_cells(
             if isinstance(axis, Levels)
             else own[:MISSING].nonzero()[0]
         )
-        shown.append([*cells[:_MOST_FEATURES].tolist(), axis.n_cells + MISSING])
+        shown.append([*cells[:_MOST_CELLS].tolist(), axis.n_cells + MISSING])
         names.append(_cell_names(axis, model.plan.schema[axis.column], shown[-1][:-1]))
     # A term may have cells for categories that its tally lacks.
     places = [
@@ -197,7 +194,7 @@ def _common_cells(
         for mine, its, cells in zip(lookup.axes, tally.axes, shown, strict=True)
     ]
     mass, evidence = rows[np.ix_(*shown)], lookup.table[np.ix_(*places)]
-    order = np.argsort(-mass, axis=None, kind="stable")[:_MOST_FEATURES]
+    order = np.argsort(-mass, axis=None, kind="stable")[:_MOST_CELLS]
     kept = np.unravel_index(order[mass.flat[order] > fewest - 1], mass.shape)
     labels = [
         ", ".join(own[at] for own, at in zip(names, cell, strict=True))
@@ -215,13 +212,23 @@ def _cell_names(axis: Axis, kind: Kind, cells: list[int]) -> list[str]:
     return [*(ranges[at] for at in cells), MISSING_CELL]
 
 
-def _telling_features(dot: Dot, tally: Any, fewest: int) -> tuple[list[str], Floats, Floats]:
-    """The words or columns that bring most evidence over all rows, at their usual worth."""
-    totals = tally.totals.sum(axis=1)
-    table, worth = dot.table, 1.0
+def telling_features(dot: Dot, tally: Any, fewest: int) -> Floats:
+    """How much evidence each word or column brought for each class, over that class's rows."""
+    lifts = (
+        dot.table - np.logaddexp.reduce(dot.table, axis=1, keepdims=True) + np.log(dot.n_classes)
+    )
+    brought: Floats = tally.totals * lifts
     if dot.vocabulary is not None:
-        # No occurrence is worth more than 1, so a total above 1 comes from several texts.
-        totals, worth = totals * (totals > fewest - 1), tally.mean_worth
-    kept = np.argsort(-totals * np.ptp(table, axis=1), kind="stable")[:_MOST_FEATURES]
-    kept = kept[totals[kept] > 0]
-    return [short(tally.features[at]) for at in kept], worth * table[kept], totals[kept]
+        # No occurrence is worth more than 1, so a larger total comes from several texts.
+        brought[tally.totals.sum(axis=1) <= fewest - 1] = 0.0
+    return brought
+
+
+def _strongest_features(dot: Dot, tally: Any, fewest: int) -> tuple[list[str], Floats, Floats]:
+    """A word's evidence is that of a usual occurrence, and a column's that of a count of 1."""
+    brought = telling_features(dot, tally, fewest).max(axis=1)
+    kept = np.argsort(-brought, kind="stable")[:_MOST_STRONG]
+    kept = kept[brought[kept] > 0]
+    worth = 1.0 if dot.vocabulary is None else tally.mean_worth
+    names = [short(tally.features[at]) for at in kept]
+    return names, worth * dot.table[kept], tally.totals[kept].sum(axis=1)

@@ -21,22 +21,28 @@ function choiceControl(field, change) {
 
 function numberControl(field, change) {
   const isDate = field.type !== "number";
-  const box = make("input", { type: field.type, step: "any", placeholder: "missing" });
+  const box = make("input", { type: field.type, step: "any" });
   if (field.isCount) box.min = 0;
   const slider = make("input", { type: "range", ariaLabel: `${field.name}, slider` });
   [slider.min, slider.max, slider.step] = field.range;
-  const write = (value) => (box.valueAsNumber = isDate ? Math.round(value * DAY) : value);
+  const show = (value) => {
+    const isInfinite = Math.abs(value) === Infinity;
+    box.placeholder = isInfinite ? "infinite" : "missing";
+    box.valueAsNumber = isInfinite ? NaN : isDate ? Math.round(value * DAY) : value;
+    slider.value = value;
+  };
   box.oninput = () => {
     if (box.validity.rangeUnderflow) return;
     const value = box.valueAsNumber / (isDate ? DAY : 1);
+    box.placeholder = "missing";
     slider.value = value;
     change(value);
   };
   slider.oninput = () => {
-    write(slider.valueAsNumber);
+    show(slider.valueAsNumber);
     change(slider.valueAsNumber);
   };
-  return [[box, slider], (value) => write((slider.value = value))];
+  return [[box, slider], show];
 }
 
 // Adds a line to the form, and gives a function that draws evidence on it.
@@ -118,7 +124,7 @@ function update() {
 
 function startFrom(place) {
   byId("start").selectedIndex = place;
-  row = model.starts[place].values.map((value) => value ?? NaN);
+  row = model.starts[place].values.map(Number);
   held = model.starts[place].held;
   fields.forEach((field, at) => field.show(row[at]));
   update();

@@ -4,7 +4,8 @@
 
 function curveEvidence(term, [cell]) {
   if (Number.isNaN(cell)) return term.coefficients.map((own) => own[5]);
-  if (cell < term.least || (term.whole && !Number.isInteger(cell))) return null;
+  const isPossible = term.whole ? Number.isInteger(cell) : Number.isFinite(cell);
+  if (!isPossible || cell < term.least) return null;
   const x = Math.min(Math.max(cell, term.limits[0]), term.limits[1]);
   const log = term.least > 0 ? Math.log(x) : 0;
   const u = term.onLog ? log : x;
@@ -18,7 +19,7 @@ function curveEvidence(term, [cell]) {
 
 function cellOn(axis, value) {
   if (axis.cells) return axis.cells[value];
-  if (Number.isNaN(value)) return axis.edges.length + 1;
+  if (!Number.isFinite(value)) return axis.edges.length + (Number.isNaN(value) ? 1 : 2);
   return axis.edges.filter((edge) => edge < value).length;
 }
 
@@ -27,7 +28,7 @@ function lookupEvidence(term, values) {
 }
 
 function dotEvidence(term, [cell]) {
-  if (Number.isNaN(cell)) return null;
+  if (!Number.isFinite(cell)) return null;
   const count = term.threshold === null ? cell : Number(cell > term.threshold);
   return term.table.map((each, label) => count * each + term.absent[label]);
 }

@@ -105,7 +105,9 @@ def save(plot: Any, path: str | os.PathLike[str]) -> None:
     """
     form = picture_format(path)
     first = plot if isinstance(plot, Axes | Figure) else np.ravel(plot)[0]
-    content = picture(first.get_figure(root=True), form)
+    figure = first.get_figure(root=True)
+    assert figure is not None
+    content = picture(figure, form)
     with whole_file(path) as file:
         file.write(content)
 
@@ -136,6 +138,6 @@ def _require_fonts(figure: Figure) -> None:
     }
     if boxes:
         raise SettingError(
-            f"No installed font has {listing(sorted(boxes), 5)}, so a PNG would show boxes. Save the "
-            "picture as .svg, which keeps text as text, or install a font that has them."
+            f"No installed font has {listing(sorted(boxes), 5)}, so a PNG would show boxes. Save "
+            "the picture as .svg, which keeps text as text, or install a font that has them."
         )

@@ -123,7 +123,7 @@ def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
     overlaid = len(shown) <= _MOST_OVERLAID
     tallest = shapes.observed[:, shown].max(initial=0.0) or 1.0
     tallest = np.clip(shapes.fitted[:, shown].max(initial=0.0), tallest, 1.5 * tallest)
-    handles = []
+    handles: list[Any] = []
     for row, label in enumerate(shown):
         observed, fitted = shapes.observed[:, label], shapes.fitted[:, label]
         floor, scale = (0, 1.0) if overlaid else (len(shown) - 1 - row, 0.9 / tallest)
@@ -152,8 +152,8 @@ def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
         options = {"ncols": len(shown), "handlelength": 1.2, "columnspacing": 1, "borderpad": 0}
         legend(ax, handles, shortened, loc="upper right", **options)
     else:
-        middles = np.arange(len(shown))[::-1] + 0.4
-        ax.set_yticks(middles, [short(names[at], 16) for at in shown], color=INK, size=8)
+        rows = np.arange(len(shown))[::-1] + 0.4
+        ax.set_yticks(rows, [short(names[at], 16) for at in shown], color=INK, size=8)
         ax.set_ylim(0, len(shown) + 0.3)
         if len(shown) < len(names):
             ax.set_ylabel(f"the {len(shown)} largest of {len(names):,} classes")
@@ -162,7 +162,8 @@ def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
 def _by_class(cells: Any, n_cells: int, labels: Labels) -> Floats:
     n_classes = len(labels.classes)
     places = cells.astype(np.int64) * n_classes + labels.codes
-    return np.bincount(places, labels.row_weights, n_cells * n_classes).reshape(n_cells, n_classes)
+    counts = np.bincount(places, labels.row_weights, n_cells * n_classes)
+    return counts.reshape(n_cells, n_classes).astype(np.float64)
 
 
 def _shares(counts: Floats) -> Floats:
@@ -178,7 +179,7 @@ def _of_categories(
     if all(levels.names[at].isdecimal() for at in kept):
         kept = np.array(sorted(kept, key=lambda at: float(levels.names[at])), int)
     fitted = _shares(np.exp(lookup.table[:MISSING]))[kept]
-    names, edges = [short(levels.names[at], 16) for at in kept], np.arange(len(kept) + 1.0)
+    names, edges = [short(levels.names[at], 20) for at in kept], np.arange(len(kept) + 1.0)
     return Shapes(edges, _shares(counts)[kept], edges[:-1], fitted, names)
 
 
@@ -196,8 +197,8 @@ def _of_numbers(weighted: WeightedTerm, values: Floats, labels: Labels) -> Shape
         return Shapes(
             edges, observed, points, _density(weighted, term, points) * (edges[1] - edges[0])
         )
-    assert isinstance(term, Lookup) and isinstance(bins := term.axes[0], Bins)
-    inner = np.array(bins.edges)
+    assert isinstance(term, Lookup) and isinstance(term.axes[0], Bins)
+    inner = np.array(term.axes[0].edges)
     ends = np.array([min([edges[0], *inner[:1]]), *inner, max([edges[-1], *inner[-1:]])])
     likelihoods = np.exp(term.table[:MISSING].clip(max=700))
     # A table holds either each bin's probability or the density in it: whichever sums to 1.

@@ -33,7 +33,7 @@ def draw_effect(model: Model, term: WeightedTerm, profile: Profile, ax: Axes | N
     )
     shown = largest_classes(model.tallies.counts)
     if profile.points is None:
-        profile = telling(profile)
+        profile = _telling(profile)
     with drawing(ax, (5.5, 3.4 + 0.08 * len(shown))) as ax:
         caption(ax, short(term.name))
         if not profile.labels:
@@ -48,7 +48,7 @@ def draw_effect(model: Model, term: WeightedTerm, profile: Profile, ax: Axes | N
     return ax
 
 
-def telling(profile: Profile) -> Profile:
+def _telling(profile: Profile) -> Profile:
     """The values that bring most evidence. Categories that are numbers are put in order."""
     brought = np.sqrt(profile.mass) * np.ptp(profile.evidence, axis=1)
     kept = np.argsort(-brought, kind="stable")[:_MOST_VALUES]
@@ -58,9 +58,9 @@ def telling(profile: Profile) -> Profile:
 
 
 def _draw_curve(ax: Axes, profile: Profile, names: list[str], kind: Kind) -> None:
-    points, lean = profile.points, profile.lean(1)
+    points, lean = profile.points, profile.lean(1, 0)
     assert points is not None
-    reach = 1.3 * max(np.abs(lean).max(), 0.5)
+    room = 0.2 * max(np.ptp([*lean, 0.0]), 1.0)
     for side, colour, name, height in ((1, FOR, names[1], 0.97), (-1, AGAINST, names[0], 0.03)):
         where: Any = side * lean > 0
         ax.fill_between(points, lean, where=where, interpolate=True, color=colour, alpha=0.3, lw=0)
@@ -69,14 +69,14 @@ def _draw_curve(ax: Axes, profile: Profile, names: list[str], kind: Kind) -> Non
         ax.text(0.02, height, text, color=colour, va=align, fontsize=9, transform=ax.transAxes)
     ax.plot(points, lean, color=INK, linewidth=1.5, marker="o" * (len(points) < 10), markersize=4)
     ax.axhline(0, color=MUTED, linewidth=0.8)
-    ax.set_ylim(-reach, reach)
+    ax.set_ylim(min(lean.min(), 0) - room, max(lean.max(), 0) + room)
     ax.locator_params(axis="y", nbins=5)
     ax.set_ylabel("evidence (log odds)")
     value_axis(ax, points[0], points[-1], kind)
 
 
 def _draw_bars(ax: Axes, profile: Profile, names: list[str]) -> None:
-    lean, places = profile.lean(1), np.arange(len(profile.labels))
+    lean, places = profile.lean(1, 0), np.arange(len(profile.labels))
     ax.barh(places, lean, 0.68, color=[FOR if each > 0 else AGAINST for each in lean])
     ax.axvline(0, color=MUTED, linewidth=0.8)
     ax.set_yticks(places, [short(label, 24) for label in profile.labels])
@@ -84,7 +84,7 @@ def _draw_bars(ax: Axes, profile: Profile, names: list[str]) -> None:
     reach = 1.1 * max(np.abs(lean).max(), 0.5)
     ax.set(xlim=(-reach, reach), ylim=(len(places) - 1 + spare, -spare))
     ax.locator_params(axis="x", nbins=5)
-    ax.set_xlabel(f"← for {short(names[0], 12)}     for {short(names[1], 12)} →")
+    ax.set_xlabel(f"← for {short(names[0], 12)}  |  for {short(names[1], 12)} →")
 
 
 def _draw_grid(ax: Axes, profile: Profile, names: list[str], shown: Integers, kind: Kind) -> None:

@@ -214,10 +214,10 @@ def _scale(table: Table, name: str, random: np.random.Generator) -> Scale:
         places = np.append(np.full(len(names), float(len(kept))), np.nan)
         places[kept] = np.arange(len(kept))
         values = places[codes] + random.uniform(-0.3, 0.3, len(codes))
-        edges = np.arange(max(len(labels), 1) + 1) - 0.5
+        edges = np.arange(-0.5, max(len(labels), 1), dtype=np.float64)
         ticks = (edges[: len(labels)] + 0.5).tolist()
 
-    def placed(some: Any) -> Floats:
+    def placed(some: Any) -> Any:
         return np.interp(some, edges[[0, -1]], [1.5 * _GAP, 1 - 1.5 * _GAP], np.nan, np.nan)
 
     marks = zip(placed(ticks).tolist(), (short(label, 11) for label in labels), strict=True)

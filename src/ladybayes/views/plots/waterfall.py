@@ -67,7 +67,7 @@ def waterfall(
         caption(
             ax,
             f"{names[chosen]} ({chances[0]}) against {names[rival]} ({chances[1]})",
-            f"← for {names[rival]}      log odds      for {names[chosen]} →",
+            f"← for {names[rival]}  |  log odds  |  for {names[chosen]} →",
         )
     return ax
 

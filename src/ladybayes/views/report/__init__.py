@@ -14,7 +14,7 @@ from ladybayes.views.report.mistakes import worst_mistakes
 from ladybayes.views.report.scores import scores_of
 from ladybayes.views.report.study import Study
 from ladybayes.views.report.verdict import Verdict, verdict_of
-from ladybayes.views.report.what_if import what_if
+from ladybayes.views.report.what_if import form_data
 
 _MOST_COLUMNS, _MOST_DRIVERS = 150, 12
 _MOST_FIRST_ROWS, _MOST_ACROSS = 50, 30
@@ -71,10 +71,11 @@ def write_report(
         columns_left_out=max(len(columns) - _MOST_COLUMNS, 0),
         drivers=[each for each in study.drivers if each[1]][:_MOST_DRIVERS],
         effects=pictures.effects(study),
+        words=pictures.words(study),
         scores=scores_of(study.evaluation),
         curves=pictures.curves(study),
         mistakes=mistakes,
-        what_if=what_if(study, [mistake.row for mistake in mistakes]),
+        what_if=form_data(study, [mistake.row for mistake in mistakes]),
     )
     write(page, output)
     return verdict

@@ -1,5 +1,6 @@
 """The what-if form's fields: what each offers, and the value that it starts from."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,9 +26,10 @@ class Field:
     control: dict[str, Any]
     categories: list[str] | None = None
 
-    def values_in(self, rows: Table) -> list[float | None]:
+    def values_in(self, rows: Table) -> list[float | str]:
         if self.categories is None:
-            return [x if np.isfinite(x) else None for x in rows.floats(self.column).tolist()]
+            numbers = rows.floats(self.column).tolist()
+            return [x if np.isfinite(x) else json.dumps(x) for x in numbers]  # "NaN", "Infinity"
         choices = [*self.categories, ""]
         return [choices.index(category_name(cell)) for cell in rows.texts(self.column)]
 

@@ -20,7 +20,7 @@ class Mistake(NamedTuple):
     row: int
     truth: str
     predicted: str
-    probability: float
+    chances: list[float]  # of the truth, and of the prediction
     reasons: list[Reason]  # for the prediction over the truth; they sum to its log odds
     texts: list[str]
     colours: tuple[str, str]
@@ -29,7 +29,8 @@ class Mistake(NamedTuple):
 def worst_mistakes(study: Study) -> list[Mistake]:
     result, labels = study.evaluation, study.data.labels
     worst = result.mistakes()[:_MOST_MISTAKES].tolist()
-    rows, found = np.flatnonzero(labels.row_weights), {}
+    rows = np.flatnonzero(labels.row_weights)
+    found: dict[int, Mistake] = {}
     for number, (train, test) in enumerate(result.splitting.of(labels.codes[rows])):
         if own := [at for at in worst if result.held_out.rows[at] in rows[test]]:
             model = result.model  # the evaluation keeps only its first
@@ -69,7 +70,8 @@ def _explained(study: Study, model: Model, at: int) -> Mistake:
     reasons += [Reason("All the rest", "", rest)] * bool(abs(rest) >= 0.005 or not reasons)
     if np.isfinite(base := why.base[predicted] - why.base[truth]):
         reasons.append(Reason("Before any evidence", "", base))
-    chance, colours = trial.probabilities[at, predicted], sides(predicted, len(names))
+    chances = trial.probabilities[at, [truth, predicted]].tolist()
+    colours = sides(predicted, len(names))
     return Mistake(
-        row, names[truth], names[predicted], chance, reasons, texts[:_MOST_TEXTS], colours
+        row, names[truth], names[predicted], chances, reasons, texts[:_MOST_TEXTS], colours
     )

@@ -1,23 +1,37 @@
 """The report's pictures, and the sentences under them."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from ladybayes.core.terms import Dot
+from ladybayes.model.model import WeightedTerm
 from ladybayes.views.pages import Picture, embedded
 from ladybayes.views.plots import calibration, precision_recall, roc
 from ladybayes.views.plots.distributions import draw_distribution
 from ladybayes.views.plots.effect import draw_effect
-from ladybayes.views.profiles import Profile, has_distribution, largest_classes, profile_of
+from ladybayes.views.profiles import (
+    Profile,
+    has_distribution,
+    largest_classes,
+    profile_of,
+    telling_features,
+)
 from ladybayes.views.report.study import Study
 from ladybayes.views.wording import quoted, short
 
 _WIDTH, _MOST_EFFECTS, _MOST_DISTRIBUTIONS = 3.8, 6, 3
-_CURVES = {
-    roc: "The nearer the top left corner, the better. Guessing gives the dotted line.",
-    precision_recall: "The more of a class it must find, the more of its calls are wrong.",
-    calibration: "Near the dotted line, a probability can be taken at face value.",
-}
+_MOST_TEXTS, _MOST_WORDS = 3, 12
+_CURVES: list[tuple[Callable[..., object], str, str]] = [
+    (roc, "ROC curve", "The nearer the top left corner, the better. The dotted line is a guess."),
+    (
+        precision_recall,
+        "Precision",
+        "How many of its calls are right, as it finds more of a class.",
+    ),
+    (calibration, "Calibration", "Near the dotted line, a probability means what it says."),
+]
 
 
 def distributions(study: Study) -> list[Picture]:
@@ -37,7 +51,8 @@ def distributions(study: Study) -> list[Picture]:
 
 def effects(study: Study) -> list[Picture]:
     pictures = []
-    for term in [term for term, importance in study.drivers if importance][:_MOST_EFFECTS]:
+    terms = [term for term, importance in study.drivers if importance and not _is_text(term)]
+    for term in terms[:_MOST_EFFECTS]:
         profile = profile_of(study.model, term, study.table, study.fewest)
         address = embedded(partial(draw_effect, study.model, term, profile), _size(study))
         caption = _described(profile, study.model.class_names)
@@ -45,12 +60,31 @@ def effects(study: Study) -> list[Picture]:
     return pictures
 
 
+def words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
+    """For each text column, the words that speak most for each class."""
+    names, texts = study.model.class_names, []
+    for term in [term for term, _ in study.drivers if _is_text(term)][:_MOST_TEXTS]:
+        assert isinstance(term.term, Dot)
+        tally = term.tallies[0]
+        brought = telling_features(term.term, tally, fewest=2)
+        by_class = {}
+        for label in largest_classes(study.model.tallies.counts):
+            best = np.argsort(-brought[:, label], kind="stable")[:_MOST_WORDS]
+            by_class[names[label]] = [tally.features[at] for at in best if brought[at, label] > 0]
+        texts += [(term.name, by_class)] * any(by_class.values())
+    return texts
+
+
 def curves(study: Study) -> list[Picture]:
-    pictures = []
-    for plot, caption in _CURVES.items():
-        address = embedded(lambda ax, plot=plot: plot(study.evaluation, ax=ax), (_WIDTH, 3.5))
-        pictures.append(Picture(plot.__name__.replace("_", " and "), address, caption))
-    return pictures
+    def picture(plot: Callable[..., object], title: str, caption: str) -> Picture:
+        address = embedded(lambda ax: plot(study.evaluation, ax=ax), (_WIDTH, 3.5))
+        return Picture(title, address, caption)
+
+    return [picture(*each) for each in _CURVES]
+
+
+def _is_text(term: WeightedTerm) -> bool:
+    return isinstance(term.term, Dot) and term.term.vocabulary is not None
 
 
 def _size(study: Study) -> tuple[float, float]:
@@ -66,16 +100,15 @@ def _described(profile: Profile, classes: list[str]) -> str:
 
     def value(at: np.intp) -> str:
         label = profile.labels[at]
-        return quoted(label) if profile.points is None else f"a value near {label}"
+        return quoted(label) if profile.points is None else f"values near {label}"
 
     if len(classes) > 2:
-        at, label = np.unravel_index(profile.evidence.argmax(), profile.evidence.shape)
-        return f"The strongest sign is {value(at)}, for {quoted(classes[label])}."
-    lean, (first, second) = profile.lean(1), map(quoted, classes)
+        chances = profile.evidence - np.logaddexp.reduce(profile.evidence, axis=1, keepdims=True)
+        at, label = np.unravel_index(chances.argmax(), chances.shape)
+        return f"Clearest sign: {value(at)}, for {quoted(classes[label])}."
+    lean, (first, second) = profile.lean(1, 0), map(quoted, classes)
     steps = np.diff(lean)
     if profile.points is not None and abs(steps.sum()) > 0.8 * np.abs(steps).sum():
         return f"The higher it is, the more it points to {second if steps.sum() > 0 else first}."
-    signs = [(lean.argmax(), second)] * bool(lean.max() > 0) + [(lean.argmin(), first)] * bool(
-        lean.min() < 0
-    )
-    return " ".join(f"The strongest sign of {name} is {value(at)}." for at, name in signs)
+    signs = [(lean.argmax(), second, lean.max()), (lean.argmin(), first, -lean.min())]
+    return "\n".join(f"Most for {name}: {value(at)}." for at, name, size in signs if size > 0)

@@ -58,7 +58,8 @@ def _tiles(result: Evaluation) -> list[Tile]:
     shares = np.unique(result.held_out.truth, return_counts=True)[1] / len(result.held_out.truth)
     tiles = []
     if answered:
-        low, high = (percent(end) for end in _wilson_interval(right, answered))
+        ends = _wilson_interval(right, answered)
+        low, high = (percent(end, int(ends[1] - ends[0] < 0.04)) for end in ends)
         likely = f"On new rows like these, expect {low} to {high}."
         tiles.append(Tile("Accuracy", percent(right / answered, 1), likely))
     if not np.isnan(result.auc.mean):

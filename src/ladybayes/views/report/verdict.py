@@ -8,11 +8,13 @@ from ladybayes.analysis.metrics import Trial
 from ladybayes.arrays import Floats
 from ladybayes.model.decision import ABSTAIN
 from ladybayes.views.report.study import Study
-from ladybayes.views.wording import counted, in_words, percent, quoted
+from ladybayes.views.wording import counted, in_words, percent, quoted, short
 
 Tone = Literal["good", "doubtful", "poor"]
 
-_GIVEAWAY = "gives the label away"  # from the note in learning/remarks.py
+# Words of the notes that learning/remarks.py makes.
+_GIVEAWAY, _UNMEASURED = "gives the label away", "not measured"
+
 _SURE = 2.0  # standard errors
 _SLIGHT, _GREAT = 0.15, 0.6  # shares of the baseline's loss that are saved
 _TOO_GOOD, _FEW_ROWS, _MOST_NAMED = 0.995, 100, 3
@@ -42,10 +44,8 @@ def verdict_of(study: Study) -> Verdict:
         return Verdict("poor", "The model abstains on every row", [why], "", [], [])
     counts = np.bincount(trial.truth, minlength=len(study.model.classes))
     guess = int(counts.argmax() if costs is None else (counts @ costs).argmin())
-    own, baseline = (
-        (answers != trial.truth) * 1.0 if costs is None else costs[trial.truth, answers]
-        for answers in (trial.predicted, guess)
-    )
+    answers = np.stack([trial.predicted, np.full(len(trial.truth), guess)])
+    own, baseline = 1.0 - (answers == trial.truth) if costs is None else costs[trial.truth, answers]
     always = f"Always guessing {quoted(study.model.class_names[guess])}"
     accuracy = float(np.mean(trial.predicted == trial.truth))
     decimals = int(abs(own.mean() - baseline.mean()) < 0.03)
@@ -65,8 +65,8 @@ def verdict_of(study: Study) -> Verdict:
     if len(trial.truth) < len(whole.truth):
         withheld = percent(1 - len(trial.truth) / len(whole.truth))
         sentences.insert(1, f"That leaves out the {withheld} of rows on which it abstained.")
-    if leaks := _giveaways(study):
-        tone, headline = "doubtful", "Too good to trust: a column gives the answer away"
+    if leaks := _noted(study, _GIVEAWAY):
+        tone, headline = "doubtful", "A column gives the answer away"
     contest = list(map(Contestant, ["This model", always], lengths, figures))
     return Verdict(tone, headline, sentences, measure, contest, _cautions(study, leaks, accuracy))
 
@@ -110,6 +110,7 @@ def _details(study: Study, tone: Tone) -> list[str]:
     confusion, names = study.evaluation.confusion, study.model.class_names
     rows, right, called = confusion.sum(axis=1), confusion.diagonal(), confusion.sum(axis=0)
     recall = np.divide(right, rows, out=np.ones(len(rows)), where=rows > 0)
+    target = short(study.data.target)
     if len(names) > 2:
         at = int(recall.argmin())
         found = (
@@ -118,7 +119,7 @@ def _details(study: Study, tone: Tone) -> list[str]:
     else:
         is_named = study.model.settings.positive is not None
         at = study.model.decision.positive if is_named else int(rows.argmin())
-        found = f"It finds {percent(recall[at])} of the rows that are {quoted(names[at])}"
+        found = f"It finds {percent(recall[at])} of the rows whose {target} is {quoted(names[at])}"
         precision = percent(right[at] / max(called[at], 1))
         found += (
             f", and when it says so it is right {precision} of the time." if called[at] else "."
@@ -140,26 +141,32 @@ def _lift(study: Study, label: int) -> str:
     )
 
 
-def _giveaways(study: Study) -> list[str]:
+def _noted(study: Study, words: str) -> list[str]:
     notes = study.model.plan.notes
-    return [name for name in notes if any(_GIVEAWAY in note for note in notes[name])]
+    return [name for name in notes if any(words in note for note in notes[name])]
+
+
+def _some_of(columns: list[str]) -> str:
+    if len(columns) <= _MOST_NAMED + 2:
+        return in_words(list(map(quoted, columns)))
+    return in_words([*map(quoted, columns[:_MOST_NAMED]), f"{len(columns) - _MOST_NAMED:,} others"])
 
 
 def _cautions(study: Study, leaks: list[str], accuracy: float) -> list[str]:
     cautions, n_rows = [], study.data.labels.counts.sum()
     if leaks:
-        others = [counted(len(leaks) - _MOST_NAMED, "other")] * (len(leaks) > _MOST_NAMED)
-        names = in_words([*map(quoted, leaks[:_MOST_NAMED]), *others])
         cautions.append(
-            f"{'Each of ' * (len(leaks) > 1)}{names} alone all but settles "
-            f"{quoted(study.data.target)}. If it is recorded after the outcome, or derived from it, "
-            "leave it out and make this report again."
+            f"{'Each of ' * (len(leaks) > 1)}{_some_of(leaks)} alone all but settles the target. "
+            "If it is recorded after the outcome, or derived from it, the score above is empty: "
+            "leave it out, and make this report again."
         )
     elif accuracy >= _TOO_GOOD > study.evaluation.baseline.mean:
         cautions.append(
             "A score this near to perfect is rare. Check that no column is derived from the "
             "outcome, and that rows are not repeated."
         )
+    if zeros := _noted(study, _UNMEASURED):
+        cautions.append(f"Check the zeros in {_some_of(zeros)}: they may mean “not measured”.")
     if n_rows < _FEW_ROWS:
         cautions.append(f"With only {counted(n_rows, 'row')}, every figure on this page is rough.")
     return cautions

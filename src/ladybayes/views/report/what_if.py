@@ -27,7 +27,7 @@ _MOST_FIELDS, _MOST_BYTES, _MOST_HELD_NUMBERS = 60, 1_200_000, 20_000
 _DECIMALS = 10
 
 
-def what_if(study: Study, rows: list[int]) -> Json:
+def form_data(study: Study, rows: list[int]) -> Json:
     """The form starts from a typical row, which is made up, or from one of these."""
     model, schema = study.model, study.model.plan.schema
     rows = rows[: _MOST_HELD_NUMBERS // (2 * len(model.classes))]
@@ -120,7 +120,7 @@ def _packed_lookup(lookup: Lookup, fields: dict[str, Field]) -> Json:
     for axis in lookup.axes:
         if isinstance(axis, Bins):
             axes.append({"edges": axis.edges})
-            kept.append(np.arange(axis.n_cells + UNSEEN))
+            kept.append(np.arange(axis.n_cells))
         else:
             names = [*(fields[axis.column].categories or ()), ""]
             reached = [*map(axis.cell_of, names), axis.n_cells + UNSEEN]

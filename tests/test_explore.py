@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+
+import ladybayes as lb
+
+SMALL = {
+    "size": [1.5, None, 3.5, 4.5, 1.5],
+    "<b>sort</b>": ["a", "b", None, None, "a"],
+    "label": ["no", "no", "yes", None, "no"],
+}
+
+
+def test_facts_are_the_same_from_every_frame(frame):
+    found = lb.explore(frame(SMALL), "label")
+    assert found.shape == (5, 3)
+    assert found.columns == [("size", "number", 1, 3), ("<b>sort</b>", "category", 2, 2)]
+    assert found.class_counts == {"no": 3, "yes": 1}
+
+
+def test_it_prints_and_displays():
+    found = lb.explore(SMALL, "label")
+    lines = [line.split() for line in str(found).splitlines()]
+    assert ["1.5", "a", "no"] in lines
+    assert ["yes", "1", "25.0%"] in lines
+    assert "Rows with no label: 1." in str(found)
+    shown = found._repr_html_()
+    assert "&lt;b&gt;sort" in shown and "<b>" not in shown and "<img" in shown
+
+
+def test_a_large_table_is_cut_to_its_strongest_columns_and_says_so():
+    random = np.random.default_rng(0)
+    y = (np.arange(5000) % 2) + 2 * (np.arange(5000) < 10)
+    table = {f"c{at}": random.normal(y * (at >= 4), 1) for at in range(12)}
+    found = lb.explore({"id": np.arange(5000), **table, "y": y}, "y", most_rows=200)
+    ax = found.plot(Figure().add_subplot())
+    texts = {text.get_text() for text in ax.texts}
+    assert "dots are a sample of 200 of 5,000 rows; the 8 strongest of 13 columns" in texts
+    assert texts & {"id", *table} == {f"c{at}" for at in range(4, 12)}
+    dots = [each for each in ax.collections if isinstance(each, PathCollection)]
+    assert sum(len(each.get_offsets()) for each in dots) == 200 * 8 * 7
+    assert len({tuple(each.get_facecolor()[0]) for each in dots}) == 4  # the rare classes too
+
+
+def test_there_is_a_matrix_for_all_classes_and_one_for_each(cli, ladybug_csv, tmp_path):
+    for name in ("page.html", "all.svg", "all.png"):
+        run = cli("explore", ladybug_csv, "--target", "冬眠", "-o", tmp_path / name)
+        assert run.out.startswith("11 rows and 3 columns.")
+    assert (tmp_path / "page.html").read_text("utf-8").count("<img") == 3
+    picture = (tmp_path / "all.svg").read_text("utf-8")
+    assert "All classes" in picture and picture.count(">温度<") == 2 * 3
+    assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_table_with_nothing_to_draw_still_has_a_page(tmp_path):
+    table = {"same": [1, 1, 1, 1], "y": ["a", "b", "a", "b"]}
+    lb.explore(table, "y", tmp_path / "page.html")
+    assert "<img" not in (tmp_path / "page.html").read_text("utf-8")
+    with pytest.raises(lb.DataError, match="no column"):
+        lb.explore(table, "y", tmp_path / "all.png")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((SMALL, "lable"), "Did you mean 'label'"),
+        ((SMALL, "label", "out.csv"), r"\.html, \.png or \.svg"),
+        (({"y": [1, 2]}, "y"), "no column besides"),
+        (({"x": [1, 2], "y": [None, None]}, "y"), "No row has a label"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(lb.LadybayesError, match=message):
+        lb.explore(*arguments)
