@@ -33,6 +33,10 @@ def test_decisions_hold_and_are_saved(options, expected, tmp_path):
         assert [model.predict(np.array([row]))[0] for row in QUERY] == list(expected)
 
 
+def test_an_abstention_does_not_score():
+    assert fitted(min_confidence=0.9).score([*QUERY, [1]], ["a", "a", "b", None]) == approx(2 / 3)
+
+
 def test_a_threshold_among_three_classes():
     model = lb.NaiveBayes("gaussian", weights=None, threshold=0.01)
     with pytest.raises(lb.SettingError, match="positive class to be named"):

@@ -80,8 +80,9 @@ def test_dates_in_any_library():
     for column in moments, moments.dt.tz_localize("UTC"), pl.Series(days), spelled:
         assert_allclose(model.predict_proba({"day": column}), expected, atol=1e-9)
     assert_allclose(list(model.predict_proba_one({"day": days[2]}).values()), expected[2])
-    with pytest.raises(lb.DataError, match="holds numbers, where the model has dates"):
-        model.predict({"day": [20240101]})
+    for numbers in {"day": [20240101]}, np.array([[20240101]]), pd.DataFrame({"day": [20240101]}):
+        with pytest.raises(lb.DataError, match="holds numbers, where the model has dates"):
+            model.predict(numbers)
 
 
 def test_declared_categories_stay_categories():

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import ladybayes
-from ladybayes.cli import evaluate, fit, inspect, pages, predict, query
+from ladybayes.cli import evaluate, fit, inspect, pages, predict, query, startup
 from ladybayes.cli.options import with_option_groups
 from ladybayes.errors import LadybayesError
 
@@ -34,10 +34,10 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     if arguments is None:
-        gc.set_threshold(100_000)  # imports make many objects, and collecting them is slow
+        startup.before_imports()
         warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        _program()(arguments, prog_name="ladybayes")
+        _program(own_process=arguments is None)(arguments, prog_name="ladybayes")
     except LadybayesError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
@@ -46,10 +46,11 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         sys.exit("Error: There is not enough memory for this input.")
     finally:
-        gc.freeze()  # nor need they be collected on the way out
+        if arguments is None:
+            gc.freeze()  # so that nothing is collected on the way out
 
 
-def _program() -> typer.Typer:
+def _program(own_process: bool) -> typer.Typer:
     program = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -59,7 +60,7 @@ def _program() -> typer.Typer:
     )
     program.callback()(_ladybayes)
     for command in COMMANDS:
-        program.command()(with_option_groups(command))
+        program.command()(with_option_groups(command, startup.load_numba if own_process else None))
     return program
 
 

@@ -23,7 +23,9 @@ Target = Annotated[str, Option("--target", "-t", metavar="COL", help="The column
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+def with_option_groups(
+    command: Callable[..., None], prepare: Callable[[], None] | None
+) -> Callable[..., None]:
     """Offer the fields of each parameter that is a dataclass as options of the command itself."""
     own = inspect.signature(command).parameters
     groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
@@ -31,6 +33,8 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
+        if prepare:
+            prepare()
         for name, group in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members[name]})
         command(**given)

@@ -91,6 +91,13 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """One row's probabilities by class. A column that is not given is a missing cell."""
         return self.model_.probabilities_of_record(row)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of labelled rows that are predicted right. An abstention is not right."""
+        predicted = self.predict(X)
+        labels = as_labels(y, len(predicted), sample_weight)
+        right = labels.classes.astype(object)[labels.codes] == predicted.astype(object)
+        return float(np.average(right, weights=labels.weights))
+
     @property
     def model_(self) -> Model:
         """The engine's own model."""

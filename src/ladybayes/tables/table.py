@@ -256,6 +256,8 @@ class MatrixTable(Table):
         return self.matrix.dtype != bool
 
     def grid(self, names: Names) -> Grid:
+        if Kind.DATE in self.schema.values():  # numbers must not pass for days
+            return super().grid(names)
         positions = None if self._is_all(names) else [self.places[name] for name in names]
         return Grid.of_matrix(self.matrix, positions)
 
