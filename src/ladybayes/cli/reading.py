@@ -96,7 +96,10 @@ def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, float], None]]:
             bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             stack.enter_context(bar).add_task(doing, total=1)
         if bar is not None:
-            bar.update(bar.task_ids[0], description=doing, completed=done)
+            (task,) = bar.tasks
+            (bar.update if done >= task.completed else bar.reset)(
+                task.id, description=doing, completed=done
+            )
 
     with ExitStack() as stack:
         yield stage

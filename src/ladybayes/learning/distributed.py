@@ -146,10 +146,10 @@ class _Cluster:
 
     def tally(self, plan: Plan) -> Tallies:
         shared = _constant(plan)
-        tallies: Tallies
-        tallies, self.skipped = _tree(
+        added: tuple[Tallies, int] = _tree(
             _added, [delayed(_tallied)(share, shared) for share in self._shares]
         ).compute()
+        tallies, self.skipped = added
         return tallies
 
 

@@ -67,7 +67,9 @@ class Sampler:
         rows = labels.counts
         if labels.weights is not None:
             keys[labels.weights == 0] = np.inf
-            rows = np.bincount(labels.codes, labels.weights > 0, len(rows))[: len(rows)] * 1.0
+            rows = np.bincount(labels.codes, labels.weights > 0, len(rows)).astype(np.float64)[
+                : len(rows)
+            ]
         places = np.arange(first_row, first_row + len(table))
         self._count(labels.classes, np.array([rows, labels.counts]))
         self._pieces.append(self._thinned(_Piece(table, labels, keys, places)))
