@@ -158,3 +158,10 @@ def test_no_rows_to_score(frame):
     model = lb.NaiveBayes().fit(frame({"x": GAPPY, "word": HALVES}), HALVES)
     nothing = frame({"x": [], "word": []})
     assert (model.predict_proba(nothing).shape, model.predict(nothing).shape) == ((0, 2), (0,))
+
+
+def test_a_blank_among_codes_is_missing():
+    codes = pd.Categorical([None if label else row % 7 for row, label in enumerate(Y)])
+    model = lb.NaiveBayes().fit({"code": codes}, Y)
+    missing, blank, unseen = model.predict_proba({"code": [None, "?", "other"]})
+    assert missing[0] == blank[0] < 0.1 < unseen[0]

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ MISSING = -2
 UNSEEN = -1  # an unknown category, or an infinite number
 
 _BY_EDGES, _BY_CODE, _AS_GIVEN = range(3)
-_SMALL_CODE = re.compile(r"0|-?[1-9]\d{0,3}", re.ASCII)
+_CODES = re.compile(r"((0|-?[1-9]\d{0,8})(,|\Z))++", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,11 @@ class Levels:
         """Each name's cell. The empty name is that of a missing cell."""
         return dict(zip((*self.names, ""), range(len(self.names) + 1), strict=True))
 
+    def joined(self, other: "Levels") -> "Levels":
+        """These names, and after them the other's new ones."""
+        new = tuple(itertools.filterfalse(self.places.__contains__, other.names))
+        return Levels(self.column, self.names + new) if new else self
+
     def cell_of(self, value: object) -> int:
         """The cell of one value, however it is spelled."""
         cell = self.places.get(value) if isinstance(value, str) else None
@@ -64,21 +69,45 @@ class Levels:
 
     def cells_in(self, table: Table) -> Codes:
         codes, spellings = table.column(self.column).spelled
-        return np.array([self.cell_of(cell) for cell in spellings], np.int32).take(codes)
+        cells = np.fromiter(
+            map(self.places.get, spellings, itertools.repeat(-1)), np.int32, len(spellings)
+        )
+        for at in (cells < 0).nonzero()[0].tolist():  # spelled in another way, or unseen
+            cells[at] = self.cell_of(spellings[at])
+        return cells.take(codes)
 
     @cached_property
     def by_code(self) -> Floats | None:
-        """If all names are small whole numbers: the least, then the cell of each from there up.
+        """For names that are whole numbers near enough together, an index.
 
-        The cells for MISSING and UNSEEN follow.
+        It holds the least number, the cell of each number from there up, MISSING and UNSEEN.
         """
-        if not self.names or not all(map(_SMALL_CODE.fullmatch, self.names)):
-            return None
-        codes = np.array(self.names).astype(np.int64)
-        keys = np.full(4 + codes.max() - codes.min(), self.n_cells - 1.0)
-        keys[0], keys[1 + codes - codes.min()] = codes.min(), np.arange(len(codes))
-        keys[MISSING] = self.n_cells + MISSING
-        return keys
+        return _code_keys(self.names) if self.names and self.names[0][-1].isdigit() else None
+
+
+@lru_cache(maxsize=16)  # many columns have the same codes
+def _code_keys(names: tuple[str, ...]) -> Floats | None:
+    codes = whole_numbers(names)
+    if codes is None or np.ptp(codes) > 8 * len(codes) + 4096:
+        return None
+    least = codes.min()
+    keys = np.full(np.ptp(codes) + 4, len(names) + 1.0)
+    keys[0], keys[1 + codes - least], keys[MISSING] = least, np.arange(len(codes)), len(codes)
+    return keys
+
+
+def whole_numbers(names: tuple[str, ...]) -> Integers | None:
+    """The numbers that these categories name, if all do."""
+    joined = ",".join(names)
+    if names and (not _CODES.fullmatch(joined) or joined.count(",") >= len(names)):
+        return None
+    return np.fromiter(map(int, names), np.int64, len(names))
+
+
+@lru_cache(maxsize=16)
+def numerals(count: int) -> tuple[str, ...]:
+    """The names of the codes from 0 up."""
+    return tuple(map(str, range(count)))
 
 
 Axis = Bins | Levels

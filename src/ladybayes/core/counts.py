@@ -2,8 +2,8 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from dataclasses import dataclass
+from functools import reduce
 from operator import iadd
 from typing import TypeGuard
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.core.axes import MISSING, UNSEEN, Axis, Layout, Levels
+from ladybayes.core.axes import MISSING, UNSEEN, Axis, Layout, Levels, numerals
 from ladybayes.core.tally import Tally, rearranged, remainder
 from ladybayes.errors import listing
 from ladybayes.tables.labels import Labels
@@ -20,8 +20,7 @@ from ladybayes.threads import BLOCK_CELLS, in_parallel, shares, spans
 
 Axes = tuple[Axis, ...]
 
-_ROWS_GLANCED_AT = 512
-_SMALL_CODES = 4096
+_ROWS_GLANCED_AT, _MOST_GUESSED = 256, 200_000
 
 
 @dataclass(frozen=True)
@@ -48,46 +47,44 @@ class Counts(Tally):
         axes, counts = list(self.axes), self.counts
         for at, axis in enumerate(self.axes):
             if _is_open(axis):
-                others = tuple(other for other in range(counts.ndim) if other != at)
-                used = np.asarray(counts.any(axis=others))
-                used[MISSING:] = True
-                if not used.all():
-                    names = tuple(itertools.compress(axis.names, used.tolist()))
-                    axes[at], counts = replace(axis, names=names), counts.compress(used, axis=at)
+                totals = counts.swapaxes(0, at).reshape(axis.n_cells, -1).sum(axis=1)
+                totals[MISSING:] = 1.0
+                used = totals.nonzero()[0]
+                if len(used) < len(totals):
+                    names = tuple(itertools.compress(axis.names, totals.tolist()))
+                    axes[at], counts = Levels(axis.column, names), counts.take(used, axis=at)
         return Counts(tuple(axes), counts)
 
     def _aligned(self, other: "Counts") -> tuple[Axes, Floats, Floats]:
         if self.axes == other.axes:
             return self.axes, self.counts, other.counts
-        axes = tuple(map(_widened, self.axes, other.axes))
-        return axes, self._on(axes), other._on(axes)
-
-    def _on(self, axes: Axes) -> Floats:
-        counts = np.zeros((*(axis.n_cells for axis in axes), self.counts.shape[-1]))
-        counts[np.ix_(*map(_cells_among, self.axes, axes))] = self.counts
-        return counts
+        axes, mine, theirs = list(self.axes), self.counts, other.counts
+        for at, (axis, second) in enumerate(zip(self.axes, other.axes, strict=True)):
+            if _is_open(axis) and _is_open(second):
+                axes[at] = both = axis.joined(second)
+                places = [*map(both.places.__getitem__, second.names), MISSING, UNSEEN]
+                theirs = _spread(theirs, at, both.n_cells, places)
+                if both is not axis:
+                    mine = _spread(
+                        mine, at, both.n_cells, np.r_[: len(axis.names), MISSING, UNSEEN]
+                    )
+        return tuple(axes), mine, theirs
 
 
 def _is_open(axis: Axis) -> TypeGuard[Levels]:
     return isinstance(axis, Levels) and not axis.closed
 
 
-def _widened(axis: Axis, other: Axis) -> Axis:
-    if _is_open(axis) and _is_open(other):
-        return Levels(axis.column, tuple(sorted({*axis.names, *other.names})))
-    return axis
-
-
-def _cells_among(axis: Axis, wider: Axis) -> Integers:
-    if _is_open(axis) and _is_open(wider):
-        return np.array([*map(wider.places.__getitem__, axis.names), MISSING, UNSEEN])
-    return np.arange(axis.n_cells)
+def _spread(counts: Floats, axis: int, n_cells: int, places: Integers | list[int]) -> Floats:
+    wider = np.zeros((*counts.shape[:axis], n_cells, *counts.shape[axis + 1 :]))
+    wider.swapaxes(0, axis)[places] = counts.swapaxes(0, axis)
+    return wider
 
 
 def count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
     """Fill several tables of counts in one pass. Open levels get the names that occur."""
     open_columns = list({axis.column: None for axes in tables for axis in axes if _is_open(axis)})
-    levels = _guessed_codes(open_columns, table)
+    levels = _guessed_codes(open_columns, table, len(labels.classes))
     while True:
         spelled = [name for name in open_columns if name not in levels]
         found = in_parallel(table.category_names, spelled, 8 * len(table) * len(spelled))
@@ -98,32 +95,31 @@ def count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
             axis.column
             for tally in tallies
             for at, axis in enumerate(tally.axes)
-            if _is_open(axis) and tally.counts.take(UNSEEN, axis=at).any()
+            if _is_open(axis) and np.count_nonzero(tally.counts.swapaxes(0, at)[UNSEEN])
         }.difference(spelled)
         if not misjudged:
             return [tally.trimmed() for tally in tallies]
         levels = {name: axis for name, axis in levels.items() if name not in misjudged}
 
 
-def _guessed_codes(columns: list[str], table: Table) -> dict[str, Levels]:
+def _guessed_codes(columns: list[str], table: Table, n_classes: int) -> dict[str, Levels]:
     """Guess the range of number-coded columns from a few rows, to save a pass over all of them."""
     coded = tuple([name for name in columns if table.holds_numbers(name)])
-    if not coded or len(table) < 8 * _ROWS_GLANCED_AT:
+    if not coded:
         return {}
-    grid = table.grid(coded)
-    ends = slice(_ROWS_GLANCED_AT), slice(-_ROWS_GLANCED_AT, None)
-    seen = np.nan_to_num(np.hstack([grid.by_column(end) for end in ends]))
-    small = ((seen >= 0) & (seen < _SMALL_CODES // 2) & (seen % 1 == 0)).all(axis=1)
+    grid, is_all = table.grid(coded), len(table) <= 2 * _ROWS_GLANCED_AT
+    ends = [slice(None)] if is_all else [slice(_ROWS_GLANCED_AT), slice(-_ROWS_GLANCED_AT, None)]
+    seen = np.hstack([grid.by_column(end) for end in ends])
+    seen[np.isnan(seen)] = 0.0
+    largest = seen.max(axis=1, initial=0.0)
+    most = min(max(len(table) // max(n_classes, 1), 64), _MOST_GUESSED)
+    usable = (seen == np.abs(seen).round()).all(axis=1) & (largest < most)
     return {
-        name: Levels(name, _codes_below(2 << int(largest).bit_length()))
-        for name, largest, is_small in zip(coded, seen.max(axis=1), small, strict=True)
-        if is_small
+        name: Levels(
+            name, numerals(int(top) + 1 if is_all else 1 << int(1.25 * top + 4).bit_length())
+        )
+        for name, top in itertools.compress(zip(coded, largest.tolist(), strict=True), usable)
     }
-
-
-@lru_cache
-def _codes_below(limit: int) -> tuple[str, ...]:
-    return tuple(sorted(map(str, range(limit))))
 
 
 def _count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:

@@ -33,7 +33,7 @@ class _DropIn(Estimator):
         blank = MatrixTable(model.plan.names, np.empty((0, len(model.plan.names))))
         settings = self.settings_for(blank)
         if settings.families == model.settings.families:
-            return Learner(replace(model, settings=settings))
+            return Learner(Model(settings, model.plan, model.tallies))
         family_of: Any = {c: f for f, columns in assign(settings, blank).items() for c in columns}
         parts = [replace(part, family=family_of[part.columns[0]]) for part in model.plan.parts]
         return Learner(Model(settings, replace(model.plan, parts=tuple(parts)), model.tallies))
@@ -269,7 +269,7 @@ class CategoricalNB(_Discrete):
     def category_count_(self) -> list[Floats]:
         by_column = self._in_column_order()
         return [
-            each.family.completed(each.tallies[0]).counts[:MISSING].T.copy() for each in by_column
+            each.family.modelled(each.tallies[0]).counts[:MISSING].T.copy() for each in by_column
         ]
 
     @property

@@ -15,6 +15,7 @@ from ladybayes.errors import SettingError
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.table import Names, Table
+from ladybayes.threads import in_parallel, shares
 
 FAMILIES: dict[str, type["Family"]] = {}
 """Every family, by the name of its class. This is how a model file names them."""
@@ -64,6 +65,10 @@ class Family(ABC):
     def term(self, tallies: Sequence[Any], class_counts: Floats) -> Term:
         """Make the evidence from the tallies of `requests`."""
 
+    def terms(self, parts: Sequence[Sequence[Any]], class_counts: Floats) -> Sequence[Term]:
+        """The terms of several parts, which a family may be able to make faster together."""
+        return [self.term(tallies, class_counts) for tallies in parts]
+
     def parameters(self, tallies: Sequence[Any], class_counts: Floats) -> dict[str, Floats]:
         """The fitted parameters that a person would look at, each as (terms, classes)."""
         return {}
@@ -95,7 +100,9 @@ def log_or_zero(smoothed: Floats, log_cells: float = 0.0) -> Floats:
     LOG_ZERO for log alpha, where it is the sum of exp(`log_cells`) cells.
     """
     if smoothed.min(initial=1.0) > 0:
-        return np.log(smoothed, out=smoothed)
+        cells = smoothed.ravel(order="K")  # a view, since the caller has just made the array
+        in_parallel(lambda run: np.log(cells[run], out=cells[run]), shares(len(cells), 2))
+        return smoothed
     return np.log(smoothed, out=np.full(smoothed.shape, LOG_ZERO + log_cells), where=smoothed > 0)
 
 

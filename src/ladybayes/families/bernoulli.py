@@ -10,7 +10,7 @@ from ladybayes.core.axes import Bins, Levels
 from ladybayes.core.counts import Counts
 from ladybayes.core.requests import Count, Request
 from ladybayes.core.sums import AS_COUNTS, Sums
-from ladybayes.core.terms import Dot, Lookup
+from ladybayes.core.terms import Dot
 from ladybayes.errors import DataError, listing
 from ladybayes.families.base import Family, log_or_zero
 from ladybayes.families.categorical import Categorical, CountingFamily
@@ -53,14 +53,14 @@ class TwoNames(Categorical):
 
     name = "bernoulli"
 
-    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        (levels,) = tallies[0].axes
+    def modelled(self, tally: Counts) -> Counts:
+        (levels,) = tally.axes
         if isinstance(levels, Levels) and len(levels.names) > 2:
             raise DataError(
                 f"Column {levels.column!r} holds {listing(levels.names)}, but the family bernoulli "
                 "takes only two values. A family that fits is categorical."
             )
-        return super().term(tallies, class_counts)
+        return tally
 
 
 @dataclass(frozen=True)

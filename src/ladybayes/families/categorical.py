@@ -1,12 +1,13 @@
 """The categorical family: a probability for each value."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, UNSEEN, Levels
+from ladybayes.core.axes import MISSING, Levels, numerals, whole_numbers
 from ladybayes.core.counts import Counts
 from ladybayes.core.requests import Count, Request
 from ladybayes.core.terms import Lookup
@@ -15,7 +16,6 @@ from ladybayes.families.base import (
     log_shares,
     pooled_where_empty,
     require_number,
-    with_special_cells,
 )
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.table import Names
@@ -32,9 +32,29 @@ class CountingFamily(Family):
     def __post_init__(self) -> None:
         require_number("alpha", self.alpha)
 
+    def modelled(self, tally: Counts) -> Counts:
+        """The cells that get a share."""
+        return tally
+
+    def filled(self, counts: Floats, class_counts: Floats) -> Floats:
+        return pooled_where_empty(counts)
+
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        counts = pooled_where_empty(tallies[0].counts[:MISSING])
-        return Lookup(tallies[0].axes, with_special_cells(log_shares(counts, self.alpha)))
+        return self.terms([tallies], class_counts)[0]
+
+    def terms(self, parts: Sequence[Sequence[Counts]], class_counts: Floats) -> list[Lookup]:
+        tallies = [self.modelled(own[0]) for own in parts]
+        by_size = defaultdict(list)
+        for at, tally in enumerate(tallies):
+            by_size[len(tally.counts)].append(at)
+        tables: dict[int, Floats] = {}
+        for places in by_size.values():
+            counts = np.array([tallies[at].counts for at in places]).swapaxes(0, 1)
+            for at in np.flatnonzero(counts[:MISSING].sum(axis=0).min(axis=1) == 0).tolist():
+                counts[:MISSING, at] = self.filled(counts[:MISSING, at], class_counts)
+            counts[:MISSING], counts[MISSING:] = log_shares(counts[:MISSING], self.alpha), 0.0
+            tables.update(zip(places, counts.swapaxes(0, 1), strict=True))
+        return [Lookup(tally.axes, tables[at]) for at, tally in enumerate(tallies)]
 
 
 @dataclass(frozen=True)
@@ -60,22 +80,23 @@ class Numbered(Categorical):
 
     at_least: int = 0
 
-    def completed(self, tally: Counts) -> Counts:
+    def modelled(self, tally: Counts) -> Counts:
         """The tally with every number up to the largest, in order."""
         (levels,) = tally.axes
         assert isinstance(levels, Levels)
-        if not all(name.isdecimal() and name == str(int(name)) for name in levels.names):
+        if len(levels.names) >= self.at_least and _count_up(levels.names):
             return tally
-        codes = [int(name) for name in levels.names]
-        size = max(max(codes, default=-1) + 1, self.at_least)
-        if size > _MOST_NUMBERS:
+        codes = whole_numbers(levels.names)
+        if codes is None or (len(codes) and not 0 <= codes.min() <= codes.max() < _MOST_NUMBERS):
             return tally
+        size = max(int(codes.max(initial=-1)) + 1, self.at_least)
         counts = np.zeros((size + 2, tally.counts.shape[1]))
-        counts[[*codes, MISSING, UNSEEN]] = tally.counts
-        return Counts((Levels(levels.column, tuple(map(str, range(size)))),), counts)
+        counts[codes], counts[MISSING:] = tally.counts[:MISSING], tally.counts[MISSING:]
+        return Counts((Levels(levels.column, numerals(size)),), counts)
 
-    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        tally = self.completed(tallies[0])
-        counts = tally.counts[:MISSING]
-        counts = np.where(class_counts > 0, pooled_where_empty(counts), 0.0)
-        return Lookup(tally.axes, with_special_cells(log_shares(counts, self.alpha)))
+    def filled(self, counts: Floats, class_counts: Floats) -> Floats:
+        return np.where(class_counts > 0, pooled_where_empty(counts), 0.0)
+
+
+def _count_up(names: Names) -> bool:
+    return names[-1:] == (str(len(names) - 1),) and names == numerals(len(names))

@@ -14,7 +14,7 @@ from ladybayes.learning.sampling import Sample, draw, sample_size
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
-from ladybayes.tables.labels import Labels, joined_labels
+from ladybayes.tables.labels import Labels, all_classes, joined_labels
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.table import Table, stacked
 
@@ -77,6 +77,7 @@ class Learner:
         model, plan = self.model, self.model.plan
         model.require_additive()
         if not self.kept or not len(table):
+            labels = labels.among(all_classes(model.classes, labels.classes))
             return Learner(add_rows(model, Tallies.of(plan, table, labels)), self.kept)
 
         table = table.read_as(dict.fromkeys(plan.names, Kind.NUMBER), plan.names, plan.named)

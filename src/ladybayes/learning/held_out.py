@@ -209,11 +209,7 @@ def cross_fitted(plan: Plan, sample: Sample, jury: Jury) -> list[HeldOut]:
 
 def _evidence(plan: Plan, table: Table, labels: Labels, about: Table) -> Floats:
     """Each term's evidence, as (terms, classes, rows), in the order of the plan."""
-    tallies = Tallies.of(plan, table, labels)
-    terms = [
-        part.family.term(own, labels.counts)
-        for part, own in zip(plan.parts, tallies.parts, strict=True)
-    ]
+    terms = Tallies.of(plan, table, labels).terms(plan)
     scorer = Scorer(np.zeros(len(labels.classes)), terms, [p.term_weights for p in plan.parts])
     places = {name: place for place, name in enumerate(scorer.names)}
     return scorer.contributions(about)[[places[name] for term in terms for name in term.names]]

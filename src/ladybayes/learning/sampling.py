@@ -92,7 +92,7 @@ class Sampler:
         return Sample(piece.table, labels, self._totals[1])
 
     def _count(self, classes: Array, totals: Floats) -> None:
-        both = all_classes(self._classes, classes) if len(self._classes) else classes
+        both = all_classes(self._classes, classes)
         summed = np.zeros((2, len(both)))
         summed[:, places_among(self._classes, both)] += self._totals
         summed[:, places_among(classes, both)] += totals

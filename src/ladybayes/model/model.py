@@ -81,8 +81,7 @@ class Model:
     @cached_property
     def terms(self) -> list[Term]:
         """What each part of the plan makes of its tallies."""
-        parts = zip(self.plan.parts, self.tallies.parts, strict=True)
-        return [part.family.term(tallies, self.tallies.counts) for part, tallies in parts]
+        return self.tallies.terms(self.plan)
 
     @cached_property
     def decision(self) -> Decision:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from operator import add, sub
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.core.requests import fill
 from ladybayes.core.tally import Tally, never_learned, rearranged, remainder
+from ladybayes.core.terms import Term
 from ladybayes.errors import listing
 from ladybayes.model.plan import Plan
 from ladybayes.tables.labels import Labels, all_classes, places_among
@@ -33,6 +34,15 @@ class Tallies:
         flat = iter(fill([each for own in requests for each in own], plan.read(table), labels))
         parts = tuple([tuple(islice(flat, len(own))) for own in requests])
         return cls(labels.classes, labels.counts, parts, labels.unlabelled)
+
+    def terms(self, plan: Plan) -> list[Term]:
+        """What each part of the plan makes of its tallies."""
+        parts = zip(plan.parts, self.parts, strict=True)
+        return [
+            term
+            for family, run in groupby(parts, lambda pair: pair[0].family)
+            for term in family.terms([own for _, own in run], self.counts)
+        ]
 
     def __add__(self, other: "Tallies") -> "Tallies":
         classes = all_classes(self.classes, other.classes)

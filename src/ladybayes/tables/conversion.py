@@ -22,6 +22,7 @@ from ladybayes.tables.schema import Kind
 from ladybayes.tables.strings import arrow_strings, as_floats, as_mask
 
 _EXACT_IN_FLOAT = 2**53
+_FEW_CELLS = 100  # for so few, Python is as quick as Arrow, which would also import pandas
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
@@ -34,7 +35,8 @@ def as_column(raw: Any) -> Column:
     if isinstance(raw, pa.Array | pa.ChunkedArray):
         return _from_arrow(raw)
     if isinstance(raw, list | tuple | range):
-        return _from_objects(raw)
+        are_texts = len(raw) > _FEW_CELLS and isinstance(raw[0], str)
+        return _from_numpy(np.fromiter(raw, object, len(raw))) if are_texts else _from_objects(raw)
     if isinstance(getattr(raw, "dtype", None), np.dtype):
         return _from_numpy(np.asarray(raw))
     try:
@@ -60,7 +62,7 @@ def _from_numpy(values: Array) -> Column:
         case "c":
             raise DataError("Complex data not supported.")
     try:
-        if len(values) > 100 and values.dtype.kind in "OU":
+        if len(values) > _FEW_CELLS and values.dtype.kind in "OU":
             return _from_arrow(pa.array(values, from_pandas=True))
     except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
         pass  # a mixture of types, which only Python can read
@@ -114,8 +116,10 @@ def _is_string(stored: pa.DataType) -> bool:
 
 
 def _from_objects(objects: Sequence[Any]) -> Column:
-    values = [None if is_missing(value) else value for value in objects]
-    types = {type(value) for value in values} - {type(None)}
+    types = set(map(type, objects))
+    is_plain = types <= {str, int, bool, type(None)} or types <= {float, int, type(None)}
+    values = objects if is_plain else [None if is_missing(value) else value for value in objects]
+    types = (types if is_plain else set(map(type, values))) - {type(None)}
 
     def all_are(*wanted: type) -> bool:
         return all(issubclass(each, wanted) for each in types)

@@ -1,8 +1,11 @@
 """Whatever a user passes as X, made a table."""
 
+import struct
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -97,15 +100,18 @@ def _from_rows(rows: Sequence[Any]) -> Table:
     if rows and all(isinstance(row, Mapping) for row in rows):
         keys = dict.fromkeys(key for row in rows for key in row)
         return _from_columns({key: [row.get(key) for row in rows] for key in keys})
-    if not rows or any(isinstance(row, str | bytes) or not hasattr(row, "__len__") for row in rows):
+    kinds = set(map(type, rows))
+    if not rows or any(
+        issubclass(kind, str | bytes) or not hasattr(kind, "__len__") for kind in kinds
+    ):
         _require_matrix(np.empty(len(rows)))
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(rows[0]):
-            raise DataError(f"Row {number} has {len(row)} cells, but row 1 has {len(rows[0])}.")
-    if all(type(cell) is float or isinstance(cell, np.floating) for cell in rows[0]):
-        array = np.array(rows)
-        if array.dtype.kind == "f":
-            return _from_array(array)
+    if len(set(map(len, rows))) > 1:
+        number, row = next((n, row) for n, row in enumerate(rows, 1) if len(row) != len(rows[0]))
+        raise DataError(f"Row {number} has {len(row)} cells, but row 1 has {len(rows[0])}.")
+    if all(isinstance(cell, float) for cell in rows[0]):
+        with suppress(struct.error):  # a later cell may be no number
+            packed = b"".join(starmap(struct.Struct(f"{len(rows[0])}d").pack, rows))
+            return _from_array(np.frombuffer(packed).reshape(len(rows), len(rows[0])))
     return FrameTable(None, list(zip(*rows, strict=True)), len(rows))
 
 

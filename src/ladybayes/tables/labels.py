@@ -90,6 +90,8 @@ def joined_labels(batches: Sequence[Labels]) -> Labels:
 
 def all_classes(first: Array, *others: Array) -> Array:
     """The sorted union of sorted sets of classes."""
+    if not len(first) and others:
+        return all_classes(*others)
     known = dict.fromkeys(first)
     labels = known | dict.fromkeys(label for classes in others for label in classes)
     if len(labels) == len(known):

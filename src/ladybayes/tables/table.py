@@ -82,10 +82,10 @@ class Table(ABC):
         part = self._rows(rows)
         part.names, part.named, part.schema = self.names, self.named, self.schema
         whole = self.source_rows
-        if isinstance(whole, range) and not isinstance(rows, slice):
-            part.source_rows = whole.start + rows
+        if isinstance(rows, slice):
+            part.source_rows = whole[rows]
         else:
-            part.source_rows = whole[rows]  # type: ignore[index]
+            part.source_rows = whole.start + rows if isinstance(whole, range) else whole[rows]
         return part
 
     def __getstate__(self) -> dict[str, Any]:
