@@ -12,6 +12,7 @@ import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.compiling import kernel
+from ladybayes.tables.cells import BLANKS
 from ladybayes.tables.memory import Grid
 from ladybayes.tables.names import category_name
 from ladybayes.tables.table import Table
@@ -64,8 +65,16 @@ class Levels:
 
     def cell_of(self, value: object) -> int:
         """The cell of one value, however it is spelled."""
-        cell = self.places.get(value) if isinstance(value, str) else None
-        return self.places.get(category_name(value), self.n_cells - 1) if cell is None else cell
+        if isinstance(value, str) and value in self.places:
+            return self.places[value]
+        name = category_name(value)
+        if name not in self.places and name.lower() in BLANKS and self._are_numbers:
+            name = ""  # as in the table that they came from, ? and NA are missing among numbers
+        return self.places.get(name, self.n_cells + UNSEEN)
+
+    @cached_property
+    def _are_numbers(self) -> bool:
+        return whole_numbers(self.names) is not None
 
     def cells_in(self, table: Table) -> Codes:
         codes, spellings = table.column(self.column).spelled

@@ -68,11 +68,6 @@ def are_whole(numbers: Floats) -> bool:
     return all(not (part > np.floor(part)).any() for part in (numbers[:64], numbers))
 
 
-def is_blank(cell: str) -> bool:
-    """Tell whether a cell would be missing in a column of numbers."""
-    return re.match(_BLANK, cell) is not None
-
-
 def blanks(cells: pa.Array) -> Mask:
     """Tell which cells would be missing in a column of numbers or dates."""
     return as_mask(pc.is_null(without(pc.ascii_lower(plain_forms(cells)), BLANKS)))
