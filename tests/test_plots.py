@@ -11,7 +11,8 @@ from sklearn import metrics
 
 import ladybayes as lb
 from ladybayes import plots
-from ladybayes.views.plots import colours, fonts
+from ladybayes.tables.schema import Kind
+from ladybayes.views.plots import canvas, colours, fonts
 
 PNG = b"\x89PNG"
 
@@ -35,7 +36,7 @@ def rows():
 
 @pytest.fixture(scope="module")
 def model(rows):
-    return lb.NaiveBayes(pairs=[("size", "sort")]).fit(*rows)
+    return lb.NaiveBayes(weights=None, pairs=[("size", "sort")]).fit(*rows)
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +109,23 @@ def test_effect_is_the_columns_contribution(model, rows, ax):
     visits, lean = ax.lines[0].get_data()
     why = model.explain({"visits": visits, "size": visits + 1, "sort": ["flat"] * len(visits)})
     assert lean == pytest.approx(np.diff(why.contributions[:, why.terms.index("visits")]).ravel())
+
+
+def test_a_pairs_effect_is_a_grid_of_its_contributions(model, rows, ax):
+    plots.effect(model, "size × sort", ax=ax)
+    why = model.explain(rows[0])
+    lean = np.diff(why.contributions[:, why.terms.index("size × sort")])
+    shaded = ax.collections[0].get_array()
+    assert np.unique(shaded[shaded != 0].round(9).data) == pytest.approx(np.unique(lean.round(9)))
+    assert {"size", "sort", "flat", "round"} <= set(texts(ax))
+
+
+@pytest.mark.parametrize(
+    ("days", "label"), [(0.9, "01-01 12:00"), (8, "2020-01-06"), (300, "2020-07"), (2000, "2022")]
+)
+def test_dates_get_a_few_round_labels(days, label):
+    _, labels = canvas.round_values(18262, 18262 + days, Kind.DATE, 6)
+    assert label in labels and len(labels) <= 6
 
 
 def test_curves_state_the_areas_that_scikit_learn_finds(result):

@@ -38,7 +38,7 @@ def everything_in(path):
         (shifted(600, 2.5), None, "good", "far better"),
         (shifted(600, 1.0), None, "good", "clearly better"),
         (shifted(600, 0.0, 0.3), None, "poor", "no better than guessing"),
-        (shifted(3000, 0.8, 0.04), None, "doubtful", "but its probabilities"),
+        (shifted(3000, 0.8, 0.04), None, "doubtful", "probabilities are useful"),
         (shifted(600, 0.0, 0.2), lb.NaiveBayes(threshold=0.05), "poor", "worse"),
         (shifted(600, 12.0), None, "doubtful", "gives the answer away"),
         (shifted(60, 0.1), lb.NaiveBayes(min_confidence=1), "poor", "abstains on every row"),
@@ -55,6 +55,11 @@ def test_the_verdicts_figures_are_those_of_evaluate():
     own, baseline = verdict_of(study_of(table)).contest
     assert own.length == pytest.approx(result.accuracy.mean)
     assert baseline.length == pytest.approx(np.mean(table["y"] == "no"))
+
+
+def test_zeros_that_stand_apart_are_pointed_out(diabetes):
+    (caution,) = verdict_of(study_of(diabetes.rename({"Outcome": "y"}))).cautions
+    assert "“Insulin”" in caution and "Pregnancies" not in caution
 
 
 def test_with_costs_the_rival_is_the_cheapest_guess():

@@ -115,8 +115,12 @@ ODD_CELLS = [
 @pytest.mark.parametrize(
     "options",
     [
-        {"pairs": [("gappy", "sort"), ("day", "kde")], "min_confidence": 0.7},
-        {"weights": None, "costs": {("top", "low"): 30, ("top", "middle"): 30}},
+        {"min_confidence": 0.7},
+        {
+            "weights": None,
+            "pairs": [("gappy", "sort"), ("day", "kde")],
+            "costs": {("top", "low"): 30, ("top", "middle"): 30},
+        },
     ],
 )
 def test_the_form_agrees_with_python_for_every_form_of_term(opened, table, options):

@@ -107,13 +107,13 @@ class Exploration:
 
     def _pictures(self, views: list[int | None]) -> list[Picture]:
         matrix, names = self._matrix, self.data.class_names
-        return [
-            Picture(
-                f"Scatter matrix of {'all classes' if only is None else short(names[only])}",
-                embedded(partial(matrix.draw, only=only), (matrix.side, matrix.side + 0.5)),
-            )
-            for only in (views if matrix.scales else [])
-        ]
+        size, pictures = (matrix.side, matrix.side + 0.5), []
+        for only in views if matrix.scales else []:
+            # One class's picture is shown at half the size.
+            name, dpi = ("all classes", 130) if only is None else (short(names[only]), 70)
+            address = embedded(partial(matrix.draw, only=only), size, dpi)
+            pictures.append(Picture(f"Scatter matrix of {name}", address))
+        return pictures
 
     def _page(self) -> str:
         return render(

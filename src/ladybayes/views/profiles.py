@@ -1,13 +1,13 @@
 """What a term says about the values that its column usually holds."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ladybayes.analysis.importance import evidence_at, importance
 from ladybayes.arrays import Floats, Integers
-from ladybayes.core.axes import MISSING, Axis, Bins, Levels
+from ladybayes.core.axes import MISSING, Bins, Levels
 from ladybayes.core.terms import Curve, Dot, Lookup
 from ladybayes.errors import DataError, SettingError, not_found
 from ladybayes.families.curves import LARGEST
@@ -41,6 +41,14 @@ class Profile:
     def lean(self, label: int, against: int) -> Floats:
         """The evidence for a class over another, in log odds."""
         return self.evidence[:, label] - self.evidence[:, against]
+
+
+class Cells(NamedTuple):
+    """Some of a lookup's cells, with a dimension for each of its axes."""
+
+    names: list[list[str]]
+    mass: Floats  # 0 where the rows are too few to show
+    evidence: Floats  # unweighted; the classes come last
 
 
 def model_of(fitted: Any) -> Model:
@@ -115,7 +123,7 @@ def profile_of(
         points, evidence, mass = _middles(axis)[kept], term.table[kept], rows[kept]
         labels = amounts(points.tolist(), schema[axis.column])
     else:
-        labels, evidence, mass = _common_cells(model, term, tally, fewest)
+        labels, evidence, mass = _commonest(cells_of(model, weighted, _MOST_CELLS, fewest))
     centred = weighted.weight * (evidence - evidence.mean(axis=1, keepdims=True))
     return Profile(labels, centred, mass, points)
 
@@ -172,63 +180,69 @@ def _middles(bins: Bins) -> Floats:
     return np.round(middles, 2 - int(np.clip(np.floor(np.log10(narrowest)), -290, 290)))
 
 
-def _common_cells(
-    model: Model, lookup: Lookup, tally: Any, fewest: int
-) -> tuple[list[str], Floats, Floats]:
+def cells_of(model: Model, weighted: WeightedTerm, most: int, fewest: int) -> Cells:
+    """A lookup's bins that hold rows, its `most` commonest categories, and its missing cells."""
+    lookup, tally = weighted.term, weighted.tallies[0]
+    assert isinstance(lookup, Lookup)
     rows = tally.counts.sum(axis=-1)
-    shown, names = [], []
-    for at, axis in enumerate(tally.axes):
-        own = np.moveaxis(rows, at, 0).reshape(axis.n_cells, -1).sum(axis=1)
-        cells = (
-            nameable(own[:MISSING], fewest)
-            if isinstance(axis, Levels)
-            else own[:MISSING].nonzero()[0]
-        )
-        shown.append([*cells[:_MOST_CELLS].tolist(), axis.n_cells + MISSING])
-        names.append(_cell_names(axis, model.plan.schema[axis.column], shown[-1][:-1]))
-    # A term may have cells for categories that its tally lacks.
-    places = [
-        [*(mine.cell_of(its.names[at]) for at in cells[:-1]), MISSING]
-        if isinstance(mine, Levels)
-        else cells
-        for mine, its, cells in zip(lookup.axes, tally.axes, shown, strict=True)
-    ]
-    mass, evidence = rows[np.ix_(*shown)], lookup.table[np.ix_(*places)]
-    order = np.argsort(-mass, axis=None, kind="stable")[:_MOST_CELLS]
-    kept = np.unravel_index(order[mass.flat[order] > fewest - 1], mass.shape)
+    names, in_tally, in_term = [], [], []
+    for at, (axis, own) in enumerate(zip(tally.axes, lookup.axes, strict=True)):
+        mass = np.moveaxis(rows, at, 0).reshape(axis.n_cells, -1).sum(axis=1)
+        if isinstance(own, Levels):
+            cells = nameable(mass[:MISSING], fewest)[:most].tolist()
+            labels = [short(axis.names[cell]) for cell in cells]
+            places = [own.cell_of(axis.names[cell]) for cell in cells]  # a term may have more
+        else:
+            cells = places = mass[:MISSING].nonzero()[0].tolist()
+            ranges = _ranges(own, model.plan.schema[own.column])
+            labels = [ranges[cell] for cell in cells]
+        has_gaps = bool(mass[MISSING])
+        names.append(labels + [MISSING_CELL] * has_gaps)
+        in_tally.append(np.array(cells + [MISSING] * has_gaps, np.int64))
+        in_term.append(np.array(places + [MISSING] * has_gaps, np.int64))
+    mass = rows[np.ix_(*in_tally)]
+    return Cells(names, mass * (mass > fewest - 1), lookup.table[np.ix_(*in_term)])
+
+
+def _commonest(cells: Cells) -> tuple[list[str], Floats, Floats]:
+    order = np.argsort(-cells.mass, axis=None, kind="stable")[:_MOST_CELLS]
+    kept = np.unravel_index(order[cells.mass.flat[order] > 0], cells.mass.shape)
     labels = [
-        ", ".join(own[at] for own, at in zip(names, cell, strict=True))
+        ", ".join(own[at] for own, at in zip(cells.names, cell, strict=True))
         for cell in zip(*kept, strict=True)
     ]
-    return labels, evidence[kept], mass[kept]
+    return labels, cells.evidence[kept], cells.mass[kept]
 
 
-def _cell_names(axis: Axis, kind: Kind, cells: list[int]) -> list[str]:
-    if isinstance(axis, Levels):
-        return [*(short(axis.names[at]) for at in cells), MISSING_CELL]
-    edges = amounts(list(axis.edges), kind)
-    between = map("{} to {}".format, edges, edges[1:])
-    ranges = [f"up to {edges[0]}", *between, f"over {edges[-1]}"] if edges else ["any"]
-    return [*(ranges[at] for at in cells), MISSING_CELL]
+def _ranges(bins: Bins, kind: Kind) -> list[str]:
+    edges = np.array(bins.edges)
+    if not len(edges):
+        return ["any"]
+    is_whole = (np.abs(edges % 1 - 0.5) < 0.01).all()  # each lies between two whole numbers
+    bounds = np.concatenate([np.floor(edges), np.ceil(edges)] if is_whole else [edges, edges])
+    texts = amounts(bounds.tolist(), kind)
+    ends, starts = texts[: len(edges)], texts[len(edges) :]
+    inner = [a if a == b else f"{a} to {b}" for a, b in zip(starts, ends[1:], strict=False)]
+    return [f"≤ {ends[0]}", *inner, f"{'≥' if is_whole else '>'} {starts[-1]}"]
 
 
 def telling_features(dot: Dot, tally: Any, fewest: int) -> Floats:
-    """How much evidence each word or column brought for each class, over that class's rows."""
+    """How well each word or column marks out each class: by being common in it alone."""
     lifts = (
         dot.table - np.logaddexp.reduce(dot.table, axis=1, keepdims=True) + np.log(dot.n_classes)
     )
-    brought: Floats = tally.totals * lifts
+    merits: Floats = tally.totals * lifts * np.abs(lifts)
     if dot.vocabulary is not None:
         # No occurrence is worth more than 1, so a larger total comes from several texts.
-        brought[tally.totals.sum(axis=1) <= fewest - 1] = 0.0
-    return brought
+        merits[tally.totals.sum(axis=1) <= fewest - 1] = 0.0
+    return merits
 
 
 def _strongest_features(dot: Dot, tally: Any, fewest: int) -> tuple[list[str], Floats, Floats]:
     """A word's evidence is that of a usual occurrence, and a column's that of a count of 1."""
-    brought = telling_features(dot, tally, fewest).max(axis=1)
-    kept = np.argsort(-brought, kind="stable")[:_MOST_STRONG]
-    kept = kept[brought[kept] > 0]
+    merits = telling_features(dot, tally, fewest).max(axis=1)
+    kept = np.argsort(-merits, kind="stable")[:_MOST_STRONG]
+    kept = kept[merits[kept] > 0]
     worth = 1.0 if dot.vocabulary is None else tally.mean_worth
     names = [short(tally.features[at]) for at in kept]
     return names, worth * dot.table[kept], tally.totals[kept].sum(axis=1)

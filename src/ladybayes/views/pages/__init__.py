@@ -35,12 +35,12 @@ def write(page: str, path: str | os.PathLike[str]) -> None:
         file.write(page.encode(errors="replace"))
 
 
-def embedded(draw: Callable[[Axes], object], size: Size) -> str:
+def embedded(draw: Callable[[Axes], object], size: Size, dpi: float = 120) -> str:
     """A picture as the address of an image, whatever Matplotlib style the caller has set."""
     with style.context("default"):
         figure = Figure(size, layout="constrained")
         draw(figure.add_subplot())
-        svg = picture(figure, "svg").replace(b"</style>", _OWN_FONT, 1)
+        svg = picture(figure, "svg", dpi).replace(b"</style>", _OWN_FONT, 1)
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 

@@ -16,8 +16,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
+from rich.cells import cell_len
 
 from ladybayes.errors import SettingError, listing
+from ladybayes.tables.columns import SECONDS_A_DAY
 from ladybayes.tables.files import whole_file
 from ladybayes.tables.schema import Kind
 from ladybayes.views.plots import fonts
@@ -26,6 +28,12 @@ from ladybayes.views.wording import amounts
 
 Size = tuple[float, float]
 
+_DATE_STEPS = {
+    "Y": [1],
+    "M": [1, 2, 3, 6, 12],
+    "D": [1],
+    "m": [1, 5, 15, 60, 180, 360, 480, 720, 1440],
+}
 _DPI, _MOST_PIXELS_ACROSS = 150, 4500
 
 
@@ -74,21 +82,37 @@ def legend(ax: Axes, handles: Sequence[Any], names: Sequence[str], **options: An
         text.set_text(name)  # given at once, a name that starts with _ might be dropped
 
 
+def slant_if_crowded(ax: Axes, room: int) -> None:
+    """Turn the x axis's labels if they would take more than so many characters."""
+    labels = ax.get_xticklabels()
+    if len(labels) * max((cell_len(label.get_text()) for label in labels), default=0) > room:
+        for label in labels:
+            label.set(rotation=35, ha="right", rotation_mode="anchor")
+
+
 def round_values(low: float, high: float, kind: Kind, most: int) -> tuple[list[float], list[str]]:
     """Round numbers or dates in a range, and their labels."""
-    if kind is Kind.DATE and 90 < high - low < 1e6:
-        first, last = (
-            np.array([low, high]).astype("datetime64[D]").astype("datetime64[M]").view(int)
-        )
-        wanted = (last - first) / max(most - 1, 1)
-        step = next((n for n in (1, 2, 3, 6) if n >= wanted), 12 * math.ceil(wanted / 12))
-        months = np.arange(first // step * step + step, last + 1, step).view("datetime64[M]")
-        days = months.astype("datetime64[D]").view(int).astype(float).tolist()
-        return days, [str(month)[: -3 if step >= 12 else None] for month in months]
-    most = min(most, 2) if kind is Kind.DATE else most
-    found = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
+    if kind is Kind.DATE and max(-low, high) < 1e6:
+        return _round_dates(low, high, most)
+    is_whole = high - low >= 2 and low % 0.5 == high % 0.5 == 0
+    found = MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole).tick_values(low, high)
     values = [float(value) for value in found if low <= value <= high]
     return values, amounts(values, kind)
+
+
+def _round_dates(low: float, high: float, most: int) -> tuple[list[float], list[str]]:
+    """Years, or fewer of the longer labels of months, days or times."""
+    ends = (np.array([low, high]) * SECONDS_A_DAY).astype("datetime64[s]")
+    for unit, steps in _DATE_STEPS.items():
+        first, last = ends.astype(f"datetime64[{unit}]").view(np.int64).tolist()
+        wanted = (last - first) / (most if unit == "Y" else max(most // 2, 2))
+        step = next((step for step in steps if step >= wanted), math.ceil(wanted))
+        if last - first >= 3:
+            break
+    moments = np.arange(first // step * step + step, last + 1, step).view(f"datetime64[{unit}]")
+    days = moments.astype("datetime64[s]").view(np.int64) / SECONDS_A_DAY
+    labels = [str(moment).replace("T", " ") for moment in moments]
+    return days.tolist(), [label[5:] if unit == "m" else label for label in labels]
 
 
 def value_axis(ax: Axes, low: float, high: float, kind: Kind) -> None:
@@ -119,11 +143,11 @@ def picture_format(path: str | os.PathLike[str]) -> str:
     return form
 
 
-def picture(figure: Figure, form: str) -> bytes:
+def picture(figure: Figure, form: str, dpi: float = _DPI) -> bytes:
     if form == "png":
         _require_fonts(figure)
     buffer = io.BytesIO()
-    dpi = min(_DPI, _MOST_PIXELS_ACROSS / max(figure.get_size_inches()))
+    dpi = min(dpi, _MOST_PIXELS_ACROSS / max(figure.get_size_inches()))
     metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"]) if form == "svg" else None
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

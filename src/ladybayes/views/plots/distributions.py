@@ -16,7 +16,14 @@ from ladybayes.families.curves import LARGEST, CurveFamily
 from ladybayes.model.model import Model, WeightedTerm
 from ladybayes.tables.labels import Labels, as_labels, find_class
 from ladybayes.tables.table import Table
-from ladybayes.views.plots.canvas import caption, drawing, grid, legend, value_axis
+from ladybayes.views.plots.canvas import (
+    caption,
+    drawing,
+    grid,
+    legend,
+    slant_if_crowded,
+    value_axis,
+)
 from ladybayes.views.plots.colours import INK, colour
 from ladybayes.views.profiles import (
     has_distribution,
@@ -107,9 +114,8 @@ def draw_distribution(
         if shapes.names is None:
             value_axis(ax, shapes.edges[0], shapes.edges[-1], model.plan.schema[term.name])
         else:
-            slant: Any = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-            is_crowded = len(shapes.names) * max(map(len, shapes.names), default=0) > 36
-            ax.set_xticks(shapes.points, shapes.names, **(slant if is_crowded else {}))
+            ax.set_xticks(shapes.points, shapes.names)
+            slant_if_crowded(ax, 36)
     return ax
 
 

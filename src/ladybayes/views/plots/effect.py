@@ -5,12 +5,20 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ladybayes.arrays import Integers
+from ladybayes.arrays import Floats, Integers
+from ladybayes.core.terms import Lookup
 from ladybayes.model.model import Model, WeightedTerm
 from ladybayes.tables.schema import Kind
-from ladybayes.views.plots.canvas import caption, drawing, value_axis
+from ladybayes.views.plots.canvas import caption, drawing, slant_if_crowded, value_axis
 from ladybayes.views.plots.colours import AGAINST, DIVERGING, FOR, INK, MUTED
-from ladybayes.views.profiles import Profile, largest_classes, model_of, profile_of, term_called
+from ladybayes.views.profiles import (
+    Profile,
+    cells_of,
+    largest_classes,
+    model_of,
+    profile_of,
+    term_called,
+)
 from ladybayes.views.wording import short
 
 _MOST_VALUES = 12
@@ -23,7 +31,35 @@ def effect(model: Any, column: object, X: Any = None, *, ax: Axes | None = None)
     """
     model = model_of(model)
     term, table = term_called(model, column), None if X is None else model.read(X)
+    if is_pair_of_two_classes(term):
+        return draw_pair(model, term, ax)
     return draw_effect(model, term, profile_of(model, term, table), ax)
+
+
+def is_pair_of_two_classes(weighted: WeightedTerm) -> bool:
+    term = weighted.term
+    return isinstance(term, Lookup) and len(term.axes) == term.n_classes == 2
+
+
+def draw_pair(model: Model, term: WeightedTerm, ax: Axes | None, fewest: int = 1) -> Axes:
+    """One column runs across and the other up. A cell with no rows is blank."""
+    cells = cells_of(model, term, _MOST_VALUES, fewest)
+    lean = term.weight * (cells.evidence[..., 1] - cells.evidence[..., 0])
+    across, up = (np.arange(len(names) + 1) - 0.5 for names in cells.names)
+    with drawing(ax, (5.5, 4.2)) as ax:
+        caption(ax, short(term.name))
+        if cells.mass.any():
+            sides = [f"for {short(name, 8)}" for name in model.class_names]
+            _shade(ax, across, up, np.where(cells.mass > 0, lean, 0.0).T, sides[0], sides[1])
+        for axis, names, column in zip(
+            (ax.xaxis, ax.yaxis), cells.names, term.term.columns, strict=True
+        ):
+            step = 1 if len(names) <= _MOST_VALUES else len(names) // 6
+            places = range(len(names))[::-step]
+            axis.set_ticks(places, [short(names[at], 13) for at in places], size=8)
+            axis.set_label_text(short(column, 28))
+        slant_if_crowded(ax, 24)
+    return ax
 
 
 def draw_effect(model: Model, term: WeightedTerm, profile: Profile, ax: Axes | None) -> Axes:
@@ -89,12 +125,11 @@ def _draw_bars(ax: Axes, profile: Profile, names: list[str]) -> None:
 
 def _draw_grid(ax: Axes, profile: Profile, names: list[str], shown: Integers, kind: Kind) -> None:
     evidence, points = profile.evidence[:, shown].T, profile.points
-    reach = max(float(np.quantile(np.abs(evidence), 0.98)), 0.5)
     if points is None or len(points) < 2:
         edges = np.arange(len(profile.labels) + 1) - 0.5
         labels = [short(label, 16) for label in profile.labels]
-        slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-        ax.set_xticks(edges[:-1] + 0.5, labels, **(slant if len("".join(labels)) > 24 else {}))
+        ax.set_xticks(edges[:-1] + 0.5, labels)
+        slant_if_crowded(ax, 28)
     else:
         middles = points[:-1] / 2 + points[1:] / 2
         edges = np.concatenate(
@@ -102,13 +137,18 @@ def _draw_grid(ax: Axes, profile: Profile, names: list[str], shown: Integers, ki
         )
         value_axis(ax, edges[0], edges[-1], kind)
     rows = np.arange(len(shown) + 1) - 0.5
-    mesh = ax.pcolormesh(edges, rows, evidence, cmap=DIVERGING, vmin=-reach, vmax=reach)
-    mesh.set_rasterized(True)
+    _shade(ax, edges, rows, evidence, "against", "for")
     ax.set_yticks(rows[:-1] + 0.5, [names[at] for at in shown], size=9 if len(shown) < 15 else 7.5)
     ax.set_ylim(rows[-1], rows[0])
-    bar = ax.figure.colorbar(mesh, ax.inset_axes((1.03, 0.1, 0.035, 0.8)))
-    bar.set_ticks([-reach, 0, reach], labels=[f"{-reach:.1f}\nagainst", "0", f"for\n{reach:+.1f}"])
-    bar.ax.tick_params(labelsize=8, length=0)
-    bar.ax.spines[:].set_visible(False)
     if len(shown) < len(names):
         ax.set_ylabel(f"the {len(shown)} largest of {len(names):,} classes")
+
+
+def _shade(ax: Axes, across: Any, up: Any, evidence: Floats, low: str, high: str) -> None:
+    reach = max(float(np.quantile(np.abs(evidence), 0.98)), 0.5)
+    mesh = ax.pcolormesh(across, up, evidence, cmap=DIVERGING, vmin=-reach, vmax=reach)
+    mesh.set_rasterized(True)
+    bar = ax.figure.colorbar(mesh, ax.inset_axes((1.03, 0.1, 0.035, 0.8)))
+    bar.set_ticks([-reach, 0, reach], labels=[f"−{reach:.1f}\n{low}", "0", f"{high}\n+{reach:.1f}"])
+    bar.ax.tick_params(labelsize=8, length=0)
+    bar.ax.spines[:].set_visible(False)

@@ -196,7 +196,7 @@ def _draw_traces(
             lines.append(line)
             names.append(f"{short(result.model.class_names[at], 16)} ({score} {area:.2f})")
     if lines:
-        title = "hardest classes" if is_cut else None
+        title = f"the hardest of {len(traces)}" if is_cut else None
         legend(ax, lines, names, loc=corner, title=title, title_fontsize=9)
     else:
         ax.text(0.5, 0.8, "The test rows lack a class to compare.", ha="center", color=MUTED)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from ladybayes.arrays import Floats, Integers
 from ladybayes.errors import DataError
@@ -97,7 +97,7 @@ class Matrix:
             ax.text(0, 1.0, note, fontsize=9, color=MUTED, va="bottom", transform=ax.transAxes)
             if only is None:
                 self._draw_legend(ax, classes)
-            start = -self._tick_room - 0.2 * self._inch
+            start = -self._tick_room - 0.33 * self._inch
             ax.set(xlim=(start, size), ylim=(start, size + 0.1 * self._inch))
             ax.set(aspect="equal", xticks=[], yticks=[])
             ax.set_axis_off()
@@ -116,9 +116,9 @@ class Matrix:
         size = len(self.scales)
         squares = [_SQUARE + corner for corner in np.ndindex(size, size)]
         ax.add_collection(PolyCollection(squares, facecolors="none", edgecolors=FAINT, lw=0.8))
-        most = int(11.5 / self._inch)
+        most = int(12.5 / self._inch)
         for at, scale in enumerate(self.scales):
-            name, up = short(scale.name, most), size - 1 - at
+            name, up = "\n".join(chop_cells(short(scale.name, 2 * most), most)[:2]), size - 1 - at
             ax.text(at + 0.5, -self._tick_room, name, ha="center", va="top", fontsize=9)
             ax.text(
                 -self._tick_room, up + 0.5, name, ha="right", va="center", rotation=90, fontsize=9

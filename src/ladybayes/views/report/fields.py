@@ -45,11 +45,13 @@ def field_for(column: str, table: Table, shown: Table, fewest: int) -> Field:
         common = [names[at] for at in nameable(rows, fewest)[:_MOST_CHOICES]]
         offered = sorted({*common, *shown.category_names(column)}, key=_in_order)
         choices = [*(short(name, 60) for name in offered), MISSING_CELL, _UNSEEN]
-        return Field(column, common[:1] or [None], {"choices": choices}, offered)
+        is_usual = bool(common) and (codes < 0).mean() <= 0.5
+        return Field(column, [common[0] if is_usual else None], {"choices": choices}, offered)
     values = table.floats(column)
+    is_usual = np.isfinite(values).mean() >= 0.5
     values = values[np.isfinite(values)]
     low, high, step = usual_range(values)
-    typical = rounded(np.clip(np.median(values), low, high), step) if len(values) else np.nan
+    typical = rounded(np.clip(np.median(values), low, high), step) if is_usual else np.nan
     box = "number" if kind is Kind.NUMBER else "datetime-local" if (values % 1).any() else "date"
     return Field(
         column, Numbers(np.array([typical]), kind), {"type": box, "range": [low, high, step]}

@@ -7,10 +7,11 @@ import numpy as np
 
 from ladybayes.core.terms import Dot
 from ladybayes.model.model import WeightedTerm
+from ladybayes.tables.schema import Kind
 from ladybayes.views.pages import Picture, embedded
 from ladybayes.views.plots import calibration, precision_recall, roc
 from ladybayes.views.plots.distributions import draw_distribution
-from ladybayes.views.plots.effect import draw_effect
+from ladybayes.views.plots.effect import draw_effect, draw_pair, is_pair_of_two_classes
 from ladybayes.views.profiles import (
     Profile,
     has_distribution,
@@ -23,6 +24,7 @@ from ladybayes.views.wording import quoted, short
 
 _WIDTH, _MOST_EFFECTS, _MOST_DISTRIBUTIONS = 3.8, 6, 3
 _MOST_TEXTS, _MOST_WORDS = 3, 12
+_PAIR = "What the two say together, beyond what each says alone."
 _CURVES: list[tuple[Callable[..., object], str, str]] = [
     (roc, "ROC curve", "The nearer the top left corner, the better. The dotted line is a guess."),
     (
@@ -53,9 +55,14 @@ def effects(study: Study) -> list[Picture]:
     pictures = []
     terms = [term for term, importance in study.drivers if importance and not _is_text(term)]
     for term in terms[:_MOST_EFFECTS]:
-        profile = profile_of(study.model, term, study.table, study.fewest)
-        address = embedded(partial(draw_effect, study.model, term, profile), _size(study))
-        caption = _described(profile, study.model.class_names)
+        if is_pair_of_two_classes(term):
+            draw, caption = partial(draw_pair, study.model, term, fewest=study.fewest), _PAIR
+        else:
+            profile = profile_of(study.model, term, study.table, study.fewest)
+            draw = partial(draw_effect, study.model, term, profile)
+            is_date = study.model.plan.schema.get(term.name) is Kind.DATE
+            caption = _described(profile, study.model.class_names, "later" if is_date else "higher")
+        address = embedded(draw, _size(study))
         pictures.append(Picture(f"Evidence from {short(term.name)}", address, caption))
     return pictures
 
@@ -66,11 +73,13 @@ def words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
     for term in [term for term, _ in study.drivers if _is_text(term)][:_MOST_TEXTS]:
         assert isinstance(term.term, Dot)
         tally = term.tallies[0]
-        brought = telling_features(term.term, tally, fewest=2)
+        merits = telling_features(term.term, tally, fewest=2)
         by_class = {}
         for label in largest_classes(study.model.tallies.counts):
-            best = np.argsort(-brought[:, label], kind="stable")[:_MOST_WORDS]
-            by_class[names[label]] = [tally.features[at] for at in best if brought[at, label] > 0]
+            best = np.argsort(-merits[:, label], kind="stable")[
+                : _MOST_WORDS if len(names) < 9 else 6
+            ]
+            by_class[names[label]] = [tally.features[at] for at in best if merits[at, label] > 0]
         texts += [(term.name, by_class)] * any(by_class.values())
     return texts
 
@@ -91,7 +100,7 @@ def _size(study: Study) -> tuple[float, float]:
     return _WIDTH, max(2.9, 1.2 + 0.14 * len(largest_classes(study.model.tallies.counts)))
 
 
-def _described(profile: Profile, classes: list[str]) -> str:
+def _described(profile: Profile, classes: list[str], higher: str) -> str:
     """Say which way a term leans, going by values that are not rare."""
     usual = profile.mass >= min(profile.mass.max(initial=0), 0.002 * profile.mass.sum())
     profile = profile.only(np.flatnonzero(usual))
@@ -109,6 +118,6 @@ def _described(profile: Profile, classes: list[str]) -> str:
     lean, (first, second) = profile.lean(1, 0), map(quoted, classes)
     steps = np.diff(lean)
     if profile.points is not None and abs(steps.sum()) > 0.8 * np.abs(steps).sum():
-        return f"The higher it is, the more it points to {second if steps.sum() > 0 else first}."
+        return f"The {higher} it is, the more it points to {second if steps.sum() > 0 else first}."
     signs = [(lean.argmax(), second, lean.max()), (lean.argmin(), first, -lean.min())]
     return "\n".join(f"Most for {name}: {value(at)}." for at, name, size in signs if size > 0)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ladybayes.analysis.evaluate import Evaluation
+from ladybayes.analysis.metrics import score
 from ladybayes.views.profiles import largest_classes
 from ladybayes.views.wording import percent
 
@@ -56,20 +57,22 @@ def scores_of(result: Evaluation) -> Scores:
 def _tiles(result: Evaluation) -> list[Tile]:
     right, answered = result.confusion.trace(), result.confusion.sum()
     shares = np.unique(result.held_out.truth, return_counts=True)[1] / len(result.held_out.truth)
+    # Over all the test rows at once, as the curves are, and not fold by fold.
+    pooled = {name: own[0] for name, own in score([result.held_out], None)[0].items()}
     tiles = []
     if answered:
         ends = _wilson_interval(right, answered)
         low, high = (percent(end, int(ends[1] - ends[0] < 0.04)) for end in ends)
         likely = f"On new rows like these, expect {low} to {high}."
         tiles.append(Tile("Accuracy", percent(right / answered, 1), likely))
-    if not np.isnan(result.auc.mean):
+    if not np.isnan(pooled["auc"]):
         meaning = "How well it ranks the rows: 0.5 is chance, and 1 is perfect."
-        tiles.append(Tile("AUC", f"{result.auc.mean:.3f}", meaning))
+        tiles.append(Tile("AUC", f"{pooled['auc']:.3f}", meaning))
     meaning = f"Lower is better. The classes' shares alone give {-shares @ np.log(shares):.3f}."
-    tiles.append(Tile("Log loss", f"{result.log_loss.mean:.3f}", meaning))
-    if result.abstained.mean:
+    tiles.append(Tile("Log loss", f"{pooled['log_loss']:.3f}", meaning))
+    if pooled["abstained"]:
         meaning = "Rows on which it was too unsure to say."
-        tiles.append(Tile("Abstained", percent(result.abstained.mean, 1), meaning))
+        tiles.append(Tile("Abstained", percent(pooled["abstained"], 1), meaning))
     return tiles
 
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from ladybayes.analysis.metrics import Trial
 from ladybayes.arrays import Floats
+from ladybayes.learning.remarks import GIVEAWAY
 from ladybayes.model.decision import ABSTAIN
 from ladybayes.views.report.study import Study
 from ladybayes.views.wording import counted, in_words, percent, quoted, short
 
 Tone = Literal["good", "doubtful", "poor"]
 
-# Words of the notes that learning/remarks.py makes.
-_GIVEAWAY, _UNMEASURED = "gives the label away", "not measured"
+_UNMEASURED = "not measured"  # ends a note of learning/remarks.py
 
 _SURE = 2.0  # standard errors
 _SLIGHT, _GREAT = 0.15, 0.6  # shares of the baseline's loss that are saved
@@ -65,7 +65,7 @@ def verdict_of(study: Study) -> Verdict:
     if len(trial.truth) < len(whole.truth):
         withheld = percent(1 - len(trial.truth) / len(whole.truth))
         sentences.insert(1, f"That leaves out the {withheld} of rows on which it abstained.")
-    if leaks := _noted(study, _GIVEAWAY):
+    if leaks := _noted(study, GIVEAWAY):
         tone, headline = "doubtful", "A column gives the answer away"
     contest = list(map(Contestant, ["This model", always], lengths, figures))
     return Verdict(tone, headline, sentences, measure, contest, _cautions(study, leaks, accuracy))
@@ -88,7 +88,7 @@ def _judged(own: Floats, baseline: Floats, ranks_rows: bool) -> tuple[Tone, str]
     if ranks_rows:
         return (
             "doubtful",
-            "The model's answers are no better than guessing, but its probabilities are",
+            "Its probabilities are useful, but its answers are no better than guessing",
         )
     if lead <= -_SURE:
         return "poor", "The model does worse than guessing"
