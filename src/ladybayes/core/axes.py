@@ -202,12 +202,16 @@ def _find_cells(block: Floats, rules: Integers, keys: Floats, cells: Codes) -> N
             for row in range(block.shape[1]):
                 cells[axis, row] = np.int32(block[axis, row])
         elif way == _BY_CODE:
-            least, span = keys[first], n_keys - 3
+            least, span = keys[first], n_keys - 3.0
             for row in range(block.shape[1]):
                 value = block[axis, row]
                 known = (value >= least) & (value < least + span) & (value == np.floor(value))
-                cells[axis, row] = np.int32(value - least if known else span + (value == value))
-            for row in range(block.shape[1]):
+                otherwise = span if np.isnan(value) else span + 1.0
+                cells[axis, row] = np.int32(value - least if known else otherwise)
+            in_order = n_keys <= block.shape[1]  # so few keys are quicker to check than to use
+            for key in range(n_keys - 1 if in_order else 0):
+                in_order &= keys[first + 1 + key] == key
+            for row in range(0 if in_order else block.shape[1]):
                 cells[axis, row] = np.int32(keys[np.uint64(first + 1 + cells[axis, row])])
         else:
             # A binary search that takes each step for all rows, so that no step waits on the last.

@@ -144,6 +144,11 @@ def _count_cells(cells: Codes, rules: Integers, codes: Codes, weights: Floats, o
     for table in range(len(rules)):
         start, step = rules[table, 0], rules[table, 1]
         first, last = cells[rules[table, 2]], cells[rules[table, 3]]
-        for row in range(len(codes)):
-            cell = np.uint64(start + step * first[row] + last[row])
-            out[cell, np.uint32(codes[row])] += weights[row] if len(weights) else 1.0
+        if step == 0 and len(weights) == 0:
+            own = out[start:]
+            for row in range(len(codes)):
+                own[np.uint32(last[row]), np.uint32(codes[row])] += 1.0
+        else:
+            for row in range(len(codes)):
+                cell = np.uint64(start + step * first[row] + last[row])
+                out[cell, np.uint32(codes[row])] += weights[row] if len(weights) else 1.0
