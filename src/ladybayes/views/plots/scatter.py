@@ -112,6 +112,10 @@ class Matrix:
         widths = (cell_len(label) for scale in self.scales for _, label in scale.ticks)
         return (0.12 + 0.068 * max(widths, default=0)) * self._inch
 
+    def _place(self, label: int) -> int:
+        """Among the classes that are drawn, so that no two of them look alike."""
+        return int(largest_classes(self.labels.counts).searchsorted(label))
+
     def _draw_frame(self, ax: Axes) -> None:
         size = len(self.scales)
         squares = [_SQUARE + corner for corner in np.ndindex(size, size)]
@@ -139,7 +143,14 @@ class Matrix:
                 own = layer[self.labels.codes[layer] == label]
                 places = np.array([scale.places[own] for scale in self.scales])
                 x, y = across[:, None] + places[across], size - 1 - up[:, None] + places[up]
-                ax.scatter(x, y, area, color=colour(label), marker=marker(label), **style)
+                ax.scatter(
+                    x,
+                    y,
+                    area,
+                    color=colour(self._place(label)),
+                    marker=marker(self._place(label)),
+                    **style,
+                )
 
     def _draw_histograms(self, ax: Axes, label: int, opacity: float) -> None:
         """Of all the class's rows, each scaled to its panel's height."""
@@ -150,12 +161,17 @@ class Matrix:
             heights = np.concatenate([[0], counts.repeat(2), [0]]) / max(counts.max(), 1)
             up = len(self.scales) - 1 - at + _GAP
             outlines.append(np.column_stack([at + scale.edges.repeat(2), up + 0.84 * heights]))
-        ax.add_collection(PolyCollection(outlines, color=colour(label), alpha=opacity, lw=0))
-        ax.add_collection(LineCollection(outlines, color=colour(label), lw=0.5 + 2 * opacity))
+        ax.add_collection(
+            PolyCollection(outlines, color=colour(self._place(label)), alpha=opacity, lw=0)
+        )
+        ax.add_collection(
+            LineCollection(outlines, color=colour(self._place(label)), lw=0.5 + 2 * opacity)
+        )
 
     def _draw_legend(self, ax: Axes, classes: list[int]) -> None:
         names = [short(class_name(self.labels.classes[at]), 20) for at in classes]
-        marks = [Line2D([], [], color=colour(at), marker=marker(at), ls="") for at in classes]
+        places = range(len(classes))
+        marks = [Line2D([], [], color=colour(at), marker=marker(at), ls="") for at in places]
         across = max(int(11 * self.side // (max(map(len, names)) + 7)), 1)
         options = {"ncols": across, "handletextpad": 0, "columnspacing": 0.8, "borderaxespad": 0}
         legend(ax, marks, names, loc="upper center", bbox_to_anchor=(0.54, -0.01), **options)
