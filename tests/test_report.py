@@ -113,7 +113,7 @@ def test_with_no_rows_nothing_of_any_row_is_left(private, tmp_path):
 def test_a_wide_table_of_many_classes_and_categories_stays_small(tmp_path):
     random = np.random.default_rng(0)
     y = np.arange(3000) % 100
-    names = np.array([f"category {at}" for at in range(100_000)])
+    names = np.array([f"{at} {'<' * 50}" for at in range(100_000)])
     table = {f"c{at}": names[y + random.integers(0, 200, 3000)] for at in range(8)}
     table |= {f"x{at}": random.normal(y % (at + 2), 9) for at in range(200)}
     families = {"*": "gaussian"} | {f"c{at}": "categorical" for at in range(8)}

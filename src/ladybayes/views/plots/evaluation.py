@@ -141,6 +141,8 @@ def accuracy_spread(result: Evaluation, *, ax: Axes | None = None) -> Axes:
         names = [mean, f"baseline {percent(result.baseline.mean, 1)}"]
         legend(ax, lines, names, loc="upper center", ncols=2, frameon=True, edgecolor="white")
         ax.margins(y=0.18)
+        if abs(accuracy.mean - result.baseline.mean) > 3 * np.ptp(edges):
+            ax.set_xlim(edges[0] - step, edges[-1] + step)  # so far a baseline would squash them
         ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         ax.locator_params(axis="y", integer=True)
         ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])

@@ -29,6 +29,7 @@ from ladybayes.views.wording import counted, short
 MOST_COLUMNS, MOST_ROWS = 8, 2000
 
 _MOST_CATEGORIES, _FEWEST_OF_A_CLASS = 6, 30
+_MOST_OVERLAID = 4  # more classes than this share one histogram
 _GAP = 0.04  # around a panel, which is 1 wide with it
 _SQUARE = np.array([(_GAP, _GAP), (1 - _GAP, _GAP), (1 - _GAP, 1 - _GAP), (_GAP, 1 - _GAP)])
 
@@ -83,8 +84,11 @@ class Matrix:
         with drawing(ax, (self.side, self.side + 0.5)) as ax:
             self._draw_frame(ax)
             self._draw_dots(ax, rows)
-            for label in classes:
-                self._draw_histograms(ax, label, 0.3 if len(classes) < 5 else 0.0)
+            if len(classes) > _MOST_OVERLAID:
+                self._draw_histograms(ax, classes, MUTED)
+            else:
+                for label in classes:
+                    self._draw_histograms(ax, [label], colour(self._place(label)))
             in_all = labels.counts[classes].sum()
             notes = [counted(in_all, "row"), self.cut]
             if len(rows) < in_all:
@@ -152,21 +156,17 @@ class Matrix:
                     **style,
                 )
 
-    def _draw_histograms(self, ax: Axes, label: int, opacity: float) -> None:
-        """Of all the class's rows, each scaled to its panel's height."""
-        own = (self.labels.codes == label) & (self.labels.row_weights > 0)
+    def _draw_histograms(self, ax: Axes, classes: list[int], ink: str) -> None:
+        """Of all these classes' rows, each scaled to its panel's height."""
+        own = np.isin(self.labels.codes, classes) & (self.labels.row_weights > 0)
         outlines = []
         for at, scale in enumerate(self.scales):
             counts = np.histogram(scale.places[own], scale.edges)[0]
             heights = np.concatenate([[0], counts.repeat(2), [0]]) / max(counts.max(), 1)
             up = len(self.scales) - 1 - at + _GAP
             outlines.append(np.column_stack([at + scale.edges.repeat(2), up + 0.84 * heights]))
-        ax.add_collection(
-            PolyCollection(outlines, color=colour(self._place(label)), alpha=opacity, lw=0)
-        )
-        ax.add_collection(
-            LineCollection(outlines, color=colour(self._place(label)), lw=0.5 + 2 * opacity)
-        )
+        ax.add_collection(PolyCollection(outlines, color=ink, alpha=0.3, lw=0))
+        ax.add_collection(LineCollection(outlines, color=ink, lw=1.1))
 
     def _draw_legend(self, ax: Axes, classes: list[int]) -> None:
         names = [short(class_name(self.labels.classes[at]), 20) for at in classes]

@@ -4,11 +4,11 @@ A column that can be changed brings all its terms. Texts, and the weakest column
 full, are held fixed: their evidence is worked out here, for each row that the form starts from.
 """
 
-import json
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from jinja2.utils import htmlsafe_json_dumps
 
 from ladybayes.analysis.explain import explain
 from ladybayes.arrays import Floats
@@ -81,7 +81,7 @@ def _what_fits(study: Study, fields: dict[str, Field]) -> tuple[list[str], list[
             if isinstance(term.term, Dot) or not set(free) & set(term.term.columns)
         ]
         controls = [fields[each].control for term in new for each in term["fields"]]
-        if (size := len(json.dumps([new, controls]))) <= room:
+        if (size := len(htmlsafe_json_dumps([new, controls]))) <= room:
             free.append(name)
             terms += new
             room -= size
