@@ -103,6 +103,19 @@ def test_only_the_worst_mistakes_are_shown_and_never_an_ignored_value(private, t
     assert len(shown) <= 8
 
 
+def test_names_and_phone_numbers_are_withheld_though_the_model_uses_them(tmp_path):
+    random, table = np.random.default_rng(1), shifted(300, 1.0)
+    names = [f"first{row % 20} family{row // 2}" for row in random.permutation(300)]
+    phones = random.integers(13 * 10**9, 19 * 10**9, 300)
+    prices = 10**6 + (table["x"] * 10**5).astype(int)
+    table |= {"name": names, "phone": phones, "price": prices}
+    model = lb.NaiveBayes({"name": "text"}, weights=None)
+    page = everything_in(lb.report(table, "y", tmp_path / "r.html", model, first_rows=3))
+    assert not re.findall(r"first\d|family\d", page)
+    assert not any(str(phone) in page for phone in phones)
+    assert str(prices[0]) in page  # as long and as distinct, but it tells the class
+
+
 def test_with_no_rows_nothing_of_any_row_is_left(private, tmp_path):
     model = lb.NaiveBayes({"secret": "ignore", "town": "categorical"}, weights=None)
     page = everything_in(lb.report(private, "y", tmp_path / "r.html", model, rows=False))

@@ -60,7 +60,8 @@ def write_report(
     study = Study.of(data, model, rows)
     verdict, mistakes = verdict_of(study), worst_mistakes(study) if rows else []
     columns = treatments(study.model)
-    used = [name for name in data.X.names if name in study.model.plan.schema][:_MOST_ACROSS]
+    shown = study.model.plan.schema.keys() - study.withheld
+    used = [name for name in data.X.names if name in shown][:_MOST_ACROSS]
     page = render(
         "report.html",
         data=data,

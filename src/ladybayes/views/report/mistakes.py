@@ -51,6 +51,9 @@ def _explained(study: Study, model: Model, at: int) -> Mistake:
         # On fewer rows, a column may have passed for useful that the whole table shows to be an id.
         if not term.weight or not study.model.plan.schema.keys() >= set(term.term.columns):
             continue
+        if study.withheld & set(term.term.columns):
+            parts.append((term.name, "(withheld)", evidence[term.name]))
+            continue
         if isinstance(term.term, Dot):
             parts += [
                 (term.name, short(word), own) for word, own in why.words(0, term.name).items()

@@ -70,7 +70,8 @@ def effects(study: Study) -> list[Picture]:
 def words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
     """For each text column, the words that speak most for each class."""
     names, texts = study.model.class_names, []
-    for term in [term for term, _ in study.drivers if _is_text(term)][:_MOST_TEXTS]:
+    terms = [term for term, _ in study.drivers if term.name not in study.withheld]
+    for term in list(filter(_is_text, terms))[:_MOST_TEXTS]:
         assert isinstance(term.term, Dot)
         tally = term.tallies[0]
         merits = telling_features(term.term, tally, fewest=2)

@@ -12,6 +12,7 @@ from ladybayes.model.settings import Settings
 from ladybayes.tables.table import Table
 from ladybayes.views.dataset import Dataset
 from ladybayes.views.profiles import strongest_terms
+from ladybayes.views.report.identifiers import likely_identifiers
 
 _FOLDS = 5
 _ROWS_FOR_ONE_SPLIT = 200_000  # a quarter of so many rows is test enough
@@ -54,10 +55,15 @@ class Study:
         """The terms that have a weight, with their importance, the largest first."""
         return [each for each in strongest_terms(self.model) if each[0].weight]
 
+    @cached_property
+    def withheld(self) -> set[str]:
+        """Columns that the model uses, but whose cells the page must not show."""
+        return likely_identifiers(self.data, self.table, self.evaluation)
+
     @property
     def fewest(self) -> int:
-        """A category or word must occur in so many rows to be named."""
-        return 1 if self.shows_rows else 2
+        """A category must occur in so many rows to be named. One row's own may identify it."""
+        return 1 if self.shows_rows and not self.withheld else 2
 
 
 def _model_for(data: Dataset, given: Any) -> Model:

@@ -31,7 +31,7 @@ def form_data(study: Study, rows: list[int]) -> Json:
     """The form starts from a typical row, which is made up, or from one of these."""
     model, schema = study.model, study.model.plan.schema
     rows = rows[: _MOST_HELD_NUMBERS // (2 * len(model.classes))]
-    shown = study.table[np.array(rows, np.int64)]
+    shown = _without(study.withheld, study.table[np.array(rows, np.int64)], model)
     fields = {name: field_for(name, study.table, shown, study.fewest) for name in schema}
     free, terms = _what_fits(study, fields)
     listed = list(dict.fromkeys([*free, *(name for term in terms for name in term["fields"])]))
@@ -62,6 +62,14 @@ def form_data(study: Study, rows: list[int]) -> Json:
         "held": held_names,
         "starts": starts,
     }
+
+
+def _without(withheld: set[str], rows: Table, model: Model) -> Table:
+    """These rows with the withheld cells missing. A text's cells never reach the form."""
+    schema = model.plan.schema
+    blank = {name for name in withheld if schema[name] is not Kind.TEXT}
+    cells = [np.full(len(rows), np.nan) if name in blank else rows.column(name) for name in schema]
+    return model.read(FrameTable(tuple(schema), cells, len(rows)))
 
 
 def _what_fits(study: Study, fields: dict[str, Field]) -> tuple[list[str], list[Json]]:
