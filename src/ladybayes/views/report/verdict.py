@@ -157,7 +157,7 @@ def _cautions(study: Study, leaks: list[str], accuracy: float) -> list[str]:
     if leaks:
         cautions.append(
             f"{'Each of ' * (len(leaks) > 1)}{_some_of(leaks)} alone all but settles the target. "
-            "If it is recorded after the outcome, or derived from it, the score above is empty: "
+            "If it is recorded after the outcome, or derived from it, the score means nothing: "
             "leave it out, and make this report again."
         )
     elif accuracy >= _TOO_GOOD > study.evaluation.baseline.mean:
