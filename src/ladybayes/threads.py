@@ -24,6 +24,9 @@ BLOCK_CELLS = 1 << 16
 JOB_CELLS = 1 << 18
 """Less work than this is done before another thread has woken up."""
 
+LONG_COLUMN = 16_384
+"""On shorter columns, a call is over so soon that threads mostly queue for Python's lock."""
+
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 
 
@@ -74,6 +77,11 @@ def in_parallel(
     if failures:
         raise failures[min(failures)]
     return [results[ticket] for ticket in range(len(jobs))]
+
+
+def by_column(work: Callable[[Job], Result], columns: Sequence[Job], n_rows: int) -> list[Result]:
+    """Do some work on each column, on several threads if the columns are long."""
+    return in_parallel(work, columns, JOB_CELLS * (n_rows >= LONG_COLUMN))
 
 
 def spans(n_rows: int, size: int, start: int = 0) -> list[slice]:

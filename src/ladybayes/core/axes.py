@@ -16,7 +16,7 @@ from ladybayes.tables.cells import BLANKS
 from ladybayes.tables.memory import Grid
 from ladybayes.tables.names import category_name
 from ladybayes.tables.table import Table
-from ladybayes.threads import in_parallel
+from ladybayes.threads import by_column
 
 # After an axis's own cells come two more. As indices, they count from the end.
 MISSING = -2
@@ -155,7 +155,7 @@ class CellFinder:
                 return spelled[at].cells_in(table) if at in spelled else table.numbers(names[at])
 
             names = [axis.column for axis in self.axes]
-            columns = in_parallel(values, range(len(names)), 8 * len(table) * len(spelled))
+            columns = by_column(values, range(len(names)), len(table))
             grid = Grid.of_columns(columns, len(table))
         else:
             grid = table.grid(tuple([axis.column for axis in self.axes]))

@@ -16,7 +16,7 @@ from ladybayes.core.tally import Tally, rearranged, remainder
 from ladybayes.errors import listing
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.table import Table
-from ladybayes.threads import BLOCK_CELLS, in_parallel, shares, spans
+from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, shares, spans
 
 Axes = tuple[Axis, ...]
 
@@ -87,7 +87,7 @@ def count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
     levels = _guessed_codes(open_columns, table, len(labels.classes))
     while True:
         spelled = [name for name in open_columns if name not in levels]
-        found = in_parallel(table.category_names, spelled, 8 * len(table) * len(spelled))
+        found = by_column(table.category_names, spelled, len(table))
         levels |= {name: Levels(name, names) for name, names in zip(spelled, found, strict=True)}
         named = [tuple([levels[a.column] if _is_open(a) else a for a in axes]) for axes in tables]
         tallies = _count(named, table, labels)

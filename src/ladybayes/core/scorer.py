@@ -12,11 +12,12 @@ from ladybayes.core.lookup_scores import LookupStack
 from ladybayes.core.softmax import normalise
 from ladybayes.core.terms import Curve, Dot, Lookup, Term
 from ladybayes.tables.table import FrameTable, SparseTable, Table
-from ladybayes.threads import BLOCK_CELLS, in_parallel, shares, spans, thread_count
+from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spans, thread_count
 
 Stack = CurveStack | LookupStack | DotStack
 Consumer = Callable[[slice, Floats], None]
 
+_FEWEST_TEXTS = 1000  # that are worth a thread
 _MOST_ROWS_CONVERTED = 1 << 17  # at once by one thread, as when strings become codes
 
 
@@ -106,8 +107,8 @@ class Scorer:
         def readers(source: Table) -> list[Consumer]:
             return [stack.reader(source) for stack in self.stacks]
 
-        # A frame's columns may need converting, which each job does for its own rows alone.
-        shared = None if isinstance(table, FrameTable) else readers(table)
+        jobs = self._converting_jobs(table)
+        shared = None if jobs else readers(table)
 
         def score(job: slice) -> None:
             adders, origin = (readers(table[job]), job.start) if shared is None else (shared, 0)
@@ -117,9 +118,14 @@ class Scorer:
                     add(slice(rows.start - origin, rows.stop - origin), scores[own])
                 consume(rows, scores)
 
-        jobs = shares(len(table), (width + 4) * (1 + self.n_classes // 4))
-        if shared is None:
-            is_text = any(isinstance(s, DotStack) and s.dot.vocabulary for s in self.stacks)
-            pieces = thread_count() if len(jobs) > 1 or (is_text and len(table) > 2000) else 1
-            jobs = spans(len(table), min(len(table) // pieces + 1, _MOST_ROWS_CONVERTED))
-        in_parallel(score, jobs)
+        in_parallel(score, jobs or shares(len(table), (width + 4) * (1 + self.n_classes // 4)))
+
+    def _converting_jobs(self, table: Table) -> list[slice]:
+        """A long frame's jobs each convert their own rows, so that nothing is copied whole."""
+        has_text = any(isinstance(each, DotStack) and each.dot.vocabulary for each in self.stacks)
+        most = len(table) // (_FEWEST_TEXTS if has_text else LONG_COLUMN)
+        if most < 2 or not isinstance(table, FrameTable):
+            return []
+        return spans(
+            len(table), min(len(table) // min(thread_count(), most) + 1, _MOST_ROWS_CONVERTED)
+        )

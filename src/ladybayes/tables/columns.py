@@ -93,7 +93,7 @@ class Strings:
     def __getitem__(self, rows: slice | Integers) -> "Strings":
         if isinstance(rows, slice):
             return Strings(self.cells[rows])
-        return Strings(_take(self.cells, rows))
+        return Strings(_plain(self.cells).take(arrow_numbers(rows)))
 
     def kind(self, name: str) -> Kind:
         codes, distinct = self.encoded
@@ -121,17 +121,23 @@ class Strings:
 
     def strings(self) -> pa.Array:
         if pa.types.is_dictionary(self.cells.type):
-            return self.encoded.distinct.take(arrow_numbers(self.encoded.codes))
+            coded = one_piece(self.cells)
+            return coded.dictionary.cast(pa.large_string()).take(coded.indices)
         return one_piece(self.cells.cast(pa.large_string()))
 
     @cached_property
     def encoded(self) -> Encoded:
         if pa.types.is_dictionary(self.cells.type):
             coded = one_piece(self.cells)
-            codes, used = _encode(coded.indices)
-            return Encoded(codes, coded.dictionary.cast(pa.large_string()).take(used))
+            indices, distinct = coded.indices, coded.dictionary
+            if not indices.null_count and 0 < len(distinct) <= len(indices):
+                codes: Array = np.from_dlpack(indices)
+                if np.count_nonzero(np.bincount(codes)) == len(distinct):
+                    return Encoded(codes, _plain(distinct))
+            codes, used = _encode(indices)  # which drops unused names, and codes missing cells
+            return Encoded(codes, _plain(distinct).take(used))
         codes, distinct = _encode(self.cells)
-        return Encoded(codes, distinct.cast(pa.large_string()))
+        return Encoded(codes, _plain(distinct))
 
     @cached_property
     def spelled(self) -> tuple[Array, list[str]]:
@@ -144,8 +150,12 @@ Column = Numbers | Strings
 
 def joined(columns: Sequence[Column]) -> Column:
     """Put columns end to end. Where they differ in type, the result is text."""
-    filled = [column for column in columns if not column.is_empty()] or columns[:1]
-    kinds = {column.stored_as if isinstance(column, Numbers) else Kind.TEXT for column in filled}
+
+    def kinds_of(some: Sequence[Column]) -> set[Kind]:
+        return {column.stored_as if isinstance(column, Numbers) else Kind.TEXT for column in some}
+
+    if len(kinds := kinds_of(columns)) > 1:  # an empty column has no type of its own
+        kinds = kinds_of([column for column in columns if not column.is_empty()] or columns[:1])
     if len(kinds) > 1 or Kind.TEXT in kinds:
         return Strings(pa.concat_arrays([column.strings() for column in columns]))
     pieces = [
@@ -178,7 +188,6 @@ def one_piece(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
 
 
-def _take(values: pa.Array | pa.ChunkedArray, rows: Integers) -> pa.Array:
-    if pa.types.is_string_view(values.type):
-        values = values.cast(pa.large_string())  # a view would keep every other row's text alive
-    return values.take(arrow_numbers(rows))
+def _plain(strings: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Few of Arrow's functions take string views, and a view keeps all other rows' text alive."""
+    return strings.cast(pa.large_string()) if pa.types.is_string_view(strings.type) else strings
