@@ -99,6 +99,7 @@ def test_declared_categories_stay_categories():
         [0.5, 1.5],
         ["是", "否"],
         ["1", "01"],
+        [b"a", b"bb"],
         [1, "one"],
         [(1, "a"), (2, "b")],
         [datetime.date(2024, 1, 1), datetime.date(2025, 1, 1)],
@@ -165,3 +166,26 @@ def test_a_blank_among_codes_is_missing():
     model = lb.NaiveBayes().fit({"code": codes}, Y)
     missing, blank, unseen = model.predict_proba({"code": [None, "?", "other"]})
     assert missing[0] == blank[0] < 0.1 < unseen[0]
+
+
+STEPS = np.arange(300)
+ODD_COLUMNS = {
+    "intervals": pd.cut(STEPS, 5),
+    "bytes": [b"low" if step < 150 else b"high" for step in STEPS],
+    "times": [datetime.time(step // 13, step % 60) for step in STEPS.tolist()],
+    "durations": pd.to_timedelta(STEPS, "h"),
+    "periods": pd.period_range("2024-01-01", periods=10).repeat(30),
+    "decimals": [decimal.Decimal(step) / 4 for step in STEPS.tolist()],
+    "long codes": 10**17 + STEPS // 50,
+}
+
+
+@pytest.mark.parametrize("name", ODD_COLUMNS)
+def test_a_cell_reads_the_same_in_a_frame_a_slice_and_a_dict(name):
+    frame = pd.DataFrame({"c": ODD_COLUMNS[name]})
+    model = lb.NaiveBayes().fit(frame, STEPS >= 150)
+    expected = model.predict_proba(frame)[-1]
+    assert expected[1] > 0.9
+    assert_allclose(model.predict_proba(frame[-1:])[0], expected)
+    for cell in frame["c"].iloc[-1], frame["c"].to_numpy()[-1]:
+        assert_allclose(list(model.predict_proba_one({"c": cell}).values()), expected)

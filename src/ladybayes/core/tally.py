@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats, Integers
 from ladybayes.errors import DataError
 
 _ROUNDING = 1e-12  # relative to a sum: what many additions may have left of a count that is gone
@@ -46,7 +46,7 @@ def remainder(whole: Floats, part: Floats, what: str) -> Floats:
     left = whole - part
     if (left < -_ROUNDING * whole).any():
         raise never_learned(what)
-    exact = (whole < 2**53) & (whole % 1 == 0) & (part % 1 == 0)
+    exact = (whole < EXACT_IN_FLOAT) & (whole % 1 == 0) & (part % 1 == 0)
     return np.where(exact | (left > _ROUNDING * whole), left, 0.0)
 
 

@@ -71,7 +71,11 @@ def schema_of(parts: list[Part], table: Table) -> Schema:
     for part in parts:
         kind = part.family.kind
         for name in part.columns:
-            is_date = kind is Kind.NUMBER and table.kind(name) is Kind.DATE
+            is_date = (
+                kind is Kind.NUMBER
+                and not table.holds_numbers(name)
+                and table.kind(name) is Kind.DATE
+            )
             schema.setdefault(name, Kind.DATE if is_date else kind)
     return schema
 

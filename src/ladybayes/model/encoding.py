@@ -56,8 +56,10 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         return {"dict": encode(tuple(value.items()), arrays)}
     if isinstance(value, np.ndarray):
         return _encode_array(value, arrays)
+    if isinstance(value, bytes):
+        return {"bytes": value.hex()}
     if isinstance(value, np.generic) and value.dtype.kind in "biufU":
-        return encode(value.item(), arrays)
+        return encode(float(value) if value.dtype.kind == "f" else value.item(), arrays)
     if (FAMILIES | _CLASSES).get(kind.__name__) is kind:
         return {
             kind.__name__: {f.name: encode(getattr(value, f.name), arrays) for f in fields(value)}
@@ -69,7 +71,7 @@ def encode(value: Any, arrays: list[Array]) -> Any:
     for tag, (spelled, _) in _SPELLED.items():
         if isinstance(value, spelled):
             return {tag: str(value)}
-    if hasattr(value, "__array__"):
+    if hasattr(value, "__array__") and not isinstance(value, np.generic):
         return _encode_array(np.asarray(value), arrays)
     raise SettingError(
         f"A model file cannot hold {value!r}, of type {kind.__name__}. Labels and settings must be "
@@ -98,6 +100,8 @@ def decode(value: Any, arrays: Mapping[str, Array]) -> Any:
     match tag:
         case "list":
             return list(decode(content, arrays))
+        case "bytes":
+            return bytes.fromhex(content)
         case "dict":
             return dict(decode(content, arrays))
         case "array":
@@ -107,7 +111,9 @@ def decode(value: Any, arrays: Mapping[str, Array]) -> Any:
         case "items":
             dtype, shape, items = decode(content, arrays)
             array = np.fromiter(items, object, len(items)).reshape(shape)
-            return array.astype(str if np.dtype(dtype).kind in "USV" else dtype)
+            return array.astype(
+                kind if (kind := np.dtype(dtype).kind) in "USV" else dtype
+            )  # unpadded
     known: dict[str, Any] = FAMILIES | _CLASSES
     if tag not in known:
         raise ValueError(f"it names {tag!r}, which this version of ladybayes does not have")

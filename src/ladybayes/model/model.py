@@ -140,7 +140,7 @@ class Model:
         if not self._known_names.issuperset(record):
             record = {column_called(key, self.plan.names): value for key, value in record.items()}
         probabilities = None
-        if self._has_plain_cells:
+        if self._has_plain_cells and np.timedelta64 not in map(type, record.values()):
             # A cell that is not a plain number, such as "NA", takes the long way.
             with suppress(TypeError, ValueError):
                 probabilities = self.scorer.of_record(record)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats, Integers
 from ladybayes.errors import DataError
 from ladybayes.tables import cells
 from ladybayes.tables.names import class_name
@@ -44,7 +44,17 @@ class Numbers:
         return Numbers(self.values[rows], self.stored_as)
 
     def kind(self, name: str) -> Kind:
+        if self._are_long():  # codes, if floats would not tell them apart
+            distinct = np.unique(self.values)
+            if not np.diff(distinct.astype(np.float64)).all():
+                return Kind.CATEGORY
         return self.stored_as
+
+    def _are_long(self) -> bool:
+        values = self.values
+        if values.dtype.kind not in "iu" or values.itemsize < 8:
+            return False
+        return bool(max(int(values.max(initial=0)), -int(values.min(initial=0))) >= EXACT_IN_FLOAT)
 
     def numbers(self, name: str, as_dates: bool) -> Array:
         if as_dates != (self.stored_as is Kind.DATE) and not self.is_empty():
@@ -54,9 +64,8 @@ class Numbers:
 
     def is_plain(self) -> bool:
         """Whether these are numbers that float64 would hold and spell the same."""
-        values = self.values
-        is_small = values.dtype.kind in "iu" and np.abs(values).max(initial=0) < 2**53
-        return self.stored_as is Kind.NUMBER and bool(values.dtype == np.float64 or is_small)
+        is_exact = self.values.dtype == np.float64 or self.values.dtype.kind in "iu"
+        return self.stored_as is Kind.NUMBER and is_exact and not self._are_long()
 
     def is_empty(self) -> bool:
         return bool(np.isnan(self.values[:1]).all() and np.isnan(self.values).all())

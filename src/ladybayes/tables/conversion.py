@@ -1,14 +1,16 @@
 """Columns of other libraries, converted to our two types."""
 
 import datetime
+import decimal
 import numbers
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ladybayes.arrays import Array, Floats
+from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats
 from ladybayes.errors import DataError
 from ladybayes.tables.columns import (
     SECONDS_A_DAY,
@@ -21,7 +23,6 @@ from ladybayes.tables.names import class_name, is_missing
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.strings import arrow_strings, as_floats, as_mask
 
-_EXACT_IN_FLOAT = 2**53
 _FEW_CELLS = 100  # for so few, Python is as quick as Arrow, which would also import pandas
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
@@ -41,9 +42,16 @@ def as_column(raw: Any) -> Column:
         return _from_numpy(np.asarray(raw))
     try:
         stream = hasattr(raw, "__arrow_c_stream__") and not hasattr(raw, "iloc")
-        return _from_arrow(pa.chunked_array(raw) if stream else pa.array(raw, from_pandas=True))
+        values = pa.chunked_array(raw) if stream else pa.array(raw, from_pandas=True)
     except (pa.ArrowException, TypeError):
         return _from_objects(list(raw))
+    if "extension<pandas" not in str(values.type):
+        return _from_arrow(values)
+    # Intervals and periods are named as pandas prints them, which is how a file would have them.
+    if not pa.types.is_dictionary(values.type):
+        return _from_objects(list(raw))
+    names = _from_objects(list(raw.dtype.categories)).strings()
+    return Strings(pa.DictionaryArray.from_arrays(values.indices, names))
 
 
 def _from_numpy(values: Array) -> Column:
@@ -61,11 +69,12 @@ def _from_numpy(values: Array) -> Column:
             return Numbers(values / np.timedelta64(1, "D"))
         case "c":
             raise DataError("Complex data not supported.")
-    try:
-        if len(values) > _FEW_CELLS and values.dtype.kind in "OU":
-            return _from_arrow(pa.array(values, from_pandas=True))
-    except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
-        pass  # a mixture of types, which only Python can read
+    if len(values) > _FEW_CELLS and values.dtype.kind in "OU":
+        # Only Python reads a mixture of types, and Arrow reads other types in its own way.
+        with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):
+            cells = pa.array(values, from_pandas=True)
+            if cells.type in (pa.string(), pa.int64(), pa.float64(), pa.bool_()):
+                return _from_arrow(cells)
     return _from_objects(values.tolist())
 
 
@@ -128,11 +137,15 @@ def _from_objects(objects: Sequence[Any]) -> Column:
         return Numbers(np.array(values, np.float64), Kind.CATEGORY)
     if types and all_are(datetime.date, np.datetime64):
         return _from_numpy(np.array([_in_utc(value) for value in values], "datetime64[us]"))
-    if all_are(numbers.Real):
+    if types and all_are(datetime.time, datetime.timedelta, np.timedelta64):
+        return _from_numpy(np.array([_as_duration(value) for value in values], "timedelta64[us]"))
+    if all_are(numbers.Real, decimal.Decimal):
         floats = np.array(values, np.float64)
-        if not (all_are(numbers.Integral) and (np.abs(floats) >= _EXACT_IN_FLOAT).any()):
+        if not (all_are(numbers.Integral) and (np.abs(floats) >= EXACT_IN_FLOAT).any()):
             return Numbers(floats)
-    return Strings(arrow_strings([None if value is None else _text(value) for value in values]))
+    return Strings(
+        arrow_strings([None if value is None else class_name(value) for value in values])
+    )
 
 
 def _in_utc(moment: Any) -> Any:
@@ -141,5 +154,7 @@ def _in_utc(moment: Any) -> Any:
     return moment.astimezone(datetime.UTC).replace(tzinfo=None)
 
 
-def _text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else class_name(value)
+def _as_duration(time: Any) -> Any:
+    if not isinstance(time, datetime.time):
+        return time
+    return datetime.datetime.combine(datetime.date.min, time, None) - datetime.datetime.min

@@ -29,7 +29,7 @@ def class_name(label: object) -> str:
     """Write a label as text, a whole number without its decimal point."""
     if isinstance(label, float | np.floating) and label.is_integer() and abs(float(label)) < 1e18:
         return str(int(label))
-    return str(label)
+    return label.decode(errors="replace") if isinstance(label, bytes) else str(label)
 
 
 def is_missing(value: object) -> bool:

@@ -247,11 +247,6 @@ class MatrixTable(Table):
         chosen = self.matrix[rows] if isinstance(rows, slice) else self.matrix.take(rows, axis=0)
         return MatrixTable(self.names, chosen)
 
-    def kind(self, name: str) -> Kind:
-        return self.schema.get(name) or (
-            Kind.CATEGORY if self.matrix.dtype == bool else Kind.NUMBER
-        )
-
     def holds_numbers(self, name: str) -> bool:
         return self.matrix.dtype != bool
 
