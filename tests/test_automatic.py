@@ -164,3 +164,27 @@ def test_the_summary_points_out_unmeasured_zeros(rng):
     flagged = {name for name in X if "not measured" in described(model, name)["notes"]}
     assert flagged == {"glucose", "diastolic", "triceps", "insulin", "bmi"}
     assert "374 zeros" in described(model, "insulin")["notes"]
+
+
+@pytest.mark.parametrize("slip", [np.nan, 1])
+def test_a_row_number_with_a_slip_is_still_ignored(slip):
+    model = lb.NaiveBayes().fit({"id": np.r_[slip, 1:600]}, np.arange(600) // 200)
+    assert model.summary()["family"].to_list() == ["ignore"]
+
+
+def test_long_numbers_are_ignored_unless_they_predict():
+    random, y = np.random.default_rng(0), np.arange(600) % 2
+    X = {
+        "phone": random.integers(10**9, 10**10, 600),
+        "price": random.integers(10**8, size=600) + 10**7 + 4 * 10**7 * y,
+    }
+    assert list(lb.NaiveBayes().fit(X, y).schema_) == ["price"]
+
+
+def test_whole_survey_weights_are_not_taken_for_copies(diabetes):
+    weights = np.random.default_rng(0).integers(500, 3000, len(diabetes))
+    losses = [
+        lb.evaluate(lb.NaiveBayes(), diabetes, "Outcome", folds=4, sample_weight=each).log_loss.mean
+        for each in (weights, None)
+    ]
+    assert losses[0] < 1.1 * losses[1]

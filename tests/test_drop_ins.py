@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ladybayes as lb
+from ladybayes.analysis.summary import treatments
 
 NAMES = ["GaussianNB", "MultinomialNB", "ComplementNB", "BernoulliNB", "CategoricalNB"]
 PRIORS = [0.5, 0.3, 0.2]
@@ -129,3 +130,8 @@ def test_inside_a_meta_estimator():
     X, y, _ = counts()
     frame = pd.DataFrame(X, columns=list("abcdef"))
     assert CalibratedClassifierCV(lb.NaiveBayes()).fit(frame, y).score(frame, y) > 0.55
+
+
+def test_importance_with_skipped_codes():
+    model = lb.CategoricalNB(alpha=1e-9).fit([[0], [3], [10], [8]], list("aabb")).model_
+    assert treatments(model)[0].importance == pytest.approx(0.5)

@@ -80,7 +80,15 @@ def test_a_class_that_training_lacks_and_rows_with_no_label():
 
 
 @pytest.mark.parametrize(
-    "options", [{"repeats": 0}, {"train_fraction": 75}, {"folds": 1}, {"folds": 999}, {"seed": -1}]
+    "options",
+    [
+        {"repeats": 0},
+        {"train_fraction": 75},
+        {"folds": 3, "train_fraction": 0.5},
+        {"folds": 1},
+        {"folds": 999},
+        {"seed": -1},
+    ],
 )
 def test_bad_options(options):
     with pytest.raises(lb.SettingError):

@@ -189,3 +189,20 @@ def test_a_cell_reads_the_same_in_a_frame_a_slice_and_a_dict(name):
     assert_allclose(model.predict_proba(frame[-1:])[0], expected)
     for cell in frame["c"].iloc[-1], frame["c"].to_numpy()[-1]:
         assert_allclose(list(model.predict_proba_one({"c": cell}).values()), expected)
+
+
+def test_labels_and_weights_by_name(frame):
+    columns = {"x": [1, 3, 99, 5, 7], "w": [1, 1, 0, 1, 1], "y": list("aaabb")}
+    model = lb.NaiveBayes("gaussian", weights=None).fit(frame(columns), "y", "w")
+    assert model.predict_proba_one({"x": 3})["a"] == pytest.approx(0.982014)
+    assert (model.feature_names_in_.tolist(), model.score(frame(columns), "y", "w")) == (["x"], 1)
+
+
+def test_a_structured_array():
+    records = np.rec.fromarrays([X[:, 0], X[:, 1]], names="u,v")
+    assert_allclose(scores("gaussian", records), scores("gaussian", X[:, :2]))
+
+
+def test_labels_that_differ_only_in_type():
+    with pytest.raises(lb.DataError, match="labels 0 and '0' differ only in type"):
+        lb.GaussianNB().fit(X, Y).partial_fit(X, Y.astype(str))

@@ -21,8 +21,7 @@ from ladybayes.model.decision import Decision
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.progress import tracked
-from ladybayes.tables.frames import as_table
-from ladybayes.tables.labels import Labels, as_labels, refuse_continuous
+from ladybayes.tables.labels import Labels, labelled, refuse_continuous
 from ladybayes.tables.names import class_name
 from ladybayes.tables.table import Table
 from ladybayes.threads import limited_to
@@ -131,8 +130,8 @@ def evaluate(
     Spread(mean=1.0000, std=0.0000)
     """
     splitting = Splitting(repeats, train_fraction, folds, stratify, shuffle, seed)
-    table = as_table(X).settled()
-    labels = as_labels(y, len(table), sample_weight)
+    table, labels = labelled(X, y, sample_weight)
+    table = table.settled()
     refuse_continuous(labels.classes, labels.counts)
     if not labels.counts.any():
         raise DataError("No row has both a label and a weight above zero.")

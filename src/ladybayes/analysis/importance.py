@@ -7,6 +7,7 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.core.scorer import Scorer
 from ladybayes.core.terms import Curve, Lookup, Term
+from ladybayes.families.categorical import CountingFamily
 from ladybayes.model.model import Model, WeightedTerm
 from ladybayes.tables.table import MatrixTable
 
@@ -39,6 +40,11 @@ def _typical_evidence(weighted: WeightedTerm, counts: Floats) -> tuple[Floats, F
     """Evidence as (points, classes), and how many rows each point stands for."""
     term, tally = weighted.term, weighted.tallies[0]
     if isinstance(term, Lookup):
+        tally = (
+            weighted.family.modelled(tally)
+            if isinstance(weighted.family, CountingFamily)
+            else tally
+        )
         cells = tally.counts.reshape(-1, len(counts))
         return term.table.reshape(cells.shape), cells.sum(axis=1)
     if isinstance(term, Curve):

@@ -32,6 +32,8 @@ class Splitting:
             raise SettingError(
                 f"The training fraction must lie between 0 and 1, not {self.train_fraction!r}."
             )
+        if self.folds and self.train_fraction != Splitting.train_fraction:
+            raise SettingError("Give either folds or a training fraction: folds set their own.")
         if self.repeats > 1 and not self.shuffle:
             raise SettingError("Without shuffling, every repeat would be the same split.")
 

@@ -17,7 +17,7 @@ from ladybayes.learning.large import add_large, fit_large, is_large, score_large
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.tables.frames import as_table
-from ladybayes.tables.labels import Labels, all_classes, as_labels
+from ladybayes.tables.labels import Labels, all_classes, as_labels, labelled
 from ladybayes.tables.schema import Schema
 from ladybayes.tables.table import Table
 from ladybayes.threads import limited_to
@@ -94,7 +94,12 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of labelled rows that are predicted right. An abstention is not right."""
         predicted = self.predict(X)
-        labels = as_labels(y, len(predicted), sample_weight)
+        by_name = isinstance(y, str) or isinstance(sample_weight, str)
+        labels = (
+            labelled(X, y, sample_weight)[1]
+            if by_name
+            else as_labels(y, len(predicted), sample_weight)
+        )
         right = labels.classes.astype(object)[labels.codes] == predicted.astype(object)
         return float(np.average(right, weights=labels.weights))
 
@@ -151,11 +156,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """Refuse a whole target that this estimator should not be given."""
 
     def _rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Table, Labels]:
-        table = as_table(X)
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
-        return table, as_labels(y, len(table), sample_weight)
+        return labelled(X, y, sample_weight)
 
     def _scored(self, score: Callable[[Model, Any], Array], X: Any) -> Array:
         with limited_to(self.n_jobs):

@@ -113,7 +113,8 @@ class Chooser:
         for spread, shape in zip(spreads, self._best_shapes(spreads, most_bins), strict=True):
             best = self._as_codes(spread, most_bins, shape) or shape
             notes = (*best.notes, *remarks.unmeasured_zeros(spread, sample))
-            choices[spread.column] = replace(best, notes=notes)
+            is_noise = remarks.is_long_identifier(spread, sample, best.held_out.strength)
+            choices[spread.column] = remarks.IDENTIFIER if is_noise else replace(best, notes=notes)
         return choices
 
     def _best_shapes(self, spreads: list[Spread], most_bins: int) -> Iterator[Choice]:

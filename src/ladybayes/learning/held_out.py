@@ -19,11 +19,12 @@ from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import Table
+from ladybayes.tables.table import SparseTable, Table
 
 _MOST_EVIDENCE = 12_000_000  # rows x classes x terms that are judged
 _FEWEST_JUDGED = 200
 _FOLDS = 5
+_MOST_COPIES = 20  # of a row of measurements, on average, that a whole weight is taken to count
 _FEWEST_RESCALED = 100  # rows; fewer are more likely a table of totals
 
 
@@ -33,7 +34,9 @@ def as_single_rows(sample: Sample) -> Sample:
     Else most of a heavy row would stay in the counts when it is held out, and vouch for itself.
     """
     labels, weights = sample.labels, sample.labels.weights
-    if weights is None or len(weights) < _FEWEST_RESCALED or (weights == weights.round()).all():
+    if weights is None or len(weights) < _FEWEST_RESCALED:
+        return sample
+    if (weights == weights.round()).all() and not _is_survey(sample):
         return sample
     shares = weights / labels.counts[labels.codes]
     typical = np.bincount(labels.codes, weights * shares)
@@ -41,6 +44,23 @@ def as_single_rows(sample: Sample) -> Sample:
     row_weight = float(weights.sum() / rescaled.sum())
     labels = Labels(labels.classes, labels.codes, rescaled)
     return Sample(sample.table, labels, sample.class_counts / row_weight, row_weight)
+
+
+def _is_survey(sample: Sample) -> bool:
+    """Whether each row is one person or thing that stands for many, though its weight is whole.
+
+    Dozens of rows do not agree on measurements, so such weights do not come from counting copies.
+    In a table of totals, each set of values comes once for each class.
+    """
+    table = sample.table
+    if sample.labels.row_weights.mean() <= _MOST_COPIES or isinstance(table, SparseTable):
+        return False
+    numbers = tuple(name for name in table.names if table.holds_numbers(name))
+    cells = np.nan_to_num(table.grid(numbers).by_column(slice(None)))
+    if not any(len(np.unique(column)) > _MOST_COPIES for column in cells):
+        return False
+    others = [table.categories(name).codes for name in table.names if not table.holds_numbers(name)]
+    return bool(np.unique([*cells, *others], axis=1).shape[1] > 0.75 * len(table))
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ NO_WEIGHT = "weight 0: it adds nothing to the other columns"
 GIVEAWAY = "it alone gives the label away: check that it is known before the label is"
 
 _FEWEST_TO_JUDGE = 20  # rows
+_SLIPS = 0.02  # the share of an identifier's rows that may repeat another's
+_LEAST_LONG, _LUCK = 100_000, 5.0  # a column of noise seldom gains so many nats
 _DECISIVE = 0.9  # of the prior's log loss
 
 
@@ -29,12 +31,30 @@ def reason_to_ignore_numbers(spread: Spread, sample: Sample) -> str | None:
         return EMPTY
     if len(values) == 1:
         return None if np.isnan(table.floats(spread.column)).any() else CONSTANT
-    if len(values) < len(table) or table.kind(spread.column) is Kind.DATE or not spread.is_whole:
+    if table.kind(spread.column) is Kind.DATE or not spread.is_whole:
         return None
-    # So many measurements in so narrow a range would almost surely have repeated a value.
-    rows, span = len(values), float(values[-1]) - float(values[0]) + 1
-    log_chance = np.log1p(-np.arange(rows) / span).sum()
+    # So many measurements in so narrow a range would almost surely have repeated more often.
+    rows, span = _filled_rows(spread, sample), float(values[-1]) - float(values[0]) + 1
+    repeats = rows - len(values)
+    if repeats > _SLIPS * rows:
+        return None
+    log_chance = np.log1p(-np.arange(len(values)) / span).sum()
+    log_chance += repeats * math.log(rows * len(values) / span + 1) - math.lgamma(repeats + 1)
     return ROW_NUMBER if log_chance < math.log(1e-3) else None
+
+
+def is_long_identifier(spread: Spread, sample: Sample, strength: float) -> bool:
+    """Whether these are long whole numbers, such as phone numbers, that say nothing of the class."""
+    values = spread.values
+    if len(values) < _FEWEST_TO_JUDGE or values[0] < _LEAST_LONG or not spread.is_whole:
+        return False
+    is_number = sample.table.kind(spread.column) is Kind.NUMBER
+    rows = _filled_rows(spread, sample)
+    return is_number and len(values) >= (1 - _SLIPS) * rows and strength * rows < _LUCK
+
+
+def _filled_rows(spread: Spread, sample: Sample) -> int:
+    return int(np.isfinite(sample.table.floats(spread.column)).sum())
 
 
 def reason_to_ignore_categories(categories: Categories) -> str | None:
@@ -43,7 +63,7 @@ def reason_to_ignore_categories(categories: Categories) -> str | None:
         return EMPTY
     if len(names) == 1 and codes.min() == 0:
         return CONSTANT
-    return IDENTIFIER if len(names) >= max(0.98 * len(codes), _FEWEST_TO_JUDGE) else None
+    return IDENTIFIER if len(names) >= max((1 - _SLIPS) * len(codes), _FEWEST_TO_JUDGE) else None
 
 
 def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:

@@ -47,6 +47,8 @@ class Plan:
     notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     ignored: Schema = field(default_factory=dict, compare=False)
     rows_seen: float | None = field(default=None, compare=False)  # None if no choice needed rows
+    # How the training file wrote each column, such as its decimal mark, for reading new files.
+    spellings: Mapping[str, Mapping[str, str]] = field(default_factory=dict, compare=False)
 
     @property
     def adds_up(self) -> bool:

@@ -26,6 +26,8 @@ def require_sound(model: Model) -> None:
     _require(all(isinstance(kind, Kind) for kind in plan.schema.values()), "column kinds")
     _require(all(map(_are_texts, plan.notes.values())), "notes")
     _require(_are_texts(tuple(plan.ignored.keys())) and type(tallies.unlabelled) is int, "notes")
+    spellings = [(*own.keys(), *own.values()) for own in plan.spellings.values()]
+    _require(all(map(_are_texts, spellings)), "spellings")
     _require(np.isfinite([*plan.offsets.values(), plan.rows_seen or 0]).all(), "offsets")
     _require(len(set(tallies.classes)) == n_classes and tallies.classes.ndim == 1, "classes")
     _require(_are_counts(tallies.counts, (n_classes,)), "class counts")

@@ -56,6 +56,8 @@ def _wrap(data: Any) -> Table:
 
 
 def _from_array(array: Any) -> Table:
+    if array.dtype.names and array.ndim == 1:
+        return _from_columns({name: array[name] for name in array.dtype.names})
     _require_matrix(array)
     if array.dtype.kind in "fiub" and isinstance(array, np.ma.MaskedArray):
         array = np.ma.filled(array.astype(np.float64), np.nan)

@@ -13,8 +13,9 @@ from ladybayes.errors import DataError, not_found
 from ladybayes.limits import MAX_CLASSES
 from ladybayes.tables.columns import Strings
 from ladybayes.tables.conversion import as_column
-from ladybayes.tables.frames import is_a
+from ladybayes.tables.frames import as_table, is_a
 from ladybayes.tables.names import category_name, class_name, is_missing
+from ladybayes.tables.table import Table
 
 _NO_WEIGHTS = np.empty(0)
 
@@ -79,6 +80,15 @@ def as_labels(y: Any, n_rows: int, sample_weight: Any = None) -> Labels:
     return Labels(classes, np.maximum(codes, 0), weights, n_rows - int(labelled.sum()))
 
 
+def labelled(X: Any, y: Any, sample_weight: Any = None) -> tuple[Table, Labels]:
+    """A table and its labels. `y` and `sample_weight` may each name one of its columns."""
+    table = as_table(X)
+    if named := [given for given in (y, sample_weight) if isinstance(given, str)]:
+        y, sample_weight = (table.raw(x) if isinstance(x, str) else x for x in (y, sample_weight))
+        table = table.select(tuple(name for name in table.names if name not in named))
+    return table, as_labels(y, len(table), sample_weight)
+
+
 def joined_labels(batches: Sequence[Labels]) -> Labels:
     """Put labels end to end."""
     classes = all_classes(*(batch.classes for batch in batches))
@@ -122,9 +132,20 @@ def sorted_classes(labels: Iterable[Any]) -> Array:
         distinct = sorted(distinct)
     except TypeError:
         distinct = sorted(distinct, key=lambda label: (type(label).__name__, str(label)))
+        by_name: dict[str, Any] = {}
+        for label in distinct:
+            if (twin := by_name.setdefault(class_name(label), label)) is not label:
+                raise DataError(
+                    f"The labels {_plain(twin)!r} and {_plain(label)!r} differ only in type. "
+                    "Give all labels as numbers, or all as text."
+                ) from None
     if all(isinstance(label, int | float | np.generic) for label in distinct):
         return np.array(distinct)
     return np.fromiter(distinct, object, len(distinct))
+
+
+def _plain(label: Any) -> Any:
+    return label.item() if isinstance(label, np.generic) else label
 
 
 def refuse_continuous(classes: Array, counts: Floats) -> None:
@@ -172,6 +193,11 @@ def _encode(y: Any) -> tuple[Array, Codes]:
         return classes.astype(str) if are_texts else classes, codes
     if is_a(y, "polars", "Series") or isinstance(y, pa.Array | pa.ChunkedArray):
         return _encode_arrow(y if isinstance(y, pa.Array) else pa.chunked_array(y))
+    if is_a(getattr(y, "dtype", None), "pandas", "CategoricalDtype"):
+        coded = getattr(y, "array", y)
+        used, codes = _encode_numbers(np.append(coded.codes, -1))  # -1 is pandas' missing label
+        classes, recoding = _encode(coded.categories[used[1:]].to_series())
+        return classes, np.append(np.int32(-1), recoding).take(codes[:-1])
     if hasattr(y, "__arrow_array__"):
         return _encode_arrow(y.__arrow_array__())
     if is_a(y, "pandas", "Series") and not isinstance(y.dtype, np.dtype):
