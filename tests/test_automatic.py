@@ -6,7 +6,7 @@ import pytest
 from faraway.datasets import pima
 from sklearn.metrics import log_loss
 
-from ladybayes import NaiveBayes
+from ladybayes import NaiveBayes, evaluate
 
 
 @pytest.fixture
@@ -168,7 +168,7 @@ def test_the_summary_points_out_unmeasured_zeros(rng):
 
 @pytest.mark.parametrize("slip", [np.nan, 1])
 def test_a_row_number_with_a_slip_is_still_ignored(slip):
-    model = lb.NaiveBayes().fit({"id": np.r_[slip, 1:600]}, np.arange(600) // 200)
+    model = NaiveBayes().fit({"id": np.r_[slip, 1:600]}, np.arange(600) // 200)
     assert model.summary()["family"].to_list() == ["ignore"]
 
 
@@ -178,13 +178,13 @@ def test_long_numbers_are_ignored_unless_they_predict():
         "phone": random.integers(10**9, 10**10, 600),
         "price": random.integers(10**8, size=600) + 10**7 + 4 * 10**7 * y,
     }
-    assert list(lb.NaiveBayes().fit(X, y).schema_) == ["price"]
+    assert list(NaiveBayes().fit(X, y).schema_) == ["price"]
 
 
 def test_whole_survey_weights_are_not_taken_for_copies(diabetes):
     weights = np.random.default_rng(0).integers(500, 3000, len(diabetes))
     losses = [
-        lb.evaluate(lb.NaiveBayes(), diabetes, "Outcome", folds=4, sample_weight=each).log_loss.mean
+        evaluate(NaiveBayes(), diabetes, "Outcome", folds=4, sample_weight=each).log_loss.mean
         for each in (weights, None)
     ]
     assert losses[0] < 1.1 * losses[1]

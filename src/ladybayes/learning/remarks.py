@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ladybayes.arrays import EXACT_IN_FLOAT
 from ladybayes.learning.binning import Spread
 from ladybayes.learning.sampling import Sample
 from ladybayes.tables.schema import Kind
@@ -44,9 +45,10 @@ def reason_to_ignore_numbers(spread: Spread, sample: Sample) -> str | None:
 
 
 def is_long_identifier(spread: Spread, sample: Sample, strength: float) -> bool:
-    """Whether these are long whole numbers, such as phone numbers, that say nothing of the class."""
+    """Whether these are long whole numbers, such as phone numbers, that do not tell the class."""
     values = spread.values
-    if len(values) < _FEWEST_TO_JUDGE or values[0] < _LEAST_LONG or not spread.is_whole:
+    is_long = _LEAST_LONG <= values[0] <= values[-1] < EXACT_IN_FLOAT
+    if len(values) < _FEWEST_TO_JUDGE or not is_long or not spread.is_whole:
         return False
     is_number = sample.table.kind(spread.column) is Kind.NUMBER
     rows = _filled_rows(spread, sample)
