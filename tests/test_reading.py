@@ -162,6 +162,7 @@ def test_globs_and_lists_match_columns_by_name(tmp_path):
         (CLEAN.replace("count", "amount"), "more than one column named 'amount'"),
         ("a;b\n1.234;x\n950;y\n", "'1.234' at line 2 .*--decimal"),
         ("a,b\n01/02/2024,x\n", "--date-order"),
+        ("id,,,y\np,q,r,s\nt,u,v,w\nt,u,v,w\n", "Line 1 .* may be the header.*--header-row"),
         ("", "is empty"),
         (HEADER, "no rows"),
         (SAVED["gzip"][:-20], "damaged gzip"),
@@ -198,6 +199,7 @@ def test_only_local_files_that_exist(tmp_path):
 def test_options_settle_what_is_open(read, caplog):
     assert read("a;b\n1.234;x\n", decimal=",")["a"].item() == 1234
     assert read("a,b\n01/02/2024,x\n", date_order="mdy")["a"].item() == datetime.date(2024, 1, 2)
+    assert read("a,b\n24-01-15,x\n", date_order="ymd")["a"].item() == datetime.date(2024, 1, 15)
     assert read("\n".join(LINES), no_header=True).columns[::5] == ["column_1", "column_6"]
     assert read("5,3\n1,2\n3,4\n", header_row=1).columns == ["5", "3"]
     assert read("a b\n1 2\n", separator=" ").rows() == [(1, 2)]
@@ -222,10 +224,41 @@ def test_unusual_headers_are_headers(read, header):
     assert len(read(header + "\n" + "7,1.5,x\n8,2.5,y\n" * 3)) == 6
 
 
-@pytest.mark.parametrize("top", ["Title\n", "# one, two, three\n#\n", "By,Ann\nOn,2024-01-02\n\n"])
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Title\n",
+        "# one, two, three\n#\n",
+        "By,Ann\nOn,2024-01-02\n\n",
+        "Report,2024\n",
+        "# by x, y\n",
+    ],
+)
 def test_lines_above_a_narrow_table(read, top, caplog):
     assert read(top + "a,b\n1,x\n2,y\n").rows(named=True)[0] == {"a": 1, "b": "x"}
     assert "as the header" in caplog.text
+
+
+def test_commas_in_the_names_of_a_semicolon_file(read):
+    table = read("w, kg;h, cm\n1,5;2,5\n3,5;4,5\n")
+    assert (table.columns, table.rows()) == (["w, kg", "h, cm"], [(1.5, 2.5), (3.5, 4.5)])
+
+
+def test_one_column_of_sentences(read):
+    lines = ["hello, you", "bye", "well, so", "ok, then"]
+    assert read("\n".join(["text", *lines]))["text"].to_list() == lines
+
+
+def test_ticked_boxes_are_no_decimals_unless_another_column_has_decimal_commas(read):
+    assert read('v,w\n"1,2",1\n"1,3",2\n2,3\n')["v"].to_list() == ["1,2", "1,3", "2"]
+    assert read('v,w\n"1,2","0,25"\n"1,3",2\n2,3\n')["v"].to_list() == [1.2, 1.3, 2]
+
+
+def test_clock_times_are_shares_of_a_day_in_text_and_in_workbooks(read, tmp_path):
+    times = pl.DataFrame({"at": [datetime.time(6), datetime.time(8, 15)], "y": ["a", "b"]})
+    times.write_excel(tmp_path / "times.xlsx")
+    for table in read(times.write_csv()), read_table(tmp_path / "times.xlsx"):
+        assert table["at"].to_list() == [0.25, 0.34375]
 
 
 def test_a_row_may_equal_a_header_of_numbers(read):

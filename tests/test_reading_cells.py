@@ -31,6 +31,11 @@ def days(*date):
         ["1.2.10", "1.3.11"],
         ["10-19", "20-29", "30-39"],
         ["+", "-"],
+        ["192.168.100.200", "10.100.200.100"],
+        ["1,2", "1,3", "2"],
+        ["1,2", "1,3", "2,4", "1,2,4"],
+        ["12%", "15", "20%"],
+        [f"20{year:02}-{year + 1:02}" for year in range(13)],
         ["nan", "inf"],
         [*HUNDRED, *(f"PC {number}" for number in range(30))],
         [],
@@ -51,6 +56,11 @@ def test_categories(cells):
         (["(3)", "4-", "−2", "１２"], [-3, -4, -2, 12]),
         (["$1,200", "-$4", "$0.5"], [1200, -4, 0.5]),
         (["12%", "0.5 %"], [0.12, 0.005]),
+        (["12%", "0"], [0.12, 0]),
+        (
+            ["06:00", "8:15", "6:00 PM", "12:00:36 am", "NA"],
+            [0.25, 0.34375, 0.75, 1 / 2400, np.nan],
+        ),
         (["1.5 kg", "2.5 kg", "3 kg"], [1.5, 2.5, 3]),
     ],
 )
@@ -68,6 +78,8 @@ def test_numbers(cells, numbers):
         ["1.5", "2.5", "3.25", "about 4"],
         ["1.5", "2.5", "3.25", "4,5"],
         ["1.5 kg", "2.5 kg", "3.5 kg", "4 lb"],
+        ["12%", "13%", "20%", "15"],
+        ["8:15", "9:30", "10:45", "11"],
         ["$1.5", "$2.5", "$3.5", "€4"],
     ],
 )
@@ -78,6 +90,7 @@ def test_a_stray_among_numbers_is_refused_with_its_place(cells):
     assert (caught.value.position, caught.value.cell) == (len(cells) - 1, cells[-1])
     placed = pickle.loads(pickle.dumps(caught.value.at("row 7")))
     assert f"'c' holds {cells[-1]!r} at row 7" in str(placed)
+    assert "families={'c': 'categorical'}" in str(placed)
 
 
 def test_a_common_word_among_a_few_numbers_is_a_category():
@@ -91,6 +104,7 @@ def test_a_common_word_among_a_few_numbers_is_a_category():
         "2024-01-31",
         "2024/1/31",
         "2024年1月31日",
+        "24年1月31日",
         "31/01/2024",
         "1/31/24",
         "31.01.2024",
@@ -130,3 +144,27 @@ def test_many_moments_are_read_as_each_is_alone():
     cells = arrow_strings([*(f"{m:%m/%d/%Y %I:%M %p}" for m in moments), "1/2/2024", None])
     expected = [*(days(*moment.timetuple()[:5]) for moment in moments), days(2024, 1, 2), np.nan]
     np.testing.assert_array_equal(parse_dates(cells, "c"), expected)
+
+
+@pytest.mark.parametrize("cell", ["2024-03", "2024/3", "2024年3月", "03/2024", "Mar 2024"])
+def test_a_month_is_its_first_day(cell):
+    assert guess_kind(arrow_strings([cell]), "c") is Kind.DATE
+    assert parse_dates(arrow_strings([cell]), "c") == [days(2024, 3, 1)]
+
+
+@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%y/%m/%d", "%y.%m.%d", "%d/%m/%y", "%d.%m.%y"])
+def test_a_short_year_is_found_at_either_end(spelling):
+    dates = [(2024, 1, 15), (2024, 2, 20), (2023, 12, 31)]
+    cells = arrow_strings([datetime.date(*date).strftime(spelling) for date in dates])
+    assert guess_kind(cells, "c") is Kind.DATE
+    assert parse_dates(cells, "c").tolist() == [days(*date) for date in dates]
+
+
+@pytest.mark.parametrize("cells", [["24-01-15"], ["31/12/05", "31/12/15", "31/12/24"]])
+def test_a_short_year_that_may_be_at_either_end_is_refused(cells):
+    with pytest.raises(BadCell, match="--date-order dmy or ymd"):
+        parse_dates(arrow_strings(cells), "c")
+
+
+def test_a_few_time_slots_are_categories():
+    assert guess_kind(arrow_strings(["08:00", "12:30"]), "c", np.full(2, 50)) is Kind.CATEGORY

@@ -28,7 +28,7 @@ class ReadingOptions:
     encoding: Annotated[str | None, Option(metavar="NAME", help="Such as gbk or cp1252.")] = None
     separator: Annotated[str | None, Option(metavar="CHAR", help="Between cells, or tab.")] = None
     decimal: Annotated[str | None, Option(metavar=".|,", help="The decimal mark.")] = None
-    date_order: Annotated[str | None, Option(metavar="dmy|mdy", help="For 01/02/2024.")] = None
+    date_order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="For 01/02/24.")] = None
     missing: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A cell that means no value. Repeatable.")
     ] = None

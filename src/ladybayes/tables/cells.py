@@ -3,26 +3,37 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from ladybayes.arrays import Array, Floats, Mask
 from ladybayes.errors import DataError
-from ladybayes.tables.dates import MICROSECONDS_A_DAY, DateOrder, date_order, has_order, read_dates
+from ladybayes.tables.dates import (
+    MICROSECONDS_A_DAY,
+    DateOrder,
+    has_order,
+    likely_orders,
+    read_dates,
+)
 from ladybayes.tables.numerals import (
     BLANKS,
+    CLOCK,
     decimal_mark,
+    may_be_choices,
     read_numbers,
     read_plain_numbers,
     shared_unit,
 )
 from ladybayes.tables.schema import Kind
-from ladybayes.tables.strings import Floats, Mask, as_mask, matches, plain_forms, without
+from ladybayes.tables.strings import as_mask, matches, plain_forms, without
 
 FEW_VALUES = 20
 """So many distinct numbers could still be the names of categories."""
 
 CODE = r"^\s*(0\d+|\d{16,})\s*$"
 
-_MAY_BE_VALUE = r"^\W{0,6}[\d０-９]|^\s*[A-Za-z]{3,9}[-., ].*\d[-, a-z]+\d\d"
+_MAY_BE_VALUE = r"^\W{0,6}[\d０-９]|^\s*[A-Za-z]{3,9}[-., ](.*\d[-, a-z]+\d\d|\d{4})"
+_OCTET = r"(1?\d?\d|2[0-4]\d|25[0-5])"
+_IP_ADDRESS = rf"^{_OCTET}(\.{_OCTET}){{3}}$"
+_SEASON = r"^\d{4}[-/]\d\d$"
 _OPEN_ENDED = r"(?i)^[<>≤≥]=? ?[\d.]+$|^[\d.]+ ?(\+|(or )?more|plus|以上|以下)$"
 
 
@@ -44,7 +55,7 @@ class BadCell(DataError):
         return f"Column {self.column!r} holds {cell!r}{where}, {self.problem}"
 
 
-def guess_kind(cells: pa.Array, column: str, counts: NDArray[np.generic] | None = None) -> Kind:
+def guess_kind(cells: pa.Array, column: str, counts: Array | None = None) -> Kind:
     """Decide whether text cells are numbers, dates or categories.
 
     `counts` is how often each cell occurs. Numbers with a stray word are still numbers, so that
@@ -89,14 +100,16 @@ def parse_dates(cells: pa.Array, column: str, order: DateOrder | None = None) ->
 
 def parse_moments(cells: pa.Array, column: str, order: DateOrder | None = None) -> Floats:
     """Read dates as `parse_dates` does, but in whole microseconds."""
-    may_be_ambiguous = order is None and has_order(cells)
-    if may_be_ambiguous:
-        order = date_order(cells)
-    moments = read_dates(cells, order or "dmy")
+    likeliest, *others = [order] if order else likely_orders(cells)
+    moments = read_dates(cells, likeliest)
     _refuse_unread(cells, column, moments, "a date")
-    if may_be_ambiguous and order is None:
-        problem = "which may have the day or the month first. Give --date-order dmy or mdy."
-        refuse_first(np.abs(moments - read_dates(cells, "mdy")) > 0, cells, column, problem)
+    if others and has_order(cells):
+        differs = [np.abs(moments - read_dates(cells, other)) > 0 for other in others]
+        problem = (
+            "in which the order of day, month and year is not plain. Give --date-order "
+            f"{' or '.join([likeliest, *others])} (in Python, date_order= to read_table)."
+        )
+        refuse_first(np.any(differs, axis=0), cells, column, problem)
     return moments
 
 
@@ -111,27 +124,36 @@ def _refuse_unread(cells: pa.Array, column: str, values: Floats, wanted: str) ->
     unread = np.isnan(values)
     if unread.any():
         problem = (
-            f"which is not {wanted}. Correct the cell, name it with --missing if it means "
-            "'no value', or train with the column as categories (--categories)."
+            f"which is not {wanted} like the column's others. Correct the cell, name it with "
+            "--missing if it means 'no value', or train with the column as categories "
+            "(--categories). In Python, make the cell None, or fit with "
+            f"families={{{column!r}: 'categorical'}}."
         )
         refuse_first(unread & ~blanks(cells), cells, column, problem)
 
 
-def _kind_of_mixture(cells: pa.Array, counts: NDArray[np.generic]) -> Kind:
+def _kind_of_mixture(cells: pa.Array, counts: Array) -> Kind:
     rows = counts.astype(np.float64)
     filled = ~blanks(cells)
     numbers = read_numbers(cells, decimal_mark(cells) or ".")
     is_number = ~np.isnan(numbers)
     words = filled & ~is_number
+    if may_be_choices(cells):
+        return Kind.CATEGORY
     if words.sum() > is_number.sum():
-        is_date = ~np.isnan(read_dates(cells, date_order(cells) or "dmy"))
-        return Kind.DATE if _are_strays(filled & ~is_date, is_date, rows) else Kind.CATEGORY
+        is_date = ~np.isnan(read_dates(cells, likely_orders(cells)[0]))
+        strays = filled & ~is_date
+        if (strays & matches(cells, _SEASON)).any():
+            return Kind.CATEGORY  # beside 2012-13, 2011-12 is no December
+        return Kind.DATE if _are_strays(strays, is_date, rows) else Kind.CATEGORY
 
     distinct = np.unique(numbers[is_number])
     many = len(distinct) > FEW_VALUES
     measured = len(distinct) >= 3 and bool((distinct != np.rint(distinct)).any())
-    if not is_number.any() or are_codes(cells):
+    if matches(cells, _IP_ADDRESS)[is_number].all() or are_codes(cells):
         return Kind.CATEGORY
+    if not many and rows[matches(cells, CLOCK)].sum() >= 4 * len(distinct):
+        return Kind.CATEGORY  # a few time slots
     if not (many or measured) and any(map(str.isalpha, shared_unit(cells))):
         return Kind.CATEGORY  # such as 10 days, 20 days
     if not words.any():

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ladybayes.tables.strings import Floats, as_floats, from_mask, matches, plain_forms, without
+from ladybayes.arrays import Floats
+from ladybayes.tables.strings import as_floats, from_mask, matches, plain_forms, without
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 MICROSECONDS_A_DAY = 86_400_000_000
 
 _MANY = 1000
@@ -26,8 +27,13 @@ _UNMISTAKABLE = [
     rf"(?P<year>\d{{4}})[-/.年]{_MONTH}[-/.月]{_DAY}日?",
     rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|\.)?[- /]?{_MONTH_NAME},?[- /]?{_YEAR}",
     rf"{_WEEKDAY}{_MONTH_NAME}[- ]{_DAY}(?:st|nd|rd|th)?,?[- ]{_YEAR}",
+    rf"(?P<year>\d\d)年{_MONTH}月{_DAY}日",
+    # A month stands for its first day.
+    rf"(?P<year>\d{{4}})[-/年]{_MONTH}月?(?P<day>)",
+    rf"{_MONTH}/(?P<year>\d{{4}})(?P<day>)",
+    rf"{_MONTH_NAME}[- ](?P<year>\d{{4}})(?P<day>)",
 ]
-_BY_ORDER = {
+_BY_ORDER: dict[DateOrder, list[str]] = {
     # With points, only 1.2.2024 and 01.02.24 are dates: 1.2.24 is as likely a version.
     "dmy": [
         rf"{_DAY}[-/]{_MONTH}[-/]{_YEAR}",
@@ -35,6 +41,10 @@ _BY_ORDER = {
         r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
     ],
     "mdy": [rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}", rf"{_MONTH}\.{_DAY}\.(?P<year>\d{{4}})"],
+    "ymd": [
+        rf"(?P<year>\d\d)[-/]{_MONTH}[-/]{_DAY}",
+        r"(?P<year>\d\d)\.(?P<month>\d\d)\.(?P<day>\d\d)",
+    ],
 }
 
 
@@ -71,7 +81,7 @@ def _codes(coded: pa.DictionaryArray) -> NDArray[np.intp]:
 
 def _read_each(cells: pa.Array, order: DateOrder) -> Floats:
     moments = np.full(len(cells), np.nan)
-    unread = matches(cells, r"\d.*[-/. 年a-z].*[-/., 月a-z]\d|^[a-z]{3}.*\d[-, a-z]+\d")
+    unread = matches(cells, r"\d[-/., 年a-z].*\d|^[a-z]{3}.*\d{4}")
     for spelling in [*_UNMISTAKABLE, *_BY_ORDER[order]]:
         if not unread.any():
             break
@@ -84,21 +94,47 @@ def _read_each(cells: pa.Array, order: DateOrder) -> Floats:
 
 
 def has_order(cells: pa.Array) -> bool:
-    """Tell whether any cell is spelled so that the order of day and month matters."""
+    """Tell whether any cell is spelled so that the order of day, month and year matters."""
     return bool(matches(cells, r"^\s*[\d０-９]{1,2}[-/.／] ?[\d０-９]{1,2}[-/.／]").any())
 
 
-def date_order(cells: pa.Array) -> DateOrder | None:
-    """Return the order under which more cells are dates, or None if it is a tie."""
-    cells = plain_forms(cells)
+def likely_orders(cells: pa.Array) -> list[DateOrder]:
+    """Return the orders that suit the cells best. There is one alone if the cells tell."""
     if not has_order(cells):
-        return None
-    day_first = np.isnan(read_dates(cells, "dmy")).sum()
-    month_first = np.isnan(read_dates(cells, "mdy")).sum()
-    if day_first == month_first:
-        # Wherever dates are written with points, the day comes first.
-        return "dmy" if matches(cells, r"^\d\d?\.\d").any() else None
-    return "dmy" if day_first < month_first else "mdy"
+        return list(_BY_ORDER)
+    read = {order: read_dates(cells, order) for order in _BY_ORDER}
+    unread = {order: np.isnan(moments).sum() for order, moments in read.items()}
+    orders = [order for order in read if unread[order] == min(unread.values())]
+    if "ymd" in orders[1:] and unread["ymd"] < len(cells):
+        others = orders[:-1]
+        if all(_has_days_for_years(read[order], read["ymd"]) for order in others):
+            return ["ymd"]
+        if any(_has_days_for_years(read["ymd"], read[order]) for order in others):
+            orders = others
+    # Wherever dates are written with points, the day is likeliest to come first.
+    has_points = matches(plain_forms(cells), r"^\d\d?\.\d").any()
+    return ["dmy"] if has_points and "dmy" in orders else orders
+
+
+def date_order(cells: pa.Array) -> DateOrder | None:
+    """Return the order of day, month and year, or None if the cells do not tell."""
+    order, *others = likely_orders(cells)
+    return None if others else order
+
+
+def _has_days_for_years(moments: Floats, rival: Floats) -> bool:
+    """Read from the wrong end, 24-01-15 and 24-02-20 are scattered over many years."""
+    days, rival_days = (each[each == each] // MICROSECONDS_A_DAY for each in (moments, rival))
+    dates = days.astype(np.int64).view("datetime64[D]")
+    day = np.timedelta64(1, "D")
+    # Monthly and yearly figures do span many years, on the first or last day of a month.
+    at_edge = (dates - day).astype("datetime64[M]") != (dates + day).astype("datetime64[M]")
+    return bool(np.ptp(days) > 3 * max(np.ptp(rival_days), 365) and not at_edge.all())
+
+
+def hours_of_day(hours: Floats, half: pa.Array) -> Floats:
+    """Count from midnight the hours whose `half` is am or pm."""
+    return np.where(matches(half, "[mM]"), hours % 12 + 12 * matches(half, "[pP]"), hours)
 
 
 def _microseconds(parts: pa.StructArray) -> Floats:
@@ -106,6 +142,7 @@ def _microseconds(parts: pa.StructArray) -> Floats:
         return np.nan_to_num(as_floats(without(parts.field(name), _MONTHS)))
 
     year, month, day, hour = part("year"), part("month"), part("day"), part("hour")
+    day = day + matches(parts.field("day"), "^$")
     if not month.any():
         names = pc.dictionary_encode(parts.field("month"))
         numbers = [
@@ -121,8 +158,7 @@ def _microseconds(parts: pa.StructArray) -> Floats:
     )
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_first - first) & (hour <= 24)
 
-    half = parts.field("half")
-    hour = np.where(matches(half, "m"), hour % 12 + 12 * matches(half, "p"), hour)
+    hour = hours_of_day(hour, parts.field("half"))
     zone = 60 * np.abs(part("zone")) + part("zone_minute")
     minutes = 60 * hour + part("minute") - np.where(matches(parts.field("zone"), "-"), -zone, zone)
     moments = (first + day - 1) * MICROSECONDS_A_DAY + np.rint(minutes * 6e7 + part("second") * 1e6)

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1 234,5 and (12) and 12% and $12 and 12 kg."""
+"""Numbers as people write them: 1,234.5 and 1 234,5 and (12) and 12% and $12 and 12 kg and 8:15."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.tables.strings import Floats, as_floats, matches, only_matching, plain_forms, without
+from ladybayes.arrays import Floats, Mask
+from ladybayes.tables.dates import hours_of_day
+from ladybayes.tables.strings import as_floats, matches, only_matching, plain_forms, without
 
 _BLANK_WORDS = "NA N/A n.a. <NA> NaN -NaN NaT null (null) none nil missing \\N ? ?? ??? - -- --- ."
 _SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!"
@@ -17,6 +19,11 @@ BLANKS = tuple(
     for case in (str, str.lower, str.upper, str.title)
 )
 """Missing among numbers or dates. Among words, each of these is a category like any other."""
+
+CLOCK = (
+    r"(?i)^(?P<hours>[01]?\d|2[0-4]):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)?$"
+)
 
 _CURRENCY = "[$€£¥₹₩₽]"
 _UNIT = r"(?: [A-Za-z°μ][A-Za-z/0-9]{0,9}|[kmc]?[gm]|m?[ls]|h|°[CF]?| ?\p{Han}{1,2})"
@@ -43,6 +50,8 @@ def read_plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
 def read_numbers(cells: pa.Array, decimal: str) -> Floats:
     """Read each cell with this decimal mark, giving NaN where it is not a number."""
     cells = plain_forms(cells)
+    is_clock = matches(cells, CLOCK)
+    times = _shares_of_a_day(cells) if is_clock.any() else ()
     if unit := shared_unit(cells):
         escaped = re.escape(unit.strip())
         cells = pc.replace_substring_regex(cells, rf"^([-+(]?){escaped} ?| ?{escaped}$", r"\1")
@@ -53,13 +62,29 @@ def read_numbers(cells: pa.Array, decimal: str) -> Floats:
 
     # A thousands mark counts only between whole groups: 1,234,567, or 12,34,567 as in India.
     mark = "[,' ’]" if decimal == "." else "[.' ’]"
-    grouped = rf"^[-+]?[1-9]\d{{0,2}}({mark}\d{{2,3}})*{mark}\d{{3}}(\{decimal}\d*)?$"
+    grouped = rf"^[-+]?[1-9](\d{{0,2}}({mark}\d{{3}})+|\d?(,\d\d)+,\d{{3}})(\{decimal}\d*)?$"
     ungrouped = pc.replace_substring_regex(cells, mark, "")
     cells = pc.if_else(pc.match_substring_regex(cells, grouped), ungrouped, cells)
     if decimal == ",":
         cells = pc.replace_substring(only_matching(cells, r"^[^.]*$"), ",", ".")
     numbers = as_floats(only_matching(cells, _PLAIN))
-    return np.where(percent, numbers / 100, numbers)
+    numbers = np.where(percent, numbers / 100, numbers)
+    numbers[is_clock] = times
+    return _on_one_scale(_on_one_scale(numbers, percent), is_clock)
+
+
+def _shares_of_a_day(cells: pa.Array) -> Floats:
+    """Read the cells that are clock times, and leave out the others."""
+    *fields, half = pc.extract_regex(cells, CLOCK).drop_null().flatten()
+    hours, minutes, seconds = (np.nan_to_num(as_floats(without(each, ()))) for each in fields)
+    return (3600 * hours_of_day(hours, half) + 60 * minutes + seconds) / 86_400
+
+
+def _on_one_scale(numbers: Floats, is_marked: Mask) -> Floats:
+    """Beside 12%, a bare 15 may be 15% or 1500%. So cells in the rarer form are not numbers."""
+    telling = np.abs(numbers) > 0
+    mostly_marked = 2 * (is_marked & telling).sum() >= telling.sum()
+    return np.where(telling & (is_marked != mostly_marked), np.nan, numbers)
 
 
 def shared_unit(cells: pa.Array) -> str:
@@ -93,3 +118,12 @@ def decimal_mark(cells: pa.Array) -> str | None:
         return "."
     point, comma = (np.isnan(read_numbers(cells, mark)).sum() for mark in ".,")
     return None if point == comma else "." if point < comma else ","
+
+
+def may_be_choices(cells: pa.Array) -> bool:
+    """Tell whether cells such as 1,3 and 2 and 2,4,5 could all list the boxes that were ticked."""
+    if not pc.match_substring(cells, ",").true_count:
+        return False
+    rising = "".join(f"(?:{digit},?)?" for digit in range(1, 10))
+    is_list = matches(cells, r"^\d(,\d)*$") & matches(cells, f"^{rising}$")
+    return bool(is_list[matches(cells, r"\d")].all())

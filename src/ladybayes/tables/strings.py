@@ -10,10 +10,8 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from ladybayes.arrays import Floats, Mask
 
 
 def as_mask(flags: pa.Array) -> Mask:

@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from ladybayes.errors import DataError
@@ -35,8 +35,10 @@ def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection
     given = options.separator or (declared and declared[1].decode())
     present = [mark for mark in _SEPARATORS if mark.encode() in sample.data]
     splits = {mark: _filled_rows(sample, mark) for mark in given or present or ","}
-    separator = max(splits, key=lambda mark: _fit(splits[mark], mark, wanted))
+    separator = max(splits, key=lambda mark: _fit(splits[mark], mark, wanted, options.no_header))
     table = splits[separator]
+    if separator == "," and not given and _is_prose(table):
+        separator, table = NO_SEPARATOR, _filled_rows(sample, NO_SEPARATOR)
     if not table:
         problem = "opens a quote and never closes it" if b'"' in sample.data else "is empty"
         raise DataError(f"{name} {problem}.")
@@ -51,7 +53,7 @@ def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection
     elif any(matches):
         start = matches.index(max(matches))
     else:
-        start = _header_position(table, width)
+        start = _header_position(table, width, name)
         _require_header(table[start], table[start + 1 :], name)
     header, body = table[start], table[start + 1 :]
     if start:
@@ -90,18 +92,34 @@ def _matches(row: Row, wanted: Collection[str]) -> int:
     return len({key for key in map(name_key, row.cells) if key in wanted}) if wanted else 0
 
 
-def _fit(table: Sequence[Row], separator: str, wanted: Collection[str]) -> tuple[float, ...]:
+def _fit(
+    table: Sequence[Row], separator: str, wanted: Collection[str], no_header: bool
+) -> tuple[float, ...]:
     """Rank a separator by the names that it finds, and then by how evenly it cuts the rows."""
     width = _usual_width(table)
     even = [row.cells for row in table if len(row.cells) == width]
-    cuts_numbers = separator == "," and all(
+    cuts_numbers = all(
         left[-1:].isdigit() and right[:1].isdigit() for row in even for left, right in pairwise(row)
     )
+    # Names and numbers often hold commas. Another mark is seldom in the header and every row too.
+    yields_a_tie = separator == "," and (cuts_numbers or not no_header)
     found = max((_matches(row, wanted) for row in table), default=0)
-    return found, width > 1, len(even), not cuts_numbers, width
+    return found, width > 1, len(even), not yields_a_tie, width
 
 
-def _header_position(table: Sequence[Row], width: int) -> int:
+def _is_prose(table: Sequence[Row]) -> bool:
+    """Tell whether these are the lines of one column, cut at the commas of their sentences."""
+    widths = [len(row.cells) for row in table]
+    clauses = [cell for row in table for cell in row.cells[1:]]
+    return (
+        widths[:1] == [1]
+        and len(set(dropwhile(lambda width: width == 1, widths))) > 1
+        and all(cell.startswith(" ") for cell in clauses)
+        and not any(_VALUE.fullmatch(cell.strip()) for cell in clauses)
+    )
+
+
+def _header_position(table: Sequence[Row], width: int, name: str) -> int:
     """Step over titles, export details and rows of group names."""
     filled = [{n for n, cell in enumerate(row.cells) if cell.strip()} for row in table]
     used = set().union(*(filled[n] for n, row in enumerate(table) if len(row.cells) == width))
@@ -109,7 +127,11 @@ def _header_position(table: Sequence[Row], width: int) -> int:
     is_full = [
         own >= named and len(row.cells) <= width for own, row in zip(filled, table, strict=True)
     ]
-    if is_full[0] and len(used) > 2:
+    is_title = [
+        not full or (n < _MOST_TITLE_ROWS and _is_remark(row, table[n + 2 :]))
+        for n, (row, full) in enumerate(zip(table, is_full, strict=True))
+    ]
+    if not is_title[0] and len(used) > 2:
         return 0
     # Export details may be as wide as a narrow table, and then an empty line ends them.
     for position in range(1, min(len(table), _MOST_TITLE_ROWS)):
@@ -117,14 +139,28 @@ def _header_position(table: Sequence[Row], width: int) -> int:
         is_set_off = row.line > above[-1].line + 1 and any(
             _VALUE.fullmatch(cell.strip()) for title in above for cell in title.cells
         )
-        may_follow = is_set_off or not any(is_full[:position])
+        may_follow = is_set_off or all(is_title[:position])
         if is_full[position] and may_follow and _is_plainly_header(row, table[position + 1 :]):
             return position
     for position, (own, following) in enumerate(zip(filled, table[1:], strict=False)):
         is_sparse = 2 * len(own) <= len(used) and not is_full[position]
         if not is_sparse or _is_data(following, table[position + 2 :]):
             return position
+        cells = table[position].cells
+        if len(cells) == width and max(used) in own and not any(map(_VALUE.fullmatch, cells)):
+            raise DataError(
+                f"Line {table[position].line} of {name} may be the header, with names left blank, "
+                "or a title above it. Give the line of the column names with --header-row."
+            )
     return 0
+
+
+def _is_remark(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row is a comment, or has a number or date over a column of words."""
+    return row.cells[0].startswith("# ") or any(
+        _VALUE.fullmatch(top) and cells and not _are_values(cells)
+        for top, cells in _columns_under(row, below[:10])
+    )
 
 
 def _columns_under(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]]:

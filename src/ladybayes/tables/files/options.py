@@ -20,7 +20,7 @@ class ReadOptions:
     encoding : A text encoding that Python knows, such as "gbk" or "cp1252".
     separator : The character between cells, or "tab".
     decimal : The decimal mark, "." or ",".
-    date_order : "dmy" or "mdy", for dates such as 01/02/2024.
+    date_order : "dmy", "mdy" or "ymd", for dates such as 01/02/24.
     missing : Cells that mean "no value" in every column, such as "unknown" or "-999".
     categories : Columns to read as categories, whatever they look like.
     skip_bad_rows : Leave out, and count, rows with too few or too many cells.
@@ -32,7 +32,7 @@ class ReadOptions:
     encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     missing: Sequence[str] = ()
     categories: Sequence[str] = ()
     skip_bad_rows: bool = False
@@ -50,8 +50,8 @@ class ReadOptions:
             raise SettingError(f"--separator must be one ASCII character or 'tab', not {mark!r}.")
         if self.decimal not in (None, ".", ","):
             raise SettingError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise SettingError(f"--date-order must be dmy or mdy, not {self.date_order!r}.")
+        if self.date_order not in (None, "dmy", "mdy", "ymd"):
+            raise SettingError(f"--date-order must be dmy, mdy or ymd, not {self.date_order!r}.")
         if self.header_row is not None and (self.header_row < 1 or self.no_header):
             raise SettingError("--header-row counts from 1, and does not go with --no-header.")
         if self.encoding is not None:

@@ -8,13 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ladybayes.arrays import Floats
 from ladybayes.tables import cells as rules
-from ladybayes.tables.dates import DateOrder, date_order
+from ladybayes.tables.dates import DateOrder, date_order, likely_orders
 from ladybayes.tables.files.options import ReadOptions
-from ladybayes.tables.numerals import are_plain_decimals, decimal_mark, read_numbers
+from ladybayes.tables.numerals import (
+    are_plain_decimals,
+    decimal_mark,
+    may_be_choices,
+    read_numbers,
+    read_plain_numbers,
+)
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.strings import (
-    Floats,
     arrow_strings,
     as_floats,
     as_mask,
@@ -154,17 +160,26 @@ def settle(
     }
     decimals = {reading.decimal for reading in alone.values()} - {None}
     orders = {reading.order for reading in alone.values()} - {None}
+    has_decimal_commas = (
+        decimals == {","} or options.decimal == "," or (separator == ";" and not decimals)
+    )
     readings = {}
     for name, reading in alone.items():
+        cells = evidence[name].cells
+        if (
+            has_decimal_commas
+            and name not in known
+            and may_be_choices(cells)
+            and read_plain_numbers(cells, ",") is not None
+        ):
+            reading = Reading(Kind.NUMBER, ",", is_guess=True)
         if reading.kind is Kind.NUMBER and reading.decimal is None:
             # Between commas, a lone 1,234 has a thousands mark. Between semicolons, 1.234 may too.
-            is_usual = separator == "," or (
-                separator != ";" and not matches(evidence[name].cells, ",").any()
-            )
+            is_usual = separator == "," or (separator != ";" and not matches(cells, ",").any())
             decimal = next(iter(decimals)) if len(decimals) == 1 else "." if is_usual else None
             reading = replace(reading, decimal=decimal)
         if reading.kind is Kind.DATE and reading.order is None and len(orders) == 1:
-            reading = replace(reading, order=next(iter(orders)))
+            reading = replace(reading, order=next(iter(orders & {*likely_orders(cells)}), None))
         readings[name] = reading
     return readings
 

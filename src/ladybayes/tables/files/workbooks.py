@@ -25,6 +25,7 @@ def sheet_as_csv(path: Path, name: str, options: ReadOptions) -> bytes:
     def cells(text: pl.Series, number: pl.Series) -> pl.Series:
         is_rounded = text.str.contains(r"^-?(0|[1-9]\d*)(\.\d+)?$") & (number != number.floor())
         in_full = number.cast(pl.String).str.replace(".", options.decimal or ".", literal=True)
+        text = text.str.replace(r"^1899-12-3[01] ", "")  # a time of day is stored on day zero
         return in_full.zip_with(is_rounded.fill_null(False), text).alias(text.name)
 
     table = pl.DataFrame(list(map(cells, shown, exact)))
