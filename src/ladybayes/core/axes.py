@@ -12,9 +12,9 @@ import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.tables.cells import BLANKS
 from ladybayes.tables.memory import Grid
 from ladybayes.tables.names import category_name
+from ladybayes.tables.numerals import BLANKS
 from ladybayes.tables.table import Table
 from ladybayes.threads import by_column
 

@@ -98,7 +98,8 @@ def _are_enough(table: Table, labels: Labels) -> bool:
     if len(table) <= size:
         return False
     rows = np.bincount(labels.codes) if labels.weights is not None else labels.counts
-    return rows.sum() - rows.max() >= _FEWEST_IN_MINORITY or len(table) > _MOST_SAMPLES_KEPT * size
+    minority = float(rows.sum() - rows.max())
+    return minority >= _FEWEST_IN_MINORITY or len(table) > _MOST_SAMPLES_KEPT * size
 
 
 def _copy(table: Table) -> Table:
