@@ -188,3 +188,14 @@ def test_whole_survey_weights_are_not_taken_for_copies(diabetes):
         for each in (weights, None)
     ]
     assert losses[0] < 1.1 * losses[1]
+
+
+def test_names_and_addresses_that_do_not_predict_are_ignored(rng):
+    words = ["".join(rng.choice(list("aeioulmnrst"), 6)) for _ in range(80)]
+    names, y = [" ".join(rng.choice(words, 2)) for _ in range(300)], rng.integers(2, size=300)
+    X = {
+        "name": names,
+        "mail": [f"u{row % 280}@example.org" for row in range(300)],
+        "titled": [f"{['Mr', 'Ms'][label]} {name}" for label, name in zip(y, names, strict=True)],
+    }
+    assert list(NaiveBayes().fit(X, y).schema_) == ["titled"]

@@ -128,3 +128,21 @@ def test_forgotten_names_leave_the_model(tmp_path):
     model.forget([["secret"]], ["hidden"]).save(tmp_path / "m.lbm")
     assert model.classes_.tolist() == ["a", "b"]
     assert b"secret" not in (tmp_path / "m.lbm").read_bytes()
+
+
+def test_forgotten_names_leave_a_pair_too(tmp_path):
+    X = pl.DataFrame({"c": [*"ab" * 50, "secret"], "d": [*"aabb" * 25, "a"]})
+    model = lb.NaiveBayes(pairs=[("c", "d")]).fit(X, [0] * 50 + [1] * 51).forget(X[100:], [1])
+    model.save(tmp_path / "m.lbm")
+    assert b"secret" not in (tmp_path / "m.lbm").read_bytes()
+    assert lb.load(tmp_path / "m.lbm").partial_fit(X[100:], [1]).class_count_.tolist() == [50, 51]
+
+
+@pytest.mark.parametrize("priors", [[0.5, 0.5], {"a": 0.5, "b": 0.5}])
+def test_a_class_with_no_prior_is_refused_as_it_arrives(priors):
+    model = (
+        lb.NaiveBayes("gaussian", priors=priors).partial_fit([[1]], ["a"]).partial_fit([[5]], ["b"])
+    )
+    with pytest.raises(lb.SettingError, match="prior"):
+        model.partial_fit([[9]], ["c"])
+    assert model.classes_.tolist() == ["a", "b"]

@@ -224,3 +224,30 @@ def test_memory_is_the_output_and_a_block(order):
 
     assert peak(lambda: model.fit(X, y)) < 0.1 * X.nbytes
     assert peak(lambda: model.predict_proba(X)) < len(X) * 5 * 8 + 6e6
+
+
+@pytest.mark.parametrize("family", ["gaussian", "lognormal", "gamma"])
+@pytest.mark.parametrize("rare_rows", [1, 2, 3, 4, 5])
+def test_a_tiny_class_does_not_cost_the_columns_their_weights(family, rare_rows):
+    y = np.arange(2000) % 2
+    X = np.exp(np.random.default_rng(0).normal(1.5 * y[:, None], size=(2000, 3)) / 4)
+    y[:rare_rows] = 2
+    assert lb.NaiveBayes(family).fit(X, y).score(X, y) > plain(family).fit(X, y).score(X, y) - 0.01
+    assert lb.NaiveBayes(family).fit(G, GY).predict_proba([[2]])[0, 0] > 0.95
+
+
+def test_a_class_that_is_constant_but_for_one_row():
+    y = np.arange(200) % 2
+    X = np.where(y, np.random.default_rng(0).normal(3, 1, 200), 0.0)[:, None]
+    X[0] = 1
+    assert lb.NaiveBayes("gaussian").fit(X, y).score(X, y) > 0.95
+
+
+@pytest.mark.parametrize("family", ["auto", "bernoulli", "categorical"])
+def test_booleans_and_zeros_and_ones_are_alike(family):
+    flags = np.arange(120) % 3 > 0
+    for trained in flags, flags.astype(int):
+        model = lb.NaiveBayes(family).fit({"d": trained}, flags)
+        expected = model.predict_proba({"d": [False, True]})
+        assert expected[1, 1] > 0.9 > 0.1 > expected[0, 1]
+        assert model.predict_proba(np.array([[0.0], [1.0]])) == approx(expected)

@@ -143,7 +143,9 @@ def test_calibration_matches_scikit_learn(result, ax):
     from sklearn.calibration import calibration_curve
 
     trial = result.held_out
-    was, said = calibration_curve(trial.truth, trial.probabilities[:, 1], n_bins=4)
+    was, said = calibration_curve(
+        trial.truth, trial.probabilities[:, 1], n_bins=4, strategy="uniform"
+    )
     assert plots.calibration(result, ax=ax).lines[1].get_xydata() == pytest.approx(np.c_[said, was])
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
@@ -186,9 +187,12 @@ def _work_out(
 def _conditionals(weighted: WeightedTerm, question: Table) -> list[Figure]:
     name, term, family = weighted.name, weighted.term, weighted.family
     if isinstance(term, Curve) and isinstance(family, CurveFamily):
-        value = question.floats(name)
+        value = np.full(1, np.nan)
+        with suppress(DataError):
+            value = question.floats(name)
         if not term.support.holds(value).all():
-            raise DataError(f"{name!r} must be given as one of the {term.support.wording}.")
+            wanted = "dates" if question.kind(name) is Kind.DATE else term.support.wording
+            raise DataError(f"Column {name!r} takes {wanted}, not {question.texts(name)[0]!r}.")
         if not term.coefficients.any():
             raise DataError(f"Column {name!r} never varies, so it has no density.")
         densities: Floats = np.exp(evidence_at(term, value)[0] + family.log_density_offset(value))

@@ -52,8 +52,8 @@ class DecisionOptions:
             "costs": {_two("--cost", pair, ":"): number("--cost", x) for pair, x in costs.items()},
             "min_confidence": self.min_confidence,
         }
-        if costs:
-            settings = replace(settings, threshold=None)  # or a saved one would overrule them
+        if costs or self.positive is not None:  # a saved threshold was meant for another rule
+            settings = replace(settings, threshold=None)
         return replace(settings, **{k: v for k, v in given.items() if v is not None and v != {}})
 
 

@@ -23,6 +23,7 @@ MISSING = -2
 UNSEEN = -1  # an unknown category, or an infinite number
 
 _BY_EDGES, _BY_CODE, _AS_GIVEN = range(3)
+_FLAGS = {"false": "0", "true": "1"}
 _CODES = re.compile(r"((0|-?[1-9]\d{0,8})(,|\Z))++", re.ASCII)
 
 
@@ -68,13 +69,19 @@ class Levels:
         if isinstance(value, str) and value in self.places:
             return self.places[value]
         name = category_name(value)
-        if name not in self.places and name.lower() in BLANKS and self._are_numbers:
-            name = ""  # as in the table that they came from, ? and NA are missing among numbers
+        if name not in self.places:
+            name = self.aliases.get(name.lower(), name)
         return self.places.get(name, self.n_cells + UNSEEN)
 
     @cached_property
-    def _are_numbers(self) -> bool:
-        return whole_numbers(self.names) is not None
+    def aliases(self) -> dict[str, str]:
+        """Other spellings that only these names make plain, in lower case."""
+        if self.names and set(self.names[:3]) <= _FLAGS.keys():
+            return {digit: word for word, digit in _FLAGS.items()}
+        if whole_numbers(self.names) is None:
+            return {}
+        flags = _FLAGS if set(self.names[:3]) <= set(_FLAGS.values()) else {}
+        return dict.fromkeys(BLANKS, "") | flags  # among numbers, ? and NA are missing
 
     def cells_in(self, table: Table) -> Codes:
         codes, spellings = table.column(self.column).spelled

@@ -42,17 +42,20 @@ class Counts(Tally):
     def for_classes(self, sources: Integers) -> "Counts":
         return Counts(self.axes, rearranged(self.counts, sources))
 
-    def trimmed(self) -> "Counts":
+    def trimmed(self, even_closed: bool = False) -> "Counts":
         """Drop the names that no row has."""
         axes, counts = list(self.axes), self.counts
         for at, axis in enumerate(self.axes):
-            if _is_open(axis):
+            if isinstance(axis, Levels) and (even_closed or not axis.closed):
                 totals = counts.swapaxes(0, at).reshape(axis.n_cells, -1).sum(axis=1)
                 totals[MISSING:] = 1.0
                 used = totals.nonzero()[0]
                 if len(used) < len(totals):
                     names = tuple(itertools.compress(axis.names, totals.tolist()))
-                    axes[at], counts = Levels(axis.column, names), counts.take(used, axis=at)
+                    axes[at], counts = (
+                        Levels(axis.column, names, axis.closed),
+                        counts.take(used, axis=at),
+                    )
         return Counts(tuple(axes), counts)
 
     def _aligned(self, other: "Counts") -> tuple[Axes, Floats, Floats]:

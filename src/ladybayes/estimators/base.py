@@ -15,6 +15,7 @@ from ladybayes.errors import DataError
 from ladybayes.learning.fitting import Learner
 from ladybayes.learning.large import add_large, fit_large, is_large, score_large
 from ladybayes.model.model import Model
+from ladybayes.model.priors import require_enough_priors
 from ladybayes.model.settings import Settings
 from ladybayes.tables.frames import as_table
 from ladybayes.tables.labels import Labels, all_classes, as_labels, labelled
@@ -58,11 +59,12 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 declared = as_labels(classes, len(classes)).classes
                 labels = labels.among(all_classes(declared, labels.classes))
             if self.__sklearn_is_fitted__():
-                self._learner = self._resumed().plus(self._matched(table), labels)
+                learner = self._resumed().plus(self._matched(table), labels)
             else:
                 learner = Learner.start(self.settings_for(table), table, labels)
                 learner.model.require_additive()
-                self._learner = learner
+            require_enough_priors(learner.model.settings.priors, learner.model.classes)
+            self._learner = learner
         return self
 
     def predict(self, X: Any) -> Array:

@@ -108,7 +108,7 @@ class NaiveBayes(Estimator):
             self._learner = replace(self._learner, model=model)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Take rows that were learned out of the tallies. The plan stays as it is."""
+        """Take rows that were learned out of the tallies. Bin edges and weights stay."""
         model = self.model_
         with limited_to(self.n_jobs):
             tallies = Tallies.of(model.plan, *self._rows(X, y, sample_weight))

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.core.axes import Axis
 from ladybayes.core.requests import Request
 from ladybayes.core.terms import LOG_ZERO, Term
 from ladybayes.errors import SettingError
@@ -47,6 +48,10 @@ class Family(ABC):
 
     def planned(self, column: str, sample: Table, labels: Labels) -> "Family":
         """This family with what must be fixed before tallying, such as its bin edges."""
+        return self
+
+    def narrowed(self, axes: Sequence[Axis]) -> "Family":
+        """If this family lists the categories that it counts: with those of these axes alone."""
         return self
 
     def with_alpha(self, alpha: float) -> "Family":

@@ -1,7 +1,7 @@
 """The family of a pair of columns: what the two say together that they do not say apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class Pair(AutomaticFamily):
         edges = tuple([axis.edges if isinstance(axis, Bins) else None for axis in axes])
         names = tuple([axis.names if isinstance(axis, Levels) else None for axis in axes])
         return cls(edges, names, reach)
+
+    def narrowed(self, axes: Sequence[Axis]) -> "Pair":
+        return replace(self, categories=Pair.on(axes, self.reach).categories)
 
     def requests(self, columns: Names) -> Sequence[Request]:
         axes = [

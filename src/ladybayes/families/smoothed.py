@@ -4,13 +4,13 @@ Unlike the textbook's tables, they take evidence from a missing cell.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, UNSEEN, Bins, Levels
+from ladybayes.core.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.core.counts import Counts
 from ladybayes.core.requests import Count, Request
 from ladybayes.core.terms import Lookup
@@ -60,6 +60,14 @@ class ShrunkCategorical(ShrunkFamily):
     name = "categorical"
     kind = Kind.CATEGORY
     only: Names | None = None
+
+    def narrowed(self, axes: Sequence[Axis]) -> "ShrunkCategorical":
+        (levels,) = axes
+        return (
+            replace(self, only=levels.names)
+            if isinstance(levels, Levels) and levels.closed
+            else self
+        )
 
     def requests(self, columns: Names) -> Sequence[Request]:
         return [Count((Levels(columns[0], self.only or (), closed=self.only is not None),))]

@@ -77,7 +77,12 @@ class Chooser:
             return reason
         most = _MOST_COUNTS // len(labels.classes)
         if len(names) <= most:
-            return self._best_shrinkage(codes, len(names))
+            choice = self._best_shrinkage(codes, len(names))
+            return (
+                remarks.IDENTIFIER
+                if remarks.are_names(categories, choice.held_out.strength)
+                else choice
+            )
         levels = commonest(column, table, labels, most)
         choice = self._best_shrinkage(levels.cells_in(table), most, only=levels.names)
         return replace(choice, notes=(*choice.notes, "only the commonest categories are counted"))

@@ -24,6 +24,7 @@ from ladybayes.tables.table import SparseTable, Table
 _MOST_EVIDENCE = 12_000_000  # rows x classes x terms that are judged
 _FEWEST_JUDGED = 200
 _FOLDS = 5
+_FEWEST_FOR_CURVES, _CURVE_LEEWAY = 4, 30.0  # rows; nats that holding a row out may cost a class
 _MOST_COPIES = 20  # of a row of measurements, on average, that a whole weight is taken to count
 _FEWEST_RESCALED = 100  # rows; fewer are more likely a table of totals
 
@@ -103,6 +104,10 @@ class Jury:
     @property
     def n_classes(self) -> int:
         return len(self.log_prior)
+
+    @property
+    def prior_loss(self) -> float:
+        return float(-self.weights @ self.log_prior[self.codes])
 
     def among(self, cells: Array) -> Codes:
         """The jury's own cells, from those of the whole sample."""
@@ -213,17 +218,19 @@ def cross_fitted(plan: Plan, sample: Sample, jury: Jury) -> list[HeldOut]:
     weights = labels.row_weights[jury.rows]
     removed = weights / np.bincount(groups, weights).clip(min=1.0)[groups]
 
+    # Without one of its rows, a small or all but constant class has a curve far narrower than the
+    # model's will be. One such miss must not cost the column its weight.
+    is_curve = np.repeat(
+        [p.family.takes == "each" for p in plan.parts], [p.n_terms for p in plan.parts]
+    )
+    leeway = np.where(labels.counts < _FEWEST_FOR_CURVES, 0.0, _CURVE_LEEWAY)[jury.codes]
     for fold in range(min(_FOLDS, groups.max() + 1)):
         held = np.flatnonzero(groups % _FOLDS == fold)
         rest = labels.row_weights.copy()
         rest[jury.rows[held]] -= removed[held]
-        seen[..., held] = _evidence(
-            plan, table, Labels(labels.classes, labels.codes, rest), judged[held]
-        )
-
-    # A class of one value gives evidence without bound.
-    seen -= seen.max(axis=1, keepdims=True)
-    seen.clip(min=LOG_ZERO, out=seen)
+        unseen = _evidence(plan, table, Labels(labels.classes, labels.codes, rest), judged[held])
+        least = seen[..., held] - np.where(is_curve[:, None, None], leeway[held], np.inf)
+        seen[..., held] = np.maximum(unseen, least)
     return [HeldOut.by_row(each.T, _strength(each, jury)) for each in seen]
 
 
@@ -232,12 +239,12 @@ def _evidence(plan: Plan, table: Table, labels: Labels, about: Table) -> Floats:
     terms = Tallies.of(plan, table, labels).terms(plan)
     scorer = Scorer(np.zeros(len(labels.classes)), terms, [p.term_weights for p in plan.parts])
     places = {name: place for place, name in enumerate(scorer.names)}
-    return scorer.contributions(about)[[places[name] for term in terms for name in term.names]]
+    evidence = scorer.contributions(about)[[places[name] for term in terms for name in term.names]]
+    evidence -= evidence.max(axis=1, keepdims=True)
+    return evidence.clip(min=LOG_ZERO, out=evidence)  # a class of one value has no other bound
 
 
 def _strength(evidence: Floats, jury: Jury) -> float:
     scores = evidence + jury.log_prior[:, None]
     losses = np.logaddexp.reduce(scores) - scores[jury.codes, np.arange(len(jury.codes))]
-    return float(
-        1 - (1e-9 + jury.weights @ losses) / (1e-9 - jury.weights @ jury.log_prior[jury.codes])
-    )
+    return float(1 - (jury.weights @ losses + 1e-9) / (jury.prior_loss + 1e-9))

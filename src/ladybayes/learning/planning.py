@@ -135,6 +135,10 @@ class _Draft:
             tried = {each: self._left_out(Part(Text(each), (column,))) for each in ALPHAS}
             losses = {each: Scales([tried[each]], self.jury).weigh().loss for each in ALPHAS}
             alpha = min(ALPHAS, key=lambda each: round(losses[each], 6))
+            strength = 1 - (losses[alpha] + 1e-9) / (self.jury.prior_loss + 1e-9)
+            if strength < 0.1 and remarks.are_names(self.sample.table.categories(column), strength):
+                self.ignore(column, remarks.IDENTIFIER)
+                return
             self.held_out[column,] = [tried[alpha]]
         self.parts.append(Part(Text(ALPHAS[1] if alpha is None else alpha), (column,)))
         self.notes[column].append(remarks.TEXT)

@@ -23,6 +23,7 @@ GIVEAWAY = "it alone gives the label away: check that it is known before the lab
 _FEWEST_TO_JUDGE = 20  # rows
 _SLIPS = 0.02  # the share of an identifier's rows that may repeat another's
 _LEAST_LONG, _LUCK = 100_000, 5.0  # a column of noise seldom gains so many nats
+_FEWEST_NAMES, _LONGEST_NAME = 50, 30  # rows; characters
 _DECISIVE = 0.9  # of the prior's log loss
 
 
@@ -53,6 +54,17 @@ def is_long_identifier(spread: Spread, sample: Sample, strength: float) -> bool:
     is_number = sample.table.kind(spread.column) is Kind.NUMBER
     rows = _filled_rows(spread, sample)
     return is_number and len(values) >= (1 - _SLIPS) * rows and strength * rows < _LUCK
+
+
+def are_names(categories: Categories, strength: float) -> bool:
+    """Whether most rows have a short name of their own, which does not tell the class."""
+    codes, names = categories
+    alone = np.count_nonzero(np.bincount(codes[codes >= 0]) == 1)
+    if alone < max(_FEWEST_NAMES, 0.75 * np.count_nonzero(codes >= 0)):
+        return False
+    return strength * len(codes) < _LUCK and bool(
+        np.median([len(n) for n in names]) <= _LONGEST_NAME
+    )
 
 
 def _filled_rows(spread: Spread, sample: Sample) -> int:

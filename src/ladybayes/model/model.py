@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.core.counts import Counts
 from ladybayes.core.lookup_scores import LookupStack
 from ladybayes.core.moments import Moments
 from ladybayes.core.scorer import Scorer
@@ -161,7 +162,7 @@ class Model:
         kept = (left.counts > 0) | (self.tallies.counts == 0)
         if not kept.all() and not self._settings_name_classes():
             left = left.only(np.flatnonzero(kept))
-        return Model(self.settings, self.plan, left)
+        return Model(self.settings, *_without_unused_names(self.plan, left))
 
     def merged(self, other: "Model") -> "Model":
         return self.plus(under_plan(self.plan, other.plan, other.tallies))
@@ -203,6 +204,21 @@ class Model:
             return None
         places = {name: place for place, name in enumerate(self.plan.names)}
         return [np.array([places[name] for name in stack.columns]) for stack in stacks]
+
+
+def _without_unused_names(plan: Plan, tallies: Tallies) -> tuple[Plan, Tallies]:
+    """A pair's categories are listed in the plan too, and forgotten ones must not stay there."""
+    parts, kept = list(plan.parts), list(tallies.parts)
+    for at, (part, (first, *rest)) in enumerate(zip(plan.parts, tallies.parts, strict=True)):
+        if (
+            isinstance(first, Counts)
+            and (trimmed := first.trimmed(even_closed=True)).axes != first.axes
+        ):
+            parts[at], kept[at] = (
+                replace(part, family=part.family.narrowed(trimmed.axes)),
+                (trimmed, *rest),
+            )
+    return replace(plan, parts=tuple(parts)), replace(tallies, parts=tuple(kept))
 
 
 def _column_of(tally: Tally, at: int) -> Tally:

@@ -41,6 +41,16 @@ def class_priors(priors: Any, classes: Array, counts: Floats) -> Floats:
     return shares / float(shares.sum())
 
 
+def require_enough_priors(priors: Any, classes: Array) -> None:
+    """Refuse a class that has no prior. A prior may still be waiting for its class."""
+    if (
+        priors is not None
+        and len(classes)
+        and (isinstance(priors, Mapping) or np.size(priors) <= len(classes))
+    ):
+        class_priors(priors, classes, np.ones(len(classes)))
+
+
 def log_of(priors: Floats) -> Floats:
     with np.errstate(divide="ignore"):
         return np.log(priors)

@@ -76,11 +76,12 @@ class Cells:
         trimmed = dialect.reading(dialect.text, query.source(levels.column))
         text = query.step("text", call("COALESCE", trimmed, query.text("")))
         numbers = _numbered(levels)
-        aliases = (_FLOAT_SPELLINGS if numbers else {}) | (
-            {} if dialect.has_booleans else _STORED_BOOLEANS
-        )
+        aliases = dict(_FLOAT_SPELLINGS) if numbers else {}
+        if not dialect.has_booleans:
+            aliases |= _STORED_BOOLEANS
         attempts = [self._by_text(text, _with_aliases(levels.places, aliases))]
-        if any_case := {name: at for name, at in levels.places.items() if _ignores_case(name)}:
+        any_case = {name: at for name, at in levels.places.items() if _ignores_case(name)}
+        if any_case := any_case | {alias: levels.cell_of(alias) for alias in levels.aliases}:
             attempts.append(self._by_text(call("LOWER", text), any_case))
         if finite := sorted(pair for pair in numbers.items() if math.isfinite(pair[0])):
             decimal = case([(dialect.reading(dialect.is_decimal, text), as_double(text))])
