@@ -8,7 +8,10 @@ import polars as pl
 import pytest
 
 import ladybayes as lb
-from ladybayes.cli import main, reading
+from ladybayes import progress
+from ladybayes.cli import main
+from ladybayes.cli.reading import Labelled
+from ladybayes.tables.files import ReadOptions
 
 ROWS = 300
 
@@ -154,10 +157,69 @@ def test_a_refusal_changes_no_file(run, model, tmp_path, line, message):
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
-def test_a_long_run_shows_a_bar_on_a_terminal_only(capsys, monkeypatch, is_terminal):
+def test_a_long_run_shows_a_bar_on_a_terminal_only(run, monkeypatch, is_terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
-    monkeypatch.setattr(reading, "_PATIENCE", -1)
+    monkeypatch.setattr(progress, "_PATIENCE", -1)
     monkeypatch.setenv("TERM", "xterm")
-    with reading.progress_bar() as stage:
-        stage("Counting", 0.5)
-    assert ("Counting" in capsys.readouterr().err) is is_terminal
+    assert ("Reading" in run("fit train.csv -t paid -o m.lbm")[1]) is is_terminal
+
+
+@pytest.mark.parametrize(
+    ("separator", "low", "high", "new"),
+    [
+        (";", ["1,5", "2,5", "3,25"], ["1.300,5", "1.400,5", "1.380"], "1.350"),
+        (",", ["02/01/2024", "13/01/2024"], ["25/05/2024", "08/06/2024"], "01/06/2024"),
+        (",", ["23.01.05", "23.02.25"], ["24.05.01", "24.06.30"], "24.06.01"),
+        (",", ["1.5 kg", "2.5 kg"], ["80.5 kg", "90.5 kg"], "85"),
+        (",", ["10%", "20%"], ["80%", "90%"], "0.85"),
+    ],
+)
+def test_one_row_is_read_as_the_training_file_was(run, separator, low, high, new):
+    rows = [("x", "y"), *((cell, "a") for cell in low), *((cell, "b") for cell in high)]
+    write("\n".join(map(separator.join, rows)))
+    run("fit new.csv -t y -o m.lbm --family gaussian")
+    write(f"x\n{new}\n")
+    assert run("predict m.lbm new.csv")[0]["prediction"].item() == "b"
+    model = lb.load("m.lbm")
+    assert model.predict(lb.read_table("new.csv", like=model)) == ["b"]
+
+
+@pytest.mark.parametrize(("unit", "new"), [(" kg", "1500 g"), ("%", "15"), (" kg", "$3")])
+def test_another_unit_than_in_training_is_refused(run, unit, new):
+    write("x,y\n" + "".join(f"{x}.5{unit},{x > 5}\n" for x in (1, 2, 8, 9)))
+    run("fit new.csv -t y -o m.lbm --family gaussian")
+    write(f"x\n{new}\n")
+    with pytest.raises(RuntimeError, match=f"line 2 .* is in {unit.strip()}"):
+        run("predict m.lbm new.csv")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["01", "1", "1.50"],
+        ["1.1", "1.10"],
+        ["(1)", "(2)"],
+        ["10%", "20%"],
+        ["1", "2", "none"],
+        ["2024/1/5", "2024/2/5"],
+    ],
+)
+def test_labels_stay_as_they_are_typed(run, labels):
+    write("x,y\n" + "".join(f"{x},{label}\n" * 1500 for x, label in enumerate(labels)))
+    assert lb.NaiveBayes().fit("new.csv", "y").classes_.tolist() == labels
+    assert Labelled.read(["new.csv"], "y", ReadOptions()).y.unique().sort().to_list() == labels
+
+
+@pytest.mark.parametrize("labels", [["no", "yes"], [0, 1]])
+def test_a_question_mark_is_no_label(labels):
+    write("x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate([*labels, *labels, "?", "NA"])))
+    model = lb.NaiveBayes().fit("new.csv", "y")
+    assert (model.classes_.tolist(), model.n_unlabelled_) == (labels, 2)
+
+
+@pytest.mark.parametrize("cells", [("5%", "10%"), ("2024/1/5", "2024/2/5")])
+def test_categories_that_were_read_as_values_are_found_in_a_file(cells):
+    write("c,y\n" + f"{cells[0]},a\n{cells[1]},b\n" * 5)
+    table = lb.read_table("new.csv")
+    model = lb.NaiveBayes({"c": "categorical"}).fit(table.drop("y"), table["y"])
+    assert model.predict("new.csv").tolist() == table["y"].to_list()

@@ -68,6 +68,7 @@ SAVED = {
     "blank rows": CLEAN.replace("\nDi", "\n\n  \n,,,,,\nDi") + ",,,,,\n\n",
     "files joined end to end": CLEAN.replace("\nDi", f"\n{HEADER}\nDi"),
     "totals": CLEAN + "Total,1323.875,12031,,,\n",
+    "notes below": CLEAN + "Average,264.775,2005,,,\n,,,,,\nSource: the shop,,,,,\n",
     "spaces": "\n".join(f" {line} " for line in TWIN.write_csv(separator="|").splitlines())
     .replace("Bo, Jr", '"Bo, Jr"')
     .replace("|", " , "),
@@ -163,6 +164,7 @@ def test_globs_and_lists_match_columns_by_name(tmp_path):
         ("a;b\n1.234;x\n950;y\n", "'1.234' at line 2 .*--decimal"),
         ("a,b\n01/02/2024,x\n", "--date-order"),
         ("id,,,y\np,q,r,s\nt,u,v,w\nt,u,v,w\n", "Line 1 .* may be the header.*--header-row"),
+        ("a,b\n13/01/2024,x\n14/01/2024,x\n01/15/2024,y\n", "'01/15/2024' at line 4"),
         ("", "is empty"),
         (HEADER, "no rows"),
         (SAVED["gzip"][:-20], "damaged gzip"),
@@ -259,6 +261,41 @@ def test_clock_times_are_shares_of_a_day_in_text_and_in_workbooks(read, tmp_path
     times.write_excel(tmp_path / "times.xlsx")
     for table in read(times.write_csv()), read_table(tmp_path / "times.xlsx"):
         assert table["at"].to_list() == [0.25, 0.34375]
+
+
+def test_a_title_as_wide_as_a_table_of_words(read):
+    table = read("Sales,Q1,2024\nregion,size,y\n" + "EU,big,u\nUS,small,v\n" * 5)
+    assert table.columns == ["region", "size", "y"]
+
+
+def test_a_note_under_numbers_is_left_out(read, caplog):
+    assert read("a,b\n1,u\n2,v\n3,u\nSource: x,\n")["a"].to_list() == [1, 2, 3]
+    assert "'Source: x'" in caplog.text
+    assert len(read("a,b\np,u\nq,v\nr,u\ns,\n")) == 4
+
+
+def test_each_file_has_the_decimal_mark_of_its_separator(tmp_path):
+    (tmp_path / "a.csv").write_text("a,y\n1.5,u\n2.5,v\n")
+    (tmp_path / "b.csv").write_text("a;y\n1,234;u\n2,5;v\n")
+    assert read_table(tmp_path / "*.csv")["a"].to_list() == [1.5, 2.5, 1.234, 2.5]
+    (tmp_path / "b.csv").write_text("a;y\n1,234;u\n2,345;v\n")
+    with pytest.raises(DataError, match="--decimal"):
+        read_table(tmp_path / "*.csv")
+
+
+def test_parquet_keeps_its_categories_and_drops_row_labels(tmp_path):
+    table = pl.DataFrame({"c": pl.Series(["1", "2", "3"], dtype=pl.Categorical)})
+    table.to_pandas().set_axis([5, 9, 2]).to_parquet(tmp_path / "t.parquet")
+    assert_frame_equal(read_table(tmp_path / "t.parquet"), table)
+
+
+def test_a_stray_quote_swallows_no_rows_between_tabs(read):
+    texts = ['"Great film', "bad one", 'so he said"', "fine"]
+    assert read("text\ty\n" + "".join(f"{text}\tp\n" for text in texts))["text"].to_list() == texts
+
+
+def test_a_cell_of_two_lines_sets_off_no_header(read):
+    assert read('a\ty\n"+08:00"\t"u"\n"x\ny"\t"v"\n"x\nz"\t"w"\n"+08:00"\t"u"\n').shape == (4, 2)
 
 
 def test_a_row_may_equal_a_header_of_numbers(read):

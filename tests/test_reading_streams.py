@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from ladybayes.errors import DataError
-from ladybayes.tables.files import TableReader, read_table, readings, text
+from ladybayes.tables.files import TableReader, evidence, read_table, text
 from ladybayes.tables.schema import Kind
 
 ROWS = 3000
@@ -17,7 +17,7 @@ ROWS = 3000
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
-    monkeypatch.setattr(readings, "MOST_EVIDENCE", 500)
+    monkeypatch.setattr(evidence, "MOST_EVIDENCE", 500)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typer import Option
 
 from ladybayes.cli.model_options import ModelOptions, read_as_names
 from ladybayes.cli.options import Data, Target
-from ladybayes.cli.reading import ReadingOptions, counted, progress_bar
+from ladybayes.cli.reading import ReadingOptions
 from ladybayes.errors import SettingError
 from ladybayes.tables.files.options import ReadOptions
 
@@ -66,22 +66,23 @@ def _fit_here(
     from ladybayes.learning.batches import LabelledFiles
     from ladybayes.learning.streaming import fit_files, update_from_files
 
-    with progress_bar() as stage:
-        if isinstance(start, ModelOptions):
-            files = LabelledFiles.for_fitting(data, target, options)
-            return fit_files(start.settings(files.reader.find), files, stage)
-        files = LabelledFiles.for_updating(start, data, target, options)
-        return update_from_files(start, files, stage).checked()
+    if isinstance(start, ModelOptions):
+        files = LabelledFiles.for_fitting(data, target, options)
+        return fit_files(start.settings(files.reader.find), files)
+    files = LabelledFiles.for_updating(start, data, target, options)
+    return update_from_files(start, files).checked()
 
 
 def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
+    from ladybayes.views.wording import counted
+
     rows = round(new.tallies.counts.sum())
     added = f" ({rows - round(old.tallies.counts.sum()):,} new)" if old else ""
     if unlabelled := new.tallies.unlabelled - (old.tallies.unlabelled if old else 0):
         print(f"Left out {counted(unlabelled, 'row')} with no label.", file=sys.stderr)
     print(
         f"Saved {destination}: {counted(rows, 'row')}{added}, "
-        f"{counted(len(new.classes), 'class')}, "
+        f"{counted(len(new.classes), 'class', 'classes')}, "
         f"{len(new.plan.schema):,} of {counted(len(new.plan.names), 'column')} in use.",
         file=sys.stderr,
     )

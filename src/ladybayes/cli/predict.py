@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,8 +11,9 @@ from typer import Option
 
 from ladybayes.cli.model_options import DecisionOptions
 from ladybayes.cli.options import Data, ModelPath
-from ladybayes.cli.reading import ReadingOptions, counted, progress_bar
+from ladybayes.cli.reading import ReadingOptions
 from ladybayes.errors import SettingError
+from ladybayes.progress import progress_bar
 
 if TYPE_CHECKING:
     import polars as pl
@@ -54,12 +54,13 @@ def predict(
     reader = reader_for(model, data, reading.options())
     reader.keep(list(dict.fromkeys(map(reader.find, keep or ()))))
     columns = ScoredColumns(model, reader.kept, reasons)
-    tally = _Gaps()
-    with progress_bar(wanted=output is not None or not sys.stdout.isatty()) as stage:
-        batches = score_batches(reader, columns.of, partial(stage, "Scoring"))
-        write_frames(tally.frames(batches), output)
+    gaps = _Gaps()
+    prints_to_terminal = output is None and sys.stdout.isatty()  # where a bar would be in the way
+    with progress_bar("Scoring") as show:
+        batches = score_batches(reader, columns.of, None if prints_to_terminal else show)
+        write_frames(gaps.frames(batches), output)
     tell_of_skipped_rows(reader.skipped_rows)
-    print(tally, file=sys.stderr)
+    print(gaps, file=sys.stderr)
 
 
 class _Gaps:
@@ -79,13 +80,11 @@ class _Gaps:
                 yield frame
 
     def __str__(self) -> str:
-        return (
-            f"Scored {counted(self.rows, 'row')}: {_cells(self.missing, 'missing')}, "
-            f"{_cells(self.unseen, 'unseen')}."
-        )
+        from ladybayes.views.wording import counted
 
-
-def _cells(by_column: Counter[str], what: str) -> str:
-    most = [f"{count:,} in {name}" for name, count in by_column.most_common(3)]
-    where = f" ({', '.join(most)}{', ...' * (len(by_column) > 3)})" if most else ""
-    return counted(by_column.total(), f"{what} cell") + where
+        said = [counted(self.rows, "row")]
+        for what, by_column in ("missing", self.missing), ("unseen", self.unseen):
+            most = [f"{count:,} in {name}" for name, count in by_column.most_common(3)]
+            where = f" ({', '.join(most)}{', ...' * (len(by_column) > 3)})" if most else ""
+            said.append(counted(by_column.total(), f"{what} cell") + where)
+        return "Scored {}: {}, {}.".format(*said)

@@ -1,21 +1,16 @@
-"""The options for reading a file, reading one whole, and showing how far the reading is."""
+"""The options for reading a file, and reading one whole."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from ladybayes.errors import DataError, not_found
+from ladybayes.progress import progress_bar
 from ladybayes.tables.files.options import ReadOptions
 
 if TYPE_CHECKING:
     import polars as pl
-
-_PATIENCE = 0.5  # seconds before a progress bar shows
 
 
 @dataclass(frozen=True)
@@ -50,14 +45,17 @@ class Labelled:
 
     table: "pl.DataFrame"
     target: str
+    find: Callable[[str], str]  # gives a column's name as the table spells it
 
     @classmethod
     def read(cls, data: list[str], target: str, options: ReadOptions) -> "Labelled":
-        from ladybayes.tables.files import read_table
+        from ladybayes.tables.files.frames import whole_table
+        from ladybayes.tables.files.reader import TableReader
 
-        with progress_bar() as stage:
-            table = read_table(data, options, progress=lambda done: stage("Reading", done))
-        return cls(table, cls(table, target).find(target))
+        reader = TableReader(data, options)
+        reader.read_as_labels(reader.find(target))
+        with progress_bar("Reading") as show:
+            return cls(whole_table(reader, show), reader.find(target), reader.find)
 
     @property
     def X(self) -> "pl.DataFrame":
@@ -66,44 +64,3 @@ class Labelled:
     @property
     def y(self) -> "pl.Series":
         return self.table[self.target]
-
-    def find(self, name: str) -> str:
-        """A column's name as the table spells it."""
-        from ladybayes.tables.files.parts import name_key
-
-        names = self.table.columns
-        found = [name] if name in names else [n for n in names if name_key(n) == name_key(name)]
-        if not found:
-            raise DataError(not_found("column", name, names))
-        return found[0]
-
-
-@contextmanager
-def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, float], None]]:
-    """Give a function to tell what is being done and what share of it is done.
-
-    The bar shows on a terminal only, and only once the work has taken a moment.
-    """
-    shown_from = time.monotonic() + _PATIENCE if wanted and sys.stderr.isatty() else float("inf")
-    bar: Any = None
-
-    def stage(doing: str, done: float) -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() > shown_from:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            stack.enter_context(bar).add_task(doing, total=1)
-        if bar is not None:
-            (task,) = bar.tasks
-            (bar.update if done >= task.completed else bar.reset)(
-                task.id, description=doing, completed=done
-            )
-
-    with ExitStack() as stack:
-        yield stage
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")

@@ -1,5 +1,6 @@
 """A file's batches as the engine's tables and labels."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -7,7 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ladybayes.arrays import Array
+from ladybayes.arrays import EXACT_IN_FLOAT, Array
+from ladybayes.core.axes import Levels
+from ladybayes.core.terms import Lookup
 from ladybayes.errors import DataError
 from ladybayes.families import IGNORE, Family
 from ladybayes.learning.assignment import assign
@@ -16,6 +19,7 @@ from ladybayes.model.settings import Settings
 from ladybayes.tables.conversion import as_column
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.reader import Batch, Progress, TableReader
+from ladybayes.tables.files.settling import Spelling
 from ladybayes.tables.files.sources import Source
 from ladybayes.tables.labels import Labels, as_labels, places_among, sorted_classes
 from ladybayes.tables.names import category_name
@@ -23,6 +27,11 @@ from ladybayes.tables.schema import Kind
 from ladybayes.tables.table import FrameTable, Table
 
 Result = TypeVar("Result")
+
+_NAMES_OF_VALUES = {
+    Kind.NUMBER: re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?"),
+    Kind.DATE: re.compile(r"\d{4}-\d\d-\d\d( [\d:]{8})?"),
+}
 
 
 class FileTable(FrameTable):
@@ -57,6 +66,7 @@ class LabelledFiles:
     ) -> "LabelledFiles":
         reader = TableReader(source, options)
         files = cls(reader, reader.find(target), weight and reader.find(weight))
+        reader.read_as_labels(files.target)
         if not files.header().names:
             raise DataError(f"{reader.parts[0].name} has no column but the target.")
         return files
@@ -74,7 +84,14 @@ class LabelledFiles:
             raise DataError(f"The model learns from the column {target!r}, so it is no target.")
         kind = Kind.NUMBER if model.classes.dtype.kind in "iuf" else Kind.CATEGORY
         others = {target: kind} | ({weight: Kind.NUMBER} if weight else {})
-        return cls(reader_for(model, source, options, others), target, weight, model.classes)
+        reader = reader_for(model, source, options, others)
+        reader.read_as_labels(target)
+        return cls(reader, target, weight, model.classes)
+
+    def remembered_by(self, model: Model) -> Model:
+        """The model, knowing how these files write its columns."""
+        spellings = self.reader.spellings(model.plan.schema)
+        return replace(model, plan=replace(model.plan, spellings=spellings))
 
     def read_for(self, settings: Settings) -> None:
         """Leave as typed the columns whose named family wants no numbers."""
@@ -112,7 +129,7 @@ class LabelledFiles:
         labels = as_labels(y, len(y), weights)
         classes = labels.classes
         was_text = classes.dtype.kind == "f" and self.target not in self.reader.stored_types
-        if was_text and (classes % 1 == 0).all() and (np.abs(classes) < 2**53).all():
+        if was_text and (classes % 1 == 0).all() and (np.abs(classes) < EXACT_IN_FLOAT).all():
             labels = replace(labels, classes=classes.astype(np.int64))
         if self.classes is not None:
             labels = _spelled_as(self.classes, labels)
@@ -142,6 +159,7 @@ def reader_for(
         source,
         options,
         like={**plan.schema, **(others or {})},
+        spellings={**plan.spellings, **_named_by_values(model)},
         order=[*plan.names, *(others or ())] if by_position else (),
     )
 
@@ -161,6 +179,17 @@ def score_batches(
         return chain([next(results)], results)
 
     return reader.retrying(start)  # until a result is out, the reading may still change
+
+
+def _named_by_values(model: Model) -> dict[str, Spelling]:
+    """Find the columns whose categories were numbers or dates by the time the model met them."""
+    found: dict[str, Spelling] = {}
+    for axis in (axis for term in model.terms if isinstance(term, Lookup) for axis in term.axes):
+        if isinstance(axis, Levels) and axis.names:
+            for kind, pattern in _NAMES_OF_VALUES.items():
+                if all(map(pattern.fullmatch, axis.names)):
+                    found[axis.column] = {"named_by": kind}
+    return found
 
 
 def _spelled_as(classes: Array, labels: Labels) -> Labels:

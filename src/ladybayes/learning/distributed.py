@@ -105,6 +105,8 @@ def fit_on_scheduler(
                 files = delayed(_surveyed)(files, change.column)
             else:
                 tell_of_skipped_rows(cluster.skipped)
+                if not isinstance(start, Model):
+                    model = delayed(LabelledFiles.remembered_by)(files, _constant(model)).compute()
                 return model
 
 
@@ -240,7 +242,7 @@ def _tree(join: Callable[..., Any], tasks: list[Any]) -> Any:
 
 def _own_copy(files: LabelledFiles) -> LabelledFiles:
     reader = copy.copy(files.reader)
-    reader.threads = 1
+    reader.threads = 0  # Dask has its own
     return replace(files, reader=reader)
 
 

@@ -1,6 +1,6 @@
 """The bounded, seeded sample on which a plan is chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -61,15 +61,12 @@ class Sampler:
 
     def add(self, table: Table, labels: Labels, first_row: int) -> None:
         """Offer a batch that starts at this row of the whole input."""
-        keys = np.random.Generator(np.random.PCG64(self._seed).advance(first_row)).random(
-            len(table)
-        )
+        random = np.random.Generator(np.random.PCG64(self._seed).advance(first_row))
+        keys = random.random(len(table))
         rows = labels.counts
         if labels.weights is not None:
             keys[labels.weights == 0] = np.inf
-            rows = np.bincount(labels.codes, labels.weights > 0, len(rows)).astype(np.float64)[
-                : len(rows)
-            ]
+            rows = replace(labels, weights=np.sign(labels.weights)).counts[: len(rows)]
         places = np.arange(first_row, first_row + len(table))
         self._count(labels.classes, np.array([rows, labels.counts]))
         self._pieces.append(self._thinned(_Piece(table, labels, keys, places)))

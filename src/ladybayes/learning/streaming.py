@@ -15,6 +15,7 @@ from ladybayes.model.model import Model
 from ladybayes.model.plan import Plan
 from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
+from ladybayes.progress import progress_bar, tracked
 from ladybayes.tables.files.ahead import ahead
 from ladybayes.tables.files.reader import Batch, tell_of_skipped_rows
 from ladybayes.tables.files.shelf import Shelf
@@ -22,8 +23,6 @@ from ladybayes.tables.labels import Labels, as_labels, joined_labels, refuse_con
 from ladybayes.tables.table import Table, stacked
 
 Result = TypeVar("Result")
-Stage = Callable[[str, float], object]
-"""Is told what is being done, and what share of that is done."""
 
 
 class Passes(Protocol):
@@ -51,12 +50,12 @@ def fit_in_passes(settings: Settings, rows: Passes) -> Model:
     return Model(settings, plan, tallies).checked()
 
 
-def fit_files(settings: Settings, files: LabelledFiles, stage: Stage | None = None) -> Model:
+def fit_files(settings: Settings, files: LabelledFiles) -> Model:
     """Fit on files or a lazy frame of any size."""
 
     def attempt() -> Model:
         with Shelf[Batch]() as shelf:
-            passes = _FilePasses(files, shelf, stage)
+            passes = _FilePasses(files, shelf)
             if not files.reader.is_one_batch and _adds_up(settings, files.header()):
                 return fit_in_passes(settings, passes)
             table, labels = passes.whole()
@@ -66,15 +65,15 @@ def fit_files(settings: Settings, files: LabelledFiles, stage: Stage | None = No
         return fit(settings, table, labels).checked()
 
     files.read_for(settings)
-    model = files.reader.retrying(attempt)
+    model = files.remembered_by(files.reader.retrying(attempt))
     tell_of_skipped_rows(files.reader.skipped_rows)
     return model
 
 
-def update_from_files(model: Model, files: LabelledFiles, stage: Stage | None = None) -> Model:
+def update_from_files(model: Model, files: LabelledFiles) -> Model:
     """Add the rows of files to a model, under its plan."""
     model.require_additive()
-    tallies = files.reader.retrying(partial(_FilePasses(files, Shelf(), stage).tally, model.plan))
+    tallies = files.reader.retrying(partial(_FilePasses(files, Shelf()).tally, model.plan))
     tell_of_skipped_rows(files.reader.skipped_rows)
     return add_rows(model, tallies)
 
@@ -92,9 +91,8 @@ def summed(tallies: Iterable[Tallies]) -> Tallies:
 
 
 class _FilePasses:
-    def __init__(self, files: LabelledFiles, shelf: Shelf[Batch], stage: Stage | None) -> None:
+    def __init__(self, files: LabelledFiles, shelf: Shelf[Batch]) -> None:
         self._files, self._shelf = files, shelf
-        self._stage = stage or (lambda doing, done: None)
 
     def on_first(self, work: Callable[[Table, Labels], Result]) -> Result:
         return work(*self._files.first())
@@ -116,15 +114,12 @@ class _FilePasses:
     def tally(self, plan: Plan) -> Tallies:
         if self._shelf.is_whole and self._shelf.n_items:
             return summed(self._tally_shelf(plan))
-        return summed(
-            self._files.map(
-                lambda _, table, labels: Tallies.of(plan, table, labels),
-                partial(self._stage, "Counting"),
-            )
-        )
+        with progress_bar("Counting") as show:
+            return summed(self._files.map(lambda _, *rows: Tallies.of(plan, *rows), show))
 
     def _read(self, doing: str) -> Iterator[tuple[Batch, Table, Labels]]:
-        return self._files.map(lambda *rows: rows, partial(self._stage, doing))
+        with progress_bar(doing) as show:
+            yield from self._files.map(lambda *rows: rows, show)
 
     def _tally_shelf(self, plan: Plan) -> Iterator[Tallies]:
         reader = self._files.reader
@@ -133,8 +128,8 @@ class _FilePasses:
             batch = batch._replace(place_of=partial(reader.place_of, batch.number))
             return Tallies.of(plan, *self._files.split(batch))
 
-        for done, (_, future) in enumerate(ahead(tally, self._shelf, reader.threads), 1):
-            self._stage("Counting", done / self._shelf.n_items)
+        started = ahead(tally, self._shelf, reader.threads)
+        for _, future in tracked(started, self._shelf.n_items, "Counting"):
             yield future.result()
 
 

@@ -1,5 +1,8 @@
 """The one place that decides what text cells are: numbers, dates or categories."""
 
+import re
+from typing import get_args
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,6 +33,11 @@ FEW_VALUES = 20
 
 CODE = r"^\s*(0\d+|\d{16,})\s*$"
 
+NO_LABEL = ("?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n")
+"""Missing, in any letter case, among labels that are numbers or yes and no."""
+
+_PLAIN_LABEL = r"^[-+]?(0|[1-9]\d*)([.,](0+|\d*[1-9]))?(e[-+]?\d+)?$"
+_FEW_BYTES = 1000
 _MAY_BE_VALUE = r"^\W{0,6}[\d０-９]|^\s*[A-Za-z]{3,9}[-., ](.*\d[-, a-z]+\d\d|\d{4})"
 _OCTET = r"(1?\d?\d|2[0-4]\d|25[0-5])"
 _IP_ADDRESS = rf"^{_OCTET}(\.{_OCTET}){{3}}$"
@@ -61,7 +69,7 @@ def guess_kind(cells: pa.Array, column: str, counts: Array | None = None) -> Kin
     `counts` is how often each cell occurs. Numbers with a stray word are still numbers, so that
     parsing refuses the word, where they would otherwise pass for a thousand categories.
     """
-    candidates = matches(cells, _MAY_BE_VALUE).sum()
+    candidates = _count_candidates(cells)
     if not candidates or len(cells) - cells.null_count > 2 * candidates + FEW_VALUES:
         return Kind.CATEGORY
     cells = plain_forms(cells)
@@ -73,6 +81,12 @@ def guess_kind(cells: pa.Array, column: str, counts: Array | None = None) -> Kin
 def are_codes(cells: pa.Array) -> bool:
     """Tell whether reading these digits as numbers would lose leading zeros or final digits."""
     return bool(matches(cells, CODE).any() and not matches(cells, r"[.,]\d").any())
+
+
+def changed_as_labels(cells: pa.Array) -> Mask:
+    """Tell which labels, such as 01, 1.10, (2) or none, would not survive being read as numbers."""
+    cells = without(pc.ascii_lower(plain_forms(cells)), NO_LABEL)
+    return as_mask(pc.is_valid(cells)) & ~matches(cells, _PLAIN_LABEL)
 
 
 def are_whole(numbers: Floats) -> bool:
@@ -120,6 +134,14 @@ def refuse_first(bad: Mask, cells: pa.Array, column: str, problem: str) -> None:
         raise BadCell(column, cells[position].as_py(), position, problem)
 
 
+def _count_candidates(cells: pa.Array) -> int:
+    if cells.get_total_buffer_size() > _FEW_BYTES:
+        return int(matches(cells, _MAY_BE_VALUE).sum())
+    # Arrow compiles the pattern at each call, which would be most of the work in a wide table.
+    may_be_value = re.compile(_MAY_BE_VALUE, re.ASCII).search
+    return sum(bool(cell and may_be_value(cell)) for cell in cells.to_pylist())
+
+
 def _refuse_unread(cells: pa.Array, column: str, values: Floats, wanted: str) -> None:
     unread = np.isnan(values)
     if unread.any():
@@ -141,7 +163,9 @@ def _kind_of_mixture(cells: pa.Array, counts: Array) -> Kind:
     if may_be_choices(cells):
         return Kind.CATEGORY
     if words.sum() > is_number.sum():
-        is_date = ~np.isnan(read_dates(cells, likely_orders(cells)[0]))
+        # Dates in two orders are still dates, so that parsing refuses those of the rarer one.
+        orders: tuple[DateOrder, ...] = get_args(DateOrder) if has_order(cells) else ("dmy",)
+        is_date = ~np.isnan([read_dates(cells, order) for order in orders]).all(axis=0)
         strays = filled & ~is_date
         if (strays & matches(cells, _SEASON)).any():
             return Kind.CATEGORY  # beside 2012-13, 2011-12 is no December

@@ -98,13 +98,15 @@ def has_order(cells: pa.Array) -> bool:
     return bool(matches(cells, r"^\s*[\d０-９]{1,2}[-/.／] ?[\d０-９]{1,2}[-/.／]").any())
 
 
-def likely_orders(cells: pa.Array) -> list[DateOrder]:
-    """Return the orders that suit the cells best. There is one alone if the cells tell."""
+def likely_orders(cells: pa.Array, usual: DateOrder | None = None) -> list[DateOrder]:
+    """Return the orders that suit the cells best, or the `usual` one alone if it is among them."""
     if not has_order(cells):
-        return list(_BY_ORDER)
+        return [usual] if usual else list(_BY_ORDER)
     read = {order: read_dates(cells, order) for order in _BY_ORDER}
     unread = {order: np.isnan(moments).sum() for order, moments in read.items()}
     orders = [order for order in read if unread[order] == min(unread.values())]
+    if usual and usual in orders:
+        return [usual]
     if "ymd" in orders[1:] and unread["ymd"] < len(cells):
         others = orders[:-1]
         if all(_has_days_for_years(read[order], read["ymd"]) for order in others):
@@ -116,9 +118,9 @@ def likely_orders(cells: pa.Array) -> list[DateOrder]:
     return ["dmy"] if has_points and "dmy" in orders else orders
 
 
-def date_order(cells: pa.Array) -> DateOrder | None:
+def date_order(cells: pa.Array, usual: DateOrder | None = None) -> DateOrder | None:
     """Return the order of day, month and year, or None if the cells do not tell."""
-    order, *others = likely_orders(cells)
+    order, *others = likely_orders(cells, usual)
     return None if others else order
 
 

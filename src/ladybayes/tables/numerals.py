@@ -100,6 +100,12 @@ def shared_unit(cells: pa.Array) -> str:
     return ""
 
 
+def unit_of(cells: pa.Array) -> str:
+    """Return `shared_unit`, or % for percentages."""
+    cells = plain_forms(cells)
+    return "%" if matches(cells, r"\d ?%$").any() else shared_unit(cells).strip()
+
+
 def are_plain_decimals(cells: pa.Array) -> bool:
     """Tell whether all cells are bare numbers, and some point is plainly no thousands mark."""
     numbers = read_plain_numbers(cells, ".")

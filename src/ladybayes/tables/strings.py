@@ -14,6 +14,16 @@ import pyarrow.compute as pc
 from ladybayes.arrays import Floats, Mask
 
 
+def is_text(column: pa.Array) -> bool:
+    """Tell whether a column holds strings, coded or not, or has no type at all."""
+    stored = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return stored in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    return pc.cast(column, pa.string())
+
+
 def as_mask(flags: pa.Array) -> Mask:
     """Return Arrow booleans as NumPy ones, with null as False."""
     if flags.null_count:

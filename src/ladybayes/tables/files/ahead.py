@@ -11,12 +11,24 @@ from ladybayes.threads import Job, Result, limited_to
 def ahead(
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
 ) -> Iterator[tuple[Job, Future[Result]]]:
-    """Start a few jobs ahead of the consumer, and no more, so that memory stays bounded."""
+    """Start a few jobs ahead of the consumer, and no more, so that memory stays bounded.
+
+    With no threads, each job is done when the consumer asks for it.
+    """
 
     def alone(job: Job) -> Result:
         with limited_to(1):
             return work(job)
 
+    if not threads:
+        for job in jobs:
+            done: Future[Result] = Future()
+            try:
+                done.set_result(alone(job))
+            except Exception as error:
+                done.set_exception(error)
+            yield job, done
+        return
     with ThreadPoolExecutor(threads) as pool:
         started = ((job, pool.submit(alone, job)) for job in jobs)
         waiting = deque(islice(started, threads + 1))

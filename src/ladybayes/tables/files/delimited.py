@@ -5,25 +5,25 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial, reduce
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, repeat
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from ladybayes.errors import DataError
+from ladybayes.errors import DataError, listing
 from ladybayes.limits import MAX_CELL_BYTES
+from ladybayes.tables.files.footers import without_footer
 from ladybayes.tables.files.layout import find_layout
 from ladybayes.tables.files.options import ReadOptions
-from ladybayes.tables.files.parts import Cells, Part, Piece
+from ladybayes.tables.files.parts import WIDE, Cells, Part, Piece
 from ladybayes.tables.files.records import Block, Row, blocks, rows
 from ladybayes.tables.files.text import TextFile
 from ladybayes.tables.strings import arrow_strings, as_mask, from_mask
 
 _EMPTY = ("", " ")
-_TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|summe|gesamt|合计|总计|總計|合計")
-_NARROW = 3  # in so few columns, a last row of empty cells is as likely data as padding
+_MOST_JOINED = 24  # blocks in a batch
 
 
 class DelimitedFile(Part):
@@ -51,7 +51,7 @@ class DelimitedFile(Part):
             r"[^\W\d]{3}|[^\x00-\x7f]", ",".join(self.names)
         )
         self._repeated_header = self.names if are_words else []
-        self._told_of_totals = False
+        self._told_of_footer = False
 
     def pieces(self) -> Iterator[Piece]:
         done = 0.0
@@ -61,15 +61,22 @@ class DelimitedFile(Part):
             for chunk, done in chunks:  # noqa: B007
                 yield chunk
 
-        # Each column costs a little in each block, so a wide file gets larger blocks.
-        with closing(self._text.chunks(scale=min(1 + len(self.names) // 200, 8))) as chunks:
+        # Each column costs a little in each batch, so a wide file gets larger ones. The widest are
+        # read by one thread, which leaves room for more. The first batch is read often.
+        width = len(self.names)
+        joined = min(1 + width // 200, _MOST_JOINED if width > WIDE else 8)
+        with closing(self._text.chunks()) as chunks:
             data = _from_line(read(chunks), self._first_line)
-            found = blocks(data, self.separator, self.name, self._first_line)
-            for block, following in pairwise(chain(found, [None])):
-                assert block is not None
-                yield Piece(
-                    partial(self._parse, block if following else self._without_footer(block)), done
-                )
+            found = pairwise(
+                chain(blocks(data, self.separator, self.name, self._first_line), [None])
+            )
+            tidy = (
+                block if after else self._without_footer(block) for block, after in found if block
+            )
+            for count in chain([min(joined, 4)], repeat(joined)):
+                if not (block := _joined(islice(tidy, count))):
+                    return
+                yield Piece(partial(self._parse, block), done)
 
     def _parse(self, block: Block, positions: Sequence[int], repetitive: Collection[int]) -> Cells:
         names = [str(position) for position in range(len(self.names))]
@@ -155,27 +162,18 @@ class DelimitedFile(Part):
                     )
 
     def _without_footer(self, block: Block) -> Block:
-        """Drop the padding and the row of totals that end a spreadsheet."""
-        padding = " \r\n" + self.separator * (len(self.names) > _NARROW)
-        filled = len(block.data.rstrip(padding.encode()))
-        end = block.data.find(b"\n", filled) + 1 if filled or self.separator in padding else 0
-        data = block.data[:end] if block.data[:end].strip(b" \r\n") else b""
-        start = data.rfind(b"\n", 0, -1) + 1
-        last = data[start:].decode()
-        title, *sums = [c.strip('"\r\n ') for c in last.split(self.separator) if c.strip()] or [""]
-        if (
-            _TOTAL.fullmatch(title)
-            and sums
-            and not any(re.search(r"[^\W\deE]", cell) for cell in sums)
-            and last.count('"') % 2 == 0
-            and data.count(b"\n") > 2
-            and title.encode() not in data[:start]
-        ):
-            if not self._told_of_totals:
-                logging.getLogger("ladybayes").warning("Left out the totals row of %s.", self.name)
-                self._told_of_totals = True
-            data = data[:start]
+        data, titles = without_footer(block.data, self.separator, len(self.names))
+        if titles and not self._told_of_footer:
+            logging.getLogger("ladybayes").warning(
+                "Left out the totals or notes that end %s: %s.", self.name, listing(titles)
+            )
+            self._told_of_footer = True
         return Block(data, block.line)
+
+
+def _joined(some: Iterable[Block]) -> Block | None:
+    run = list(some)
+    return Block(b"".join(block.data for block in run), run[0].line) if run else None
 
 
 def _from_line(chunks: Iterable[bytes], line: int) -> Iterator[bytes]:

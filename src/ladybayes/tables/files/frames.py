@@ -8,14 +8,13 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from ladybayes.arrays import EXACT_IN_FLOAT
 from ladybayes.errors import DataError, SettingError, not_found
 from ladybayes.tables.cells import are_whole
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.reader import Batch, Progress, TableReader, tell_of_skipped_rows
 from ladybayes.tables.files.sources import Source
 from ladybayes.tables.schema import Kind, Schema
-
-_EXACT_IN_FLOAT = 2**53
 
 
 def read_table(
@@ -50,23 +49,31 @@ def read_table(
         raise SettingError(not_found("reading option", name, known))
     options = ReadOptions(**(vars(options) if options else {}) | settings)
     schema = _schema_of(like)
-    reader = TableReader(source, options, like=schema)
+    plan = getattr(getattr(like, "model_", like), "plan", None)
+    reader = TableReader(source, options, like=schema, spellings=plan and plan.spellings)
     if schema is not None:
         reader.keep_others()
+    return whole_table(reader, progress, may_be_empty=schema is not None)
+
+
+def whole_table(
+    reader: TableReader, progress: Progress | None = None, may_be_empty: bool = False
+) -> pl.DataFrame:
+    """Gather all of a reader's batches."""
     frames = reader.retrying(lambda: list(reader.map(_as_frame, progress)))
     tell_of_skipped_rows(reader.skipped_rows)
     table = pl.concat(frames, how="vertical_relaxed")
-    if table.is_empty() and schema is None:
+    if table.is_empty() and not may_be_empty:
         raise DataError(f"{reader.parts[0].name} has no rows of data.")
 
-    forced = {reader.find(name) for name in options.categories}
     columns = {name: table[name] for name in reader.kept}
     for name in reader.readings.keys() & table.columns:
         column = _narrowed(
             table[name], reader.readings[name].kind, is_stored=name in reader.stored_types
         )
         # As plain strings, 1, 2 and 3 would be taken for numbers again by a model.
-        columns[reader.find(name)] = column.cast(pl.Categorical) if name in forced else column
+        is_declared = name in reader.declared and column.dtype == pl.String
+        columns[reader.find(name)] = column.cast(pl.Categorical) if is_declared else column
     return pl.DataFrame([columns[name] for name in reader.header if name in columns])
 
 
@@ -98,7 +105,7 @@ def _narrowed(column: pl.Series, kind: Kind | None, is_stored: bool) -> pl.Serie
         if is_stored:
             return column.cast(pl.Float64).fill_nan(None)
         numbers = column.to_numpy()
-        is_whole = are_whole(numbers) and not (np.abs(numbers) >= _EXACT_IN_FLOAT).any()
+        is_whole = are_whole(numbers) and not (np.abs(numbers) >= EXACT_IN_FLOAT).any()
         return column.cast(pl.Int64) if is_whole and column.null_count() < len(column) else column
     if column.dtype == pl.Datetime and not is_stored and (column == column.dt.truncate("1d")).all():
         return column.cast(pl.Date)

@@ -68,7 +68,11 @@ def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection
         names.append("")
     elif len(names) > width and not any(names[width:]):
         del names[width:]
-    return Layout(separator, names, header.line + "".join(header.cells).count("\n") + 1)
+    return Layout(separator, names, _line_after(header))
+
+
+def _line_after(row: Row) -> int:
+    return row.line + "".join(row.cells).count("\n") + 1
 
 
 def _first_lines(head: bytes, skip: int) -> Block:
@@ -131,12 +135,19 @@ def _header_position(table: Sequence[Row], width: int, name: str) -> int:
         not full or (n < _MOST_TITLE_ROWS and _is_remark(row, table[n + 2 :]))
         for n, (row, full) in enumerate(zip(table, is_full, strict=True))
     ]
+    if (
+        is_full[0]
+        and is_title[0]
+        and is_full[1:2] == [True]
+        and _names_categories(table[1], table[2:])
+    ):
+        return 1
     if not is_title[0] and len(used) > 2:
         return 0
     # Export details may be as wide as a narrow table, and then an empty line ends them.
     for position in range(1, min(len(table), _MOST_TITLE_ROWS)):
         above, row = table[:position], table[position]
-        is_set_off = row.line > above[-1].line + 1 and any(
+        is_set_off = row.line > _line_after(above[-1]) and any(
             _VALUE.fullmatch(cell.strip()) for title in above for cell in title.cells
         )
         may_follow = is_set_off or all(is_title[:position])
@@ -183,6 +194,14 @@ def _is_plainly_header(row: Row, below: Sequence[Row]) -> bool:
     if not tops or any(top in cells for top, cells in columns):
         return False
     return not any(_VALUE.fullmatch(top) or _NO_VALUE.fullmatch(top) for top in tops)
+
+
+def _names_categories(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row stands over columns of a few repeated words, and is unlike them all."""
+    return len(below) > 5 and all(
+        0 < 2 * len(set(cells)) <= len(cells) and top not in cells and not _VALUE.fullmatch(top)
+        for top, cells in _columns_under(row, below)
+    )
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:

@@ -11,6 +11,9 @@ import pyarrow as pa
 from ladybayes.errors import DataError, listing, not_found
 from ladybayes.limits import MAX_COLUMNS
 
+WIDE = 1000
+"""With more columns, a batch's are so short that threads would only queue for Python's lock."""
+
 
 class Cells(NamedTuple):
     """Some rows of a file, as they are stored in it."""

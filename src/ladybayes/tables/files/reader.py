@@ -2,7 +2,7 @@
 
 import logging
 import weakref
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, islice
@@ -13,11 +13,14 @@ import pyarrow as pa
 from ladybayes.errors import DataError
 from ladybayes.tables.cells import BadCell
 from ladybayes.tables.files.ahead import ahead
+from ladybayes.tables.files.evidence import Evidence
 from ladybayes.tables.files.options import ReadOptions
-from ladybayes.tables.files.parts import Piece, name_key
-from ladybayes.tables.files.readings import Evidence, Reading, is_text, settle, stored_kind
+from ladybayes.tables.files.parts import WIDE, Piece, name_key
+from ladybayes.tables.files.readings import Reading
+from ladybayes.tables.files.settling import Foreknowledge, Spelling, settle, spelling_of
 from ladybayes.tables.files.sources import Source, open_parts
 from ladybayes.tables.schema import Kind, Schema
+from ladybayes.tables.strings import is_text
 from ladybayes.threads import thread_count
 
 Result = TypeVar("Result")
@@ -55,8 +58,8 @@ class TableReader:
     Kinds are guessed from the first rows. When a later cell does not fit, its column is surveyed
     over the whole input and settled for good; `retrying` then starts the work again.
 
-    With `like`, only its columns are read, by its kinds. `order` names the columns of a file
-    that has just so many, and none of the names in `like`.
+    With `like`, only its columns are read, by its kinds and `spellings`. `order` names the columns
+    of a file that has just so many, and none of the names in `like`.
     """
 
     def __init__(
@@ -65,10 +68,10 @@ class TableReader:
         options: ReadOptions | None = None,
         *,
         like: Schema | None = None,
+        spellings: Mapping[str, Spelling] | None = None,
         order: Sequence[str] = (),
     ) -> None:
         self.options = options = options or ReadOptions()
-        self.threads = min(thread_count(), _MOST_THREADS)
         self.skipped_rows = 0  # in the latest pass
         self.parts = open_parts(
             source,
@@ -83,27 +86,30 @@ class TableReader:
         self.names = self.header if like is None else list(like)
         self._unnamed = set(self.header) - set(self.parts[0].names)
         self.kept: list[str] = []
-        self._known = dict(like or {})
-        for name in map(self.find, options.categories):
-            self._known.setdefault(name, Kind.CATEGORY)
+        is_wide = len(self.names) > WIDE
+        self.threads = 0 if is_wide else min(thread_count(), _MOST_THREADS)
         self._positions = [part.positions(self.names) for part in self.parts]
         for part in self.parts[1:] if like is None else ():
             self.parts[0].positions([name for name in part.names if name])
 
         pieces = self.parts[0].pieces()
-        first = next(pieces).parse(self._positions[0] or [0], ()).columns
-        self._evidence = {}
-        self.stored_types = {}  # of the columns that are not text, as in Parquet
-        for name, column in zip(self.names, first, strict=False):
-            if not is_text(column):
-                self.stored_types[name] = column.type
-                self._known.setdefault(name, stored_kind(column))
-                column = pa.nulls(0)
-            self._evidence[name] = Evidence.of(column[:FIRST_ROWS], options.missing)
+        first = self._columns_of(0, next(pieces), self.names)
+        self.stored_types = {
+            name: cells.type for name, cells in first.items() if not is_text(cells)
+        }
+        # Only a frame or Parquet file has coded its text before it is asked to.
+        self.declared = {
+            name for name, cells in first.items() if pa.types.is_dictionary(cells.type)
+        }
+        self.declared |= set(map(self.find, options.categories))
+        kinds = {name: _stored_kind(stored) for name, stored in self.stored_types.items()}
+        kinds |= dict.fromkeys(self.declared, Kind.CATEGORY)
+        self._known = Foreknowledge({**kinds, **(like or {})}, spellings or {})
+        self._evidence = self._first_evidence(first)
         self.is_one_batch = len(self.parts) == 1 and next(pieces, None) is None
-        is_all = self.is_one_batch and len(first[0]) <= FIRST_ROWS
+        is_all = self.is_one_batch and all(len(cells) <= FIRST_ROWS for cells in first.values())
         self._surveyed = set(self.names if is_all else ())
-        self.readings = self._settled()
+        self._settle()
 
     @property
     def columns(self) -> list[str]:
@@ -116,8 +122,22 @@ class TableReader:
 
     def read_as_categories(self, names: Collection[str]) -> None:
         """Leave these columns' cells as they are typed."""
-        self._known = self._known | dict.fromkeys(names, Kind.CATEGORY)
-        self.readings = self._settled()
+        kinds = {**self._known.kinds, **dict.fromkeys(names, Kind.CATEGORY)}
+        self._known = replace(self._known, kinds=kinds)
+        self._settle()
+
+    def read_as_labels(self, name: str) -> None:
+        """Read this column as numbers only if that respells and merges none of its cells."""
+        self._known = replace(self._known, target=name)
+        alone = self._settled({name: self._evidence[name]})[name]
+        if alone.kind is Kind.NUMBER:  # whose decimal mark may follow the other columns
+            alone = replace(self.readings[name], is_label=True)
+        self.readings = self.readings | {name: alone}
+
+    def spellings(self, names: Collection[str]) -> dict[str, Spelling]:
+        """How these columns are written, where a later file may be too short to show it."""
+        found = {name: spelling_of(self.readings[name], self.parts[0].separator) for name in names}
+        return {name: spelling for name, spelling in found.items() if spelling}
 
     def keep(self, names: Sequence[str]) -> None:
         """Have each batch carry these columns untouched."""
@@ -178,7 +198,7 @@ class TableReader:
 
         def gather(numbered: tuple[Number, Piece]) -> list[Evidence]:
             number, piece = numbered
-            columns = piece.parse(self.parts[number[0]].positions(names), ()).columns
+            columns = self._columns_of(number[0], piece, names).values()
             return [Evidence.of(column, self.options.missing) for column in columns]
 
         found: dict[str, Evidence] = {}
@@ -187,7 +207,7 @@ class TableReader:
                 found[name] = found[name].joined(more) if name in found else more
         self._evidence = self._evidence | found
         self._surveyed = self._surveyed | set(names)
-        self.readings = self._settled()
+        self._settle()
 
     def place_of(self, number: Number, row: int) -> str:
         """Say where a row is, after its batch is gone."""
@@ -213,7 +233,7 @@ class TableReader:
                         yield (file, number), piece
 
     def _batch(self, number: Number, piece: Piece) -> Batch:
-        positions, readings = self._positions[number[0]], self.readings
+        positions, readings = self._positions[number[0]], self._readings_of(number[0])
         repetitive = {
             position
             for name, position in zip(self.names, positions, strict=False)
@@ -226,21 +246,61 @@ class TableReader:
                 columns[name] = readings[name].apply(column, name, self.options.missing)
             except BadCell as error:
                 raise error.at(cells.place_of(error.position)) from None
-        columns = {name: columns[name] for name in self.columns}
+        if self._unnamed:
+            columns = {name: columns[name] for name in self.columns}
         untouched = dict(zip(self.kept, cells.columns[len(self.names) :], strict=False))
         return Batch(
             columns, untouched, cells.place_of, number, len(cells.columns[-1]), cells.skipped
         )
 
-    def _settled(self) -> dict[str, Reading]:
-        readings = settle(self._evidence, self._known, self.options, self.parts[0].separator)
-        return readings | {name: replace(readings[name], is_guess=False) for name in self._surveyed}
+    def _columns_of(self, file: int, piece: Piece, names: Sequence[str]) -> dict[str, pa.Array]:
+        columns = piece.parse(self.parts[file].positions(names) or [0], ()).columns
+        return dict(zip(names, columns, strict=False))
+
+    def _first_evidence(self, columns: Mapping[str, pa.Array]) -> dict[str, Evidence]:
+        return {
+            name: Evidence.of(
+                cells[:FIRST_ROWS] if is_text(cells) else pa.nulls(0), self.options.missing
+            )
+            for name, cells in columns.items()
+        }
+
+    def _settle(self) -> None:
+        self.readings = self._settled(self._evidence)
+        self._decimals: dict[int, dict[str, str | None]] = {}  # of files with another separator
+
+    def _settled(self, evidence: Mapping[str, Evidence]) -> dict[str, Reading]:
+        readings = settle(evidence, self._known, self.options, self.parts[0].separator)
+        final = self._surveyed & readings.keys()
+        return readings | {name: replace(readings[name], is_guess=False) for name in final}
+
+    def _readings_of(self, file: int) -> dict[str, Reading]:
+        """A file with another separator than the first may have another decimal mark too."""
+        readings, decimals, part = self.readings, self._decimals, self.parts[file]
+        if part.separator == self.parts[0].separator:
+            return readings
+        if file not in decimals:
+            names = [name for name, reading in readings.items() if reading.kind is Kind.NUMBER]
+            evidence = self._first_evidence(self._columns_of(file, next(part.pieces()), names))
+            known = replace(self._known, kinds=dict.fromkeys(names, Kind.NUMBER))
+            own = settle(evidence, known, self.options, part.separator)
+            decimals[file] = {name: own[name].decimal for name in names}
+        return readings | {
+            name: replace(readings[name], decimal=mark) for name, mark in decimals[file].items()
+        }
 
     def _reconsider(self, error: BadCell) -> None:
         earlier = self.readings
         self.survey(error.column)
         if not all(self.readings[name].agrees_with(earlier[name]) for name in earlier):
             raise KindsChanged(error)
+
+
+def _stored_kind(stored: pa.DataType) -> Kind:
+    """The kind of a column that comes with a type of its own, as in Parquet."""
+    if pa.types.is_date(stored) or pa.types.is_timestamp(stored):
+        return Kind.DATE
+    return Kind.CATEGORY if pa.types.is_boolean(stored) else Kind.NUMBER
 
 
 def tell_of_skipped_rows(count: int) -> None:

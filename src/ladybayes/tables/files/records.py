@@ -1,16 +1,16 @@
 """Delimited text, cut into blocks of whole rows in UTF-8 with regular quoting."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from ladybayes.arrays import Array
 from ladybayes.errors import DataError
 from ladybayes.limits import MAX_CELL_BYTES
 
-_QUOTE, _NEWLINE = ord('"'), ord("\n")
+_QUOTE, _NEWLINE, _TAB = b'"\n\t'
 _SCRAP_BYTES = 1024
 _RECORD = re.compile(r'((?:[^"\r\n]++|"[^"]*+")*+)(?:\r\n|\r|\n)')
 
@@ -25,35 +25,6 @@ class Block(NamedTuple):
 class Row(NamedTuple):
     cells: list[str]
     line: int
-
-
-def encoding_of(head: bytes) -> str:
-    """Name the encoding of a file that starts with these bytes."""
-    import chardet
-
-    # Lines of plain ASCII tell nothing, and would use up the bytes that chardet looks at.
-    telling = np.frombuffer(head, np.int8) <= 0
-    sample = head[head.rfind(b"\n", 0, telling.argmax()) + 1 :] if telling.any() else b""
-    era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
-
-
-def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    """Recode chunks as UTF-8 with a final line end, and without NULs or a byte-order mark."""
-    decoder = codecs.getincrementaldecoder(encoding)()
-    is_utf8 = codecs.lookup(encoding).name == "utf-8"
-    last = b""
-    for chunk in chunks:
-        if not (is_utf8 and chunk.isascii() and not decoder.getstate()[0]):
-            chunk = decoder.decode(chunk).encode()
-        data = (chunk if last else chunk.removeprefix(codecs.BOM_UTF8)).replace(b"\0", b"")
-        if b"\n" not in data:
-            data = re.sub(rb"\r(?!\Z)", b"\n", data)
-        last = data[-1:] or last
-        yield data
-    decoder.decode(b"", final=True)
-    if last != b"\n":
-        yield b"\n"
 
 
 def blocks(chunks: Iterable[bytes], separator: str | None, name: str, line: int) -> Iterator[Block]:
@@ -89,8 +60,10 @@ def whole_rows(lines: bytes, separator: str) -> tuple[bytes, bytes]:
     quotes = np.flatnonzero(octets == _QUOTE)
     is_edge = np.zeros(256, np.bool_)
     is_edge[list(f'{separator}"\r\n'.encode())] = True
-    if not (is_edge[octets[quotes[::2] - 1]].all() and is_edge[octets[quotes[1::2] + 1]].all()):
-        lines = _requoted(lines, separator)
+    is_regular = is_edge[octets[quotes[::2] - 1]].all() and is_edge[octets[quotes[1::2] + 1]].all()
+    by_line = separator == "\t" and _quotes_swallow_rows(octets, quotes)
+    if by_line or not is_regular:
+        lines = _requoted(lines, separator, by_line)
         octets = np.frombuffer(lines, np.uint8)
         quotes = np.flatnonzero(octets == _QUOTE)
     if len(quotes) % 2 == 0:
@@ -119,11 +92,22 @@ def count_lines(data: bytes) -> int:
     )
 
 
-def _requoted(lines: bytes, separator: str) -> bytes:
+def _quotes_swallow_rows(octets: Array, quotes: Array) -> bool:
+    """Tell whether a quote runs past a line's end although each line has all its tabs."""
+    line_ends = np.flatnonzero(octets == _NEWLINE)
+    if not (np.searchsorted(quotes, line_ends[:-1]) % 2).any():
+        return False
+    tabs = np.diff(np.searchsorted(np.flatnonzero(octets == _TAB), line_ends), prepend=0)
+    tabs = tabs[np.diff(line_ends, prepend=-1) > len(b"\r\n")]
+    return bool(len(tabs) and 0 < tabs.min() == tabs.max())
+
+
+def _requoted(lines: bytes, separator: str, by_line: bool) -> bytes:
     """Drop the spaces around quoted cells, and quote cells such as 5" pipe that hold a quote."""
     edge = re.escape(separator.encode()) + rb"\r\n"
     gap = b"" if separator == " " else b" *+"
-    quoted = rb'%s("(?:[^"]++|"")*+(?:"|\Z))%s(?![^%s])' % (gap, gap, edge)
+    inside = rb'[^"\n]' if by_line else rb'[^"]'
+    quoted = rb'%s("(?:%s++|"")*+(?:"|\Z))%s(?![^%s])' % (gap, inside, gap, edge)
     holds_quote = rb'[^"%s]*+"[^%s]*+' % (edge, edge)
     return re.sub(
         rb"(?<![^%s])(?:%s|%s)" % (edge, quoted, holds_quote),

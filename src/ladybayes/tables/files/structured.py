@@ -21,6 +21,8 @@ class ParquetFile(Part):
     def __init__(self, path: Path, name: str) -> None:
         self.name, self.size, self._path = name, path.stat().st_size, path
         self.names = next(self._batches(rows=1))[0].schema.names
+        while self.names and self.names[-1].startswith("__index_level_"):  # pandas' row labels
+            self.names.pop()
 
     def pieces(self) -> Iterator[Piece]:
         start = 0

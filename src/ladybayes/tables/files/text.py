@@ -1,15 +1,19 @@
 """A file of text, plain or gzipped, read as chunks of UTF-8."""
 
+import codecs
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from ladybayes.errors import DataError
-from ladybayes.tables.files.records import as_utf8, count_lines, encoding_of
+from ladybayes.tables.files.records import count_lines
 
 CHUNK_BYTES = 1 << 22
 
@@ -22,14 +26,14 @@ class TextFile:
         self.size = len(content) if isinstance(content, bytes) else content.stat().st_size
         with self._open() as file:
             head = next(self._read(file, 1 << 22), b"")
-        self._encoding = encoding or encoding_of(head)
+        self._encoding = encoding or _encoding_of(head)
         self.start = head[:200].decode(self._encoding, "ignore").lstrip("\ufeff \t\r\n")
 
-    def chunks(self, size: int = 0, scale: int = 1) -> Generator[tuple[bytes, float]]:
+    def chunks(self, size: int = 0) -> Generator[tuple[bytes, float]]:
         """Yield each chunk with the share of the file that has been read."""
         with self._open() as file:
             try:
-                for chunk in as_utf8(self._read(file, size or CHUNK_BYTES * scale), self._encoding):
+                for chunk in _as_utf8(self._read(file, size or CHUNK_BYTES), self._encoding):
                     yield chunk, file.tell() / max(self.size, 1)
             except UnicodeError:
                 raise DataError(
@@ -42,7 +46,7 @@ class TextFile:
         line = 1
         with self._open() as file, suppress(UnicodeError):
             try:
-                for chunk in as_utf8(self._read(file, CHUNK_BYTES), self._encoding):
+                for chunk in _as_utf8(self._read(file, CHUNK_BYTES), self._encoding):
                     line += count_lines(chunk)
             except UnicodeDecodeError as error:
                 line += count_lines(error.object[: error.start])
@@ -62,3 +66,32 @@ class TextFile:
                     yield chunk
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise DataError(f"{self.name} is a damaged gzip file: {error}") from None
+
+
+def _encoding_of(head: bytes) -> str:
+    """Name the encoding of a file that starts with these bytes."""
+    import chardet
+
+    # Lines of plain ASCII tell nothing, and would use up the bytes that chardet looks at.
+    telling = np.frombuffer(head, np.int8) <= 0
+    sample = head[head.rfind(b"\n", 0, telling.argmax()) + 1 :] if telling.any() else b""
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
+
+
+def _as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    """Recode chunks as UTF-8 with a final line end, and without NULs or a byte-order mark."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    last = b""
+    for chunk in chunks:
+        if not (is_utf8 and chunk.isascii() and not decoder.getstate()[0]):
+            chunk = decoder.decode(chunk).encode()
+        data = (chunk if last else chunk.removeprefix(codecs.BOM_UTF8)).replace(b"\0", b"")
+        if b"\n" not in data:
+            data = re.sub(rb"\r(?!\Z)", b"\n", data)
+        last = data[-1:] or last
+        yield data
+    decoder.decode(b"", final=True)
+    if last != b"\n":
+        yield b"\n"
