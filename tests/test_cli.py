@@ -81,3 +81,16 @@ def test_one_clear_message(cli, diabetes_csv, options, message):
 def test_files_that_are_not_there_or_not_models(cli, diabetes_csv, tmp_path):
     assert "absent.lbm" in cli("show", tmp_path / "absent.lbm").err
     assert "not a ladybayes model" in cli("show", diabetes_csv).err
+
+
+def test_no_command_writes_over_its_input(cli, fit, diabetes, tmp_path):
+    model, data = fit(), tmp_path / "rows.html"
+    diabetes.write_csv(data)
+    before = model.read_bytes(), data.read_bytes()
+    for command in (
+        ["export", model, "--sql", "duckdb", "-o", model],
+        ["report", data, "-t", "Outcome", "-o", data],
+        ["fit", tmp_path / "rows.*", "-t", "Outcome", "-o", data],
+    ):
+        assert "is an input" in cli(*command).err
+    assert (model.read_bytes(), data.read_bytes()) == before

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import glob
 import inspect
 from collections.abc import Callable
 from dataclasses import is_dataclass
@@ -33,6 +34,7 @@ def with_option_groups(
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
+        _protect_inputs(given)
         if prepare:
             prepare()
         for name, group in groups.items():
@@ -45,6 +47,17 @@ def with_option_groups(
     vars(run)["__signature__"] = inspect.Signature(flat)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return run
+
+
+def _protect_inputs(given: dict[str, Any]) -> None:
+    """Refuse to write any command's output over a file that it reads."""
+    output = given.get("output") or given.get("plot")
+    if output is None or not output.is_file():
+        return
+    names = [str(given.get("model_path", "")), *given.get("data", ())]
+    matches = [match for name in names for match in glob.glob(name, recursive=True)]  # noqa: PTH207
+    if any(Path(name).is_file() and output.samefile(name) for name in names + matches):
+        raise SettingError(f"{output} is an input. Write the result under another name.")
 
 
 def assignments(option: str, texts: list[str] | None, form: str) -> dict[str, str]:
