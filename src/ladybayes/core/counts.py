@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import iadd
 from typing import TypeGuard
@@ -11,7 +11,8 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.core.axes import MISSING, UNSEEN, Axis, Layout, Levels, numerals
+from ladybayes.core.axes import MISSING, UNSEEN, Axis, Levels, numerals
+from ladybayes.core.cell_finding import Layout
 from ladybayes.core.tally import Tally, rearranged, remainder
 from ladybayes.errors import listing
 from ladybayes.tables.labels import Labels
@@ -52,10 +53,7 @@ class Counts(Tally):
                 used = totals.nonzero()[0]
                 if len(used) < len(totals):
                     names = tuple(itertools.compress(axis.names, totals.tolist()))
-                    axes[at], counts = (
-                        Levels(axis.column, names, axis.closed),
-                        counts.take(used, axis=at),
-                    )
+                    axes[at], counts = replace(axis, names=names), counts.take(used, axis=at)
         return Counts(tuple(axes), counts)
 
     def _aligned(self, other: "Counts") -> tuple[Axes, Floats, Floats]:
@@ -117,12 +115,10 @@ def _guessed_codes(columns: list[str], table: Table, n_classes: int) -> dict[str
     largest = seen.max(axis=1, initial=0.0)
     most = min(max(len(table) // max(n_classes, 1), 64), _MOST_GUESSED)
     usable = (seen == np.abs(seen).round()).all(axis=1) & (largest < most)
-    return {
-        name: Levels(
-            name, numerals(int(top) + 1 if is_all else 1 << int(1.25 * top + 4).bit_length())
-        )
-        for name, top in itertools.compress(zip(coded, largest.tolist(), strict=True), usable)
-    }
+    # Rows that were not seen may hold larger codes, so leave room. Powers of two are shared.
+    sizes = largest + 1 if is_all else 2 ** np.ceil(np.log2(1.25 * np.minimum(largest, most) + 4))
+    guesses = itertools.compress(zip(coded, sizes.tolist(), strict=True), usable)
+    return {name: Levels(name, numerals(int(size))) for name, size in guesses}
 
 
 def _count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.core.axes import Layout
+from ladybayes.core.cell_finding import Layout
 from ladybayes.core.products import add_products, packed
 from ladybayes.core.terms import Lookup
 from ladybayes.tables.table import Table

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from ladybayes.core.axes import UNSEEN, Bins
 from ladybayes.core.counts import Axes, Counts, count
-from ladybayes.core.moments import Moments, measure
+from ladybayes.core.measuring import measure
+from ladybayes.core.moments import Moments
 from ladybayes.core.support import REAL, Support
 from ladybayes.core.tally import Tally
 from ladybayes.tables.labels import Labels

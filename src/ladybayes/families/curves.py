@@ -9,7 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.moments import Moments, measure
+from ladybayes.core.measuring import measure
+from ladybayes.core.moments import Moments
 from ladybayes.core.requests import Measure, Request
 from ladybayes.core.support import REAL, Support
 from ladybayes.core.terms import Curve

@@ -6,7 +6,7 @@ import numpy as np
 
 from ladybayes.arrays import Floats, Mask
 from ladybayes.core.axes import MISSING, UNSEEN
-from ladybayes.core.moments import measure
+from ladybayes.core.measuring import measure
 from ladybayes.core.support import POSITIVE
 from ladybayes.families.guarded import FLOOR, REACH, Bells
 from ladybayes.families.smoothed import lift

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ladybayes.arrays import Array, Floats
-from ladybayes.core.axes import MISSING, UNSEEN, Bins, cells_of
+from ladybayes.core.axes import MISSING, UNSEEN, Bins
+from ladybayes.core.cell_finding import cells_of
 from ladybayes.families.guarded import GuardedGaussian, GuardedLogNormal
 from ladybayes.families.smoothed import (
     AutomaticFamily,

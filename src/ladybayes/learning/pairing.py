@@ -9,7 +9,8 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats
 from ladybayes.compiling import summing_kernel
-from ladybayes.core.axes import Axis, Bins, cells_of
+from ladybayes.core.axes import Axis, Bins
+from ladybayes.core.cell_finding import cells_of
 from ladybayes.errors import SettingError
 from ladybayes.families.pair import Pair
 from ladybayes.learning.binning import Spread, commonest, favouring_rare_classes

@@ -210,14 +210,10 @@ def _without_unused_names(plan: Plan, tallies: Tallies) -> tuple[Plan, Tallies]:
     """A pair's categories are listed in the plan too, and forgotten ones must not stay there."""
     parts, kept = list(plan.parts), list(tallies.parts)
     for at, (part, (first, *rest)) in enumerate(zip(plan.parts, tallies.parts, strict=True)):
-        if (
-            isinstance(first, Counts)
-            and (trimmed := first.trimmed(even_closed=True)).axes != first.axes
-        ):
-            parts[at], kept[at] = (
-                replace(part, family=part.family.narrowed(trimmed.axes)),
-                (trimmed, *rest),
-            )
+        if isinstance(first, Counts):
+            trimmed = first.trimmed(even_closed=True)
+            parts[at] = replace(part, family=part.family.narrowed(trimmed.axes))
+            kept[at] = trimmed, *rest
     return replace(plan, parts=tuple(parts)), replace(tallies, parts=tuple(kept))
 
 
