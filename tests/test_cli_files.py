@@ -138,7 +138,7 @@ def test_update_equals_one_fit(run, table, old, new):
         ("fit train.csv --target payd -o m.lbm", "Did you mean 'paid'"),
         ("fit train.csv --target size -o m.lbm", "continuous"),
         ("fit train.csv --target paid", "-o MODEL"),
-        ("fit train.csv --target paid -o train.csv", "is the data"),
+        ("fit train.csv --target paid -o train.csv", "is an input"),
         ("fit train.csv --target paid --update m.lbm --alpha 2", "no model option"),
         ("fit train.csv --target region --update m.lbm", "no target"),
         ("fit new.csv --target paid --update m.lbm", "'big' at line 3"),
@@ -223,3 +223,28 @@ def test_categories_that_were_read_as_values_are_found_in_a_file(cells):
     table = lb.read_table("new.csv")
     model = lb.NaiveBayes({"c": "categorical"}).fit(table.drop("y"), table["y"])
     assert model.predict("new.csv").tolist() == table["y"].to_list()
+
+
+def test_a_model_remembers_which_cells_are_missing(run):
+    write("x,y\n1,a\n2,a\n3,a\n-999,b\n5,b\n6,b\n7,b\n")
+    run("fit new.csv -t y -o m.lbm --family gaussian --missing -999")
+    run("fit new.csv -t y --update m.lbm")
+    write("x\n-999\n6\n")
+    scores, said = run("predict m.lbm new.csv --reasons 9")
+    assert "1 missing cell" in said
+    assert scores["prediction"][1] == "b"
+    assert scores.columns[-1] == "reason_1"
+
+
+def test_a_row_that_looks_like_totals_is_scored_too(run):
+    write("x,y\n1,a\n2,a\n5,b\n6,b\n")
+    run("fit new.csv -t y -o m.lbm")
+    write("id,x\nAl,1\nBo,2\nCy,3\nTotal,6\n")
+    assert run("predict m.lbm new.csv --keep id")[0]["id"].to_list() == ["Al", "Bo", "Cy", "Total"]
+
+
+def test_a_model_replaces_only_a_model(run, model):
+    write("x,y\n1,a\n")
+    with pytest.raises(RuntimeError, match=r"new\.csv .* no model"):
+        run("fit train.csv -t paid -o new.csv")
+    assert lb.read_table("new.csv").rows() == [(1, "a")]

@@ -94,6 +94,11 @@ def test_a_saved_file_reads_the_same_for_a_model(read, form):
     assert_frame_equal(read(SAVED[form], like=SCHEMA).select(*SCHEMA), TWIN.select(*SCHEMA))
 
 
+def test_json_lines_as_python_writes_them(read):
+    table = read('{"a": NaN}\n{"a": 1.5}\n{"a": -Infinity}\n')
+    assert table["a"].to_list() == [None, 1.5, float("-inf")]
+
+
 def test_gbk(read):
     text = "色泽,密度,好瓜\n青绿,0.697,是\n乌黑,0.774,是\n浅白,0.245,否\n"
     assert_frame_equal(read(text.encode("gbk")), read(text))

@@ -32,6 +32,7 @@ class ScoredColumns:
     """The kept columns, then prediction, p_<class> for each class, and reason_<rank>."""
 
     def __init__(self, model: Model, kept: Sequence[str] = (), n_reasons: int = 0) -> None:
+        n_reasons = min(n_reasons, len(model.scorer.names))
         self._model, self._n_reasons = model, n_reasons
         self._names = [
             *kept,

@@ -9,7 +9,7 @@ from typer import Option
 from ladybayes.cli.model_options import ModelOptions, read_as_names
 from ladybayes.cli.options import Data, Target
 from ladybayes.cli.reading import ReadingOptions
-from ladybayes.errors import SettingError
+from ladybayes.errors import ModelFileError, SettingError
 from ladybayes.tables.files.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def fit(
         )
     if not destination.parent.is_dir():  # better known before a long fit than after
         raise SettingError(f"There is no folder {str(destination.parent)!r} to save the model in.")
-    if any(Path(name).resolve() == destination.resolve() for name in data):
-        raise SettingError(f"{destination} is the data. Save the model under another name.")
+    if _holds_other_data(destination):
+        raise SettingError(f"{destination} exists and is no model. Save under another name.")
 
     from ladybayes.model.file import load, save
 
@@ -58,6 +58,18 @@ def fit(
         new = _fit_here(old or model, data, target, options)
     save(new, destination)
     _tell(new, old, destination)
+
+
+def _holds_other_data(path: Path) -> bool:
+    if not path.is_file() or not path.stat().st_size or path.suffix == ".lbm":
+        return False
+    from ladybayes.model.file import load
+
+    try:
+        load(path)
+    except ModelFileError:
+        return True
+    return False
 
 
 def _fit_here(

@@ -12,7 +12,6 @@ from typer import Option
 from ladybayes.cli.model_options import DecisionOptions
 from ladybayes.cli.options import Data, ModelPath
 from ladybayes.cli.reading import ReadingOptions
-from ladybayes.errors import SettingError
 from ladybayes.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -38,11 +37,6 @@ def predict(
     ] = 0,
 ) -> None:
     """Score a table of any size with a saved model. CSV goes to standard output."""
-    if output and any(
-        Path(name).resolve() == output.resolve() for name in [str(model_path), *data]
-    ):
-        raise SettingError(f"{output} is an input. Write the scores under another name.")
-
     from ladybayes.analysis.scored import ScoredColumns
     from ladybayes.learning.batches import reader_for, score_batches
     from ladybayes.model.file import load

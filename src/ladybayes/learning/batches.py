@@ -171,6 +171,8 @@ def score_batches(
 ) -> Iterator[Result]:
     """Score each batch of a reader from `reader_for`, and yield the results in order."""
 
+    reader.keep_footers()  # so that the scores line up with the input's rows
+
     def run(batch: Batch) -> Result:
         return score(batch, FileTable(batch.columns, batch.n_rows, batch.place_of))
 

@@ -14,7 +14,7 @@ from pyarrow import csv
 
 from ladybayes.errors import DataError, listing
 from ladybayes.limits import MAX_CELL_BYTES
-from ladybayes.tables.files.footers import without_footer
+from ladybayes.tables.files.footers import without_footer, without_padding
 from ladybayes.tables.files.layout import find_layout
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.parts import WIDE, Cells, Part, Piece
@@ -162,7 +162,10 @@ class DelimitedFile(Part):
                     )
 
     def _without_footer(self, block: Block) -> Block:
-        data, titles = without_footer(block.data, self.separator, len(self.names))
+        data = without_padding(block.data, self.separator, len(self.names))
+        if self.keeps_footer:
+            return Block(data, block.line)
+        data, titles = without_footer(data, self.separator, len(self.names))
         if titles and not self._told_of_footer:
             logging.getLogger("ladybayes").warning(
                 "Left out the totals or notes that end %s: %s.", self.name, listing(titles)

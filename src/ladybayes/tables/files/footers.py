@@ -13,14 +13,20 @@ _NARROW = 3  # in so few columns, a last row of empty cells is as likely data as
 _MOST_ROWS = 5
 
 
+def without_padding(data: bytes, separator: str, width: int) -> bytes:
+    """Cut the empty rows off a file's end."""
+    filled = len(data.rstrip((" \r\n" + separator * (width > _NARROW)).encode()))
+    kept = data[: data.find(b"\n", filled) + 1]  # a file's only row may be one of empty cells
+    return kept if kept.strip(b" \r\n") else b""
+
+
 def without_footer(data: bytes, separator: str, width: int) -> tuple[bytes, list[str]]:
-    """Cut the footer off a file's last rows. Also return the first cell of each row that went."""
-    data = _without_padding(data, separator, width > _NARROW)
+    """Cut totals and notes off a file's last rows. Also return the titles of those that went."""
     titles: list[str] = []
     rest = data
     for _ in range(_MOST_ROWS):
         start = rest.rfind(b"\n", 0, -1) + 1
-        above, last = _without_padding(rest[:start], separator, True), rest[start:].decode()
+        above, last = without_padding(rest[:start], separator, _NARROW + 1), rest[start:].decode()
         if width < 2 or last.count('"') % 2 or above.count(b"\n") < 2:
             break
         cells = [cell.strip('"\r\n ') for cell in last.split(separator)]
@@ -38,9 +44,3 @@ def without_footer(data: bytes, separator: str, width: int) -> tuple[bytes, list
         ):
             return rest, titles[::-1]
     return data, []
-
-
-def _without_padding(data: bytes, separator: str, of_empty_cells: bool) -> bytes:
-    filled = len(data.rstrip((" \r\n" + separator * of_empty_cells).encode()))
-    kept = data[: data.find(b"\n", filled) + 1]  # a file's only row may be one of empty cells
-    return kept if kept.strip(b" \r\n") else b""

@@ -38,6 +38,7 @@ class Part(ABC):
     names: list[str]  # of its columns; '' where the header has none
     size: int = 1
     separator: str = ","
+    keeps_footer: bool = False
 
     @abstractmethod
     def pieces(self) -> Iterator[Piece]:

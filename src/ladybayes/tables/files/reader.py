@@ -17,7 +17,13 @@ from ladybayes.tables.files.evidence import Evidence
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.parts import WIDE, Piece, name_key
 from ladybayes.tables.files.readings import Reading
-from ladybayes.tables.files.settling import Foreknowledge, Spelling, settle, spelling_of
+from ladybayes.tables.files.settling import (
+    EVERY_COLUMN,
+    Foreknowledge,
+    Spelling,
+    settle,
+    spelling_of,
+)
 from ladybayes.tables.files.sources import Source, open_parts
 from ladybayes.tables.schema import Kind, Schema
 from ladybayes.tables.strings import is_text
@@ -71,7 +77,9 @@ class TableReader:
         spellings: Mapping[str, Spelling] | None = None,
         order: Sequence[str] = (),
     ) -> None:
-        self.options = options = options or ReadOptions()
+        options, spellings = options or ReadOptions(), spellings or {}
+        remembered = spellings.get(EVERY_COLUMN, {}).get("missing", "").splitlines()
+        self.options = options = replace(options, missing=(*options.missing, *remembered))
         self.skipped_rows = 0  # in the latest pass
         self.parts = open_parts(
             source,
@@ -86,6 +94,8 @@ class TableReader:
         self.names = self.header if like is None else list(like)
         self._unnamed = set(self.header) - set(self.parts[0].names)
         self.kept: list[str] = []
+        self.readings: dict[str, Reading] = {}
+        self._decimals: dict[int, dict[str, str | None]] = {}  # of files with another separator
         is_wide = len(self.names) > WIDE
         self.threads = 0 if is_wide else min(thread_count(), _MOST_THREADS)
         self._positions = [part.positions(self.names) for part in self.parts]
@@ -104,7 +114,7 @@ class TableReader:
         self.declared |= set(map(self.find, options.categories))
         kinds = {name: _stored_kind(stored) for name, stored in self.stored_types.items()}
         kinds |= dict.fromkeys(self.declared, Kind.CATEGORY)
-        self._known = Foreknowledge({**kinds, **(like or {})}, spellings or {})
+        self._known = Foreknowledge({**kinds, **(like or {})}, spellings)
         self._evidence = self._first_evidence(first)
         self.is_one_batch = len(self.parts) == 1 and next(pieces, None) is None
         is_all = self.is_one_batch and all(len(cells) <= FIRST_ROWS for cells in first.values())
@@ -137,6 +147,8 @@ class TableReader:
     def spellings(self, names: Collection[str]) -> dict[str, Spelling]:
         """How these columns are written, where a later file may be too short to show it."""
         found = {name: spelling_of(self.readings[name], self.parts[0].separator) for name in names}
+        if self.options.missing:
+            found[EVERY_COLUMN] = {"missing": "\n".join(self.options.missing)}
         return {name: spelling for name, spelling in found.items() if spelling}
 
     def keep(self, names: Sequence[str]) -> None:
@@ -149,6 +161,12 @@ class TableReader:
         read = set(self._positions[0])
         others = [name for n, name in enumerate(self.parts[0].names) if name and n not in read]
         self.keep([name for name in others if all(part.has(name) for part in self.parts)])
+
+    def keep_footers(self) -> None:
+        """Read totals and notes as rows too, unless their titles stand among numbers or dates."""
+        for part, positions in zip(self.parts, self._positions, strict=True):
+            first = self.readings.get(dict(zip(positions, self.names, strict=False)).get(0, ""))
+            part.keeps_footer = not (first and first.kind in (Kind.NUMBER, Kind.DATE))
 
     def retrying(self, work: Callable[[], Result]) -> Result:
         """Do work that reads the input, and do it again if a column's kind changes under it."""
@@ -267,7 +285,7 @@ class TableReader:
 
     def _settle(self) -> None:
         self.readings = self._settled(self._evidence)
-        self._decimals: dict[int, dict[str, str | None]] = {}  # of files with another separator
+        self._decimals = {}
 
     def _settled(self, evidence: Mapping[str, Evidence]) -> dict[str, Reading]:
         readings = settle(evidence, self._known, self.options, self.parts[0].separator)

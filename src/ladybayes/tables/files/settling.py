@@ -25,6 +25,9 @@ from ladybayes.tables.strings import matches
 Spelling = Mapping[str, str]
 """How a model's training file wrote a column: its separator, decimal, order, unit or named_by."""
 
+EVERY_COLUMN = ""
+"""The name under which a model keeps its training file's `missing` cells, one on each line."""
+
 _ANSWERS = ("yes", "no", "true", "false", "y", "n")
 _FEW_CLASSES = 50
 

@@ -15,6 +15,7 @@ from ladybayes.tables.files.records import Block, blocks
 from ladybayes.tables.files.text import TextFile
 
 BATCH_CELLS = 1 << 20
+_CONSTANTS = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
 
 
 class ParquetFile(Part):
@@ -89,7 +90,7 @@ class JsonLinesFile(Part):
 
     def _object(self, line: bytes, number: int) -> dict[str, object]:
         try:
-            if isinstance(found := json.loads(line), dict):
+            if isinstance(found := json.loads(line, parse_constant=_CONSTANTS.get), dict):
                 return found
         except (ValueError, RecursionError):
             pass
@@ -99,12 +100,15 @@ class JsonLinesFile(Part):
 
     def _parse(self, block: Block, positions: Sequence[int], _: Collection[int]) -> Cells:
         names = [self.names[position] for position in positions]
+        schema = dict.fromkeys(names, pl.String)
         try:
-            frame = pl.read_ndjson(block.data, schema=dict.fromkeys(names, pl.String))
-        except pl.exceptions.PolarsError as error:
-            for number, line in _lines(block):
-                self._object(line, number)
-            raise DataError(f"{self.name} is not valid JSON Lines: {error}") from None
+            frame = pl.read_ndjson(block.data, schema=schema)
+        except pl.exceptions.PolarsError:  # a bad line, or NaN or Infinity as Python writes them
+            lines = [json.dumps(self._object(line, number)) for number, line in _lines(block)]
+            try:
+                frame = pl.read_ndjson("\n".join(lines).encode(), schema=schema)
+            except pl.exceptions.PolarsError as error:
+                raise DataError(f"{self.name} is not valid JSON Lines: {error}") from None
         return Cells(
             [frame[name].rechunk().to_arrow() for name in names],
             lambda row: f"line {_lines(block)[row][0]:,} of {self.name}",
