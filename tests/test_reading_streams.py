@@ -108,3 +108,18 @@ def test_batches_are_bounded_repeatable_and_shared_out(tmp_path):
     assert shares == sorted(shares)
     assert shares[0] < 0.1 < shares[-1] == 1
     assert sum(sum(reader.map(length, share=(n, 3))) for n in range(3)) == 10 * ROWS
+
+
+def test_a_wide_file_keeps_its_rows_and_line_numbers(tmp_path):
+    rows = [[f"{row}.5"] * 1200 for row in range(60)]
+    path = tmp_path / "wide.csv"
+
+    def write():
+        path.write_text("\n".join(map(",".join, [[f"c{n}" for n in range(1200)], *rows])))
+
+    write()
+    assert read_table(path)["c1199"].to_list() == [row + 0.5 for row in range(60)]
+    rows[50][7] = "oops"
+    write()
+    with pytest.raises(DataError, match="'c7' holds 'oops' at line 52 "):
+        read_table(path)

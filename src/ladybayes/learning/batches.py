@@ -90,7 +90,7 @@ class LabelledFiles:
 
     def remembered_by(self, model: Model) -> Model:
         """The model, knowing how these files write its columns."""
-        spellings = self.reader.spellings(model.plan.schema)
+        spellings = self.reader.findings.to_remember(model.plan.schema)
         return replace(model, plan=replace(model.plan, spellings=spellings))
 
     def read_for(self, settings: Settings) -> None:

@@ -23,7 +23,7 @@ from ladybayes.tables.files.text import TextFile
 from ladybayes.tables.strings import arrow_strings, as_mask, from_mask
 
 _EMPTY = ("", " ")
-_MOST_JOINED = 24  # blocks in a batch
+_MOST_JOINED = 16  # blocks in a batch
 
 
 class DelimitedFile(Part):
@@ -153,7 +153,7 @@ class DelimitedFile(Part):
 
     def _refuse_long_cells(self, block: Block, table: pa.Table) -> None:
         for column in table.columns:
-            if column.nbytes > MAX_CELL_BYTES:
+            if column.get_total_buffer_size() > MAX_CELL_BYTES:
                 lengths = pc.binary_length(pc.cast(column, pa.string()))
                 if (pc.max(lengths).as_py() or 0) > MAX_CELL_BYTES:
                     raise DataError(

@@ -15,6 +15,7 @@ from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.reader import Batch, Progress, TableReader, tell_of_skipped_rows
 from ladybayes.tables.files.sources import Source
 from ladybayes.tables.schema import Kind, Schema
+from ladybayes.threads import LONG_COLUMN
 
 
 def read_table(
@@ -79,9 +80,11 @@ def whole_table(
 
 def as_series(name: str, column: pa.Array) -> pl.Series:
     """Convert a batch's column, with text as plain strings."""
-    if pa.types.is_dictionary(column.type):
-        return as_series(name, column.dictionary).gather(as_series(name, column.indices))
-    return pl.Series(name, column)
+    if not pa.types.is_dictionary(column.type):
+        return pl.Series(name, column)
+    if len(column) < LONG_COLUMN:  # Polars gathers faster, but takes longer to start
+        return pl.Series(name, column.dictionary.take(column.indices))
+    return pl.Series(name, column.dictionary).gather(pl.Series(column.indices))
 
 
 def _schema_of(like: object) -> Schema | None:
@@ -98,7 +101,7 @@ def _as_frame(batch: Batch) -> pl.DataFrame:
 def _narrowed(column: pl.Series, kind: Kind | None, is_stored: bool) -> pl.Series:
     """Give whole numbers and whole days their own types, which only the whole column can show."""
     if kind in (Kind.CATEGORY, Kind.TEXT) and not column.dtype.is_nested():
-        return column.cast(pl.String)
+        return column if column.dtype == pl.String else column.cast(pl.String)
     if column.dtype.is_integer():
         return column if column.dtype in (pl.UInt64, pl.Int128) else column.cast(pl.Int64)
     if column.dtype.is_numeric():

@@ -17,13 +17,7 @@ from ladybayes.tables.files.evidence import Evidence
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.parts import WIDE, Piece, name_key
 from ladybayes.tables.files.readings import Reading
-from ladybayes.tables.files.settling import (
-    EVERY_COLUMN,
-    Foreknowledge,
-    Spelling,
-    settle,
-    spelling_of,
-)
+from ladybayes.tables.files.settling import Findings, Spelling, with_remembered
 from ladybayes.tables.files.sources import Source, open_parts
 from ladybayes.tables.schema import Kind, Schema
 from ladybayes.tables.strings import is_text
@@ -77,9 +71,7 @@ class TableReader:
         spellings: Mapping[str, Spelling] | None = None,
         order: Sequence[str] = (),
     ) -> None:
-        options, spellings = options or ReadOptions(), spellings or {}
-        remembered = spellings.get(EVERY_COLUMN, {}).get("missing", "").splitlines()
-        self.options = options = replace(options, missing=(*options.missing, *remembered))
+        self.options = options = with_remembered(options or ReadOptions(), spellings or {})
         self.skipped_rows = 0  # in the latest pass
         self.parts = open_parts(
             source,
@@ -94,8 +86,7 @@ class TableReader:
         self.names = self.header if like is None else list(like)
         self._unnamed = set(self.header) - set(self.parts[0].names)
         self.kept: list[str] = []
-        self.readings: dict[str, Reading] = {}
-        self._decimals: dict[int, dict[str, str | None]] = {}  # of files with another separator
+        self._own_findings: dict[int, Findings] = {}  # of files with another separator
         is_wide = len(self.names) > WIDE
         self.threads = 0 if is_wide else min(thread_count(), _MOST_THREADS)
         self._positions = [part.positions(self.names) for part in self.parts]
@@ -114,17 +105,25 @@ class TableReader:
         self.declared |= set(map(self.find, options.categories))
         kinds = {name: _stored_kind(stored) for name, stored in self.stored_types.items()}
         kinds |= dict.fromkeys(self.declared, Kind.CATEGORY)
-        self._known = Foreknowledge({**kinds, **(like or {})}, spellings)
-        self._evidence = self._first_evidence(first)
         self.is_one_batch = len(self.parts) == 1 and next(pieces, None) is None
         is_all = self.is_one_batch and all(len(cells) <= FIRST_ROWS for cells in first.values())
-        self._surveyed = set(self.names if is_all else ())
-        self._settle()
+        self.findings = Findings(
+            self._first_evidence(first),
+            options,
+            self.parts[0].separator,
+            {**kinds, **(like or {})},
+            spellings or {},
+            surveyed=frozenset(self.names if is_all else ()),
+        )
+
+    @property
+    def readings(self) -> dict[str, Reading]:
+        return self.findings.readings
 
     @property
     def columns(self) -> list[str]:
         """A batch's columns: not one that is only left by a separator at the end of each line."""
-        return [n for n in self.names if self.readings[n].kind or n not in self._unnamed]
+        return [n for n in self.names if n not in self._unnamed or self.readings[n].kind]
 
     def find(self, name: str) -> str:
         """Return the input's own spelling of a column's name."""
@@ -132,24 +131,12 @@ class TableReader:
 
     def read_as_categories(self, names: Collection[str]) -> None:
         """Leave these columns' cells as they are typed."""
-        kinds = {**self._known.kinds, **dict.fromkeys(names, Kind.CATEGORY)}
-        self._known = replace(self._known, kinds=kinds)
-        self._settle()
+        kinds = {**self.findings.kinds, **dict.fromkeys(names, Kind.CATEGORY)}
+        self.findings = replace(self.findings, kinds=kinds)
 
     def read_as_labels(self, name: str) -> None:
         """Read this column as numbers only if that respells and merges none of its cells."""
-        self._known = replace(self._known, target=name)
-        alone = self._settled({name: self._evidence[name]})[name]
-        if alone.kind is Kind.NUMBER:  # whose decimal mark may follow the other columns
-            alone = replace(self.readings[name], is_label=True)
-        self.readings = self.readings | {name: alone}
-
-    def spellings(self, names: Collection[str]) -> dict[str, Spelling]:
-        """How these columns are written, where a later file may be too short to show it."""
-        found = {name: spelling_of(self.readings[name], self.parts[0].separator) for name in names}
-        if self.options.missing:
-            found[EVERY_COLUMN] = {"missing": "\n".join(self.options.missing)}
-        return {name: spelling for name, spelling in found.items() if spelling}
+        self.findings = replace(self.findings, target=name)
 
     def keep(self, names: Sequence[str]) -> None:
         """Have each batch carry these columns untouched."""
@@ -223,9 +210,11 @@ class TableReader:
         for _, future in ahead(gather, self._pieces(), self.threads):
             for name, more in zip(names, future.result(), strict=True):
                 found[name] = found[name].joined(more) if name in found else more
-        self._evidence = self._evidence | found
-        self._surveyed = self._surveyed | set(names)
-        self._settle()
+        self.findings = replace(
+            self.findings,
+            evidence={**self.findings.evidence, **found},
+            surveyed=self.findings.surveyed.union(names),
+        )
 
     def place_of(self, number: Number, row: int) -> str:
         """Say where a row is, after its batch is gone."""
@@ -237,7 +226,7 @@ class TableReader:
             try:
                 return run()
             except BadCell as error:
-                if error.column in self._surveyed or error.column not in self.readings:
+                if error.column in self.findings.surveyed or error.column not in self.readings:
                     raise
                 self._reconsider(error)
 
@@ -283,28 +272,24 @@ class TableReader:
             for name, cells in columns.items()
         }
 
-    def _settle(self) -> None:
-        self.readings = self._settled(self._evidence)
-        self._decimals = {}
-
-    def _settled(self, evidence: Mapping[str, Evidence]) -> dict[str, Reading]:
-        readings = settle(evidence, self._known, self.options, self.parts[0].separator)
-        final = self._surveyed & readings.keys()
-        return readings | {name: replace(readings[name], is_guess=False) for name in final}
-
     def _readings_of(self, file: int) -> dict[str, Reading]:
         """A file with another separator than the first may have another decimal mark too."""
-        readings, decimals, part = self.readings, self._decimals, self.parts[file]
-        if part.separator == self.parts[0].separator:
+        readings, part = self.readings, self.parts[file]
+        if part.separator == self.findings.separator:
             return readings
-        if file not in decimals:
-            names = [name for name, reading in readings.items() if reading.kind is Kind.NUMBER]
-            evidence = self._first_evidence(self._columns_of(file, next(part.pieces()), names))
-            known = replace(self._known, kinds=dict.fromkeys(names, Kind.NUMBER))
-            own = settle(evidence, known, self.options, part.separator)
-            decimals[file] = {name: own[name].decimal for name in names}
+        numbers = {name: Kind.NUMBER for name in readings if readings[name].kind is Kind.NUMBER}
+        own = self._own_findings.get(file)
+        if own is None or own.kinds != numbers:
+            first = self._columns_of(file, next(part.pieces()), list(numbers))
+            own = self._own_findings[file] = Findings(
+                self._first_evidence(first),
+                self.options,
+                part.separator,
+                numbers,
+                self.findings.spellings,
+            )
         return readings | {
-            name: replace(readings[name], decimal=mark) for name, mark in decimals[file].items()
+            n: replace(readings[n], decimal=own.readings[n].decimal) for n in numbers
         }
 
     def _reconsider(self, error: BadCell) -> None:

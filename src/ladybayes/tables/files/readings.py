@@ -146,11 +146,13 @@ def _refuse_other_units(cells: pa.Array, numbers: Floats, name: str, unit: str) 
 
 def _as_plain_names(cells: pa.Array, kind: Kind) -> pa.Array:
     """Name 5% as 0.05, or 2024/1/5 as 2024-01-05, as a model did that was given their values."""
+    if not matches(cells, r"\D").any():
+        return cells
     if kind is Kind.DATE:
         order, *others = likely_orders(cells)
-        values = read_dates(cells, order) / MICROSECONDS_A_DAY
         if others and has_order(cells):
             return cells
+        values = read_dates(cells, order) / MICROSECONDS_A_DAY
     else:
         values = read_numbers(cells, decimal_mark(cells) or ".")
     values = np.where(matches(cells, rules.CODE), np.nan, values)

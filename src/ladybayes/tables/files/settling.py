@@ -1,7 +1,8 @@
 """Choosing how each column is read: from its cells, its neighbours, and what a model recalls."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -25,27 +26,46 @@ from ladybayes.tables.strings import matches
 Spelling = Mapping[str, str]
 """How a model's training file wrote a column: its separator, decimal, order, unit or named_by."""
 
-EVERY_COLUMN = ""
-"""The name under which a model keeps its training file's `missing` cells, one on each line."""
-
+_EVERY_COLUMN = ""  # the name under which a model keeps the `missing` cells, one on each line
 _ANSWERS = ("yes", "no", "true", "false", "y", "n")
 _FEW_CLASSES = 50
 
 
 @dataclass(frozen=True)
-class Foreknowledge:
-    """What is known of columns before any cell is seen."""
+class Findings:
+    """All that is known of an input's columns, and the readings that follow from it."""
 
-    kinds: Mapping[str, Kind] = field(default_factory=dict)
-    spellings: Mapping[str, Spelling] = field(default_factory=dict)
+    evidence: Mapping[str, Evidence]
+    options: ReadOptions
+    separator: str
+    kinds: Mapping[str, Kind]  # those that are given, and not guessed
+    spellings: Mapping[str, Spelling]
     target: str | None = None
+    surveyed: frozenset[str] = frozenset()  # columns whose evidence is from the whole input
+
+    @cached_property
+    def readings(self) -> dict[str, Reading]:
+        readings = _settle(self)
+        return readings | {name: replace(readings[name], is_guess=False) for name in self.surveyed}
+
+    def to_remember(self, names: Collection[str]) -> dict[str, Spelling]:
+        """How these columns are written, where a later file may be too short to show it."""
+        found = {name: _spelling(self.readings[name], self.separator) for name in names}
+        if self.options.missing:
+            found[_EVERY_COLUMN] = {"missing": "\n".join(self.options.missing)}
+        return {name: spelling for name, spelling in found.items() if spelling}
 
 
-def settle(
-    evidence: Mapping[str, Evidence], known: Foreknowledge, options: ReadOptions, separator: str
-) -> dict[str, Reading]:
+def with_remembered(options: ReadOptions, spellings: Mapping[str, Spelling]) -> ReadOptions:
+    """Add the cells that were `missing` when a model was trained."""
+    remembered = spellings.get(_EVERY_COLUMN, {}).get("missing", "").splitlines()
+    return replace(options, missing=(*options.missing, *remembered))
+
+
+def _settle(known: Findings) -> dict[str, Reading]:
     """Choose each column's reading. One that is ambiguous alone follows the other columns."""
-    alone = {name: _alone(found, name, known, options) for name, found in evidence.items()}
+    evidence, options, separator = known.evidence, known.options, known.separator
+    alone = {name: _alone(name, known) for name in evidence}
     decimals = {reading.decimal for reading in alone.values() if reading.decimal}
     orders = {
         reading.order
@@ -78,8 +98,7 @@ def settle(
     return readings
 
 
-def spelling_of(reading: Reading, separator: str) -> Spelling:
-    """What a model must remember to read this column in a file that is too short to tell."""
+def _spelling(reading: Reading, separator: str) -> Spelling:
     spelling = {"order": reading.order, "unit": reading.unit}
     if reading.decimal and (reading.decimal, separator) != (".", ","):
         spelling |= {"decimal": reading.decimal, "separator": separator}
@@ -112,7 +131,8 @@ def _order(
     return likely[0] if len(likely) == 1 else None
 
 
-def _alone(evidence: Evidence, name: str, known: Foreknowledge, options: ReadOptions) -> Reading:
+def _alone(name: str, known: Findings) -> Reading:
+    evidence, options = known.evidence[name], known.options
     cells, counts = evidence
     kind, trained = known.kinds.get(name), known.spellings.get(name, {})
     reading = Reading(
@@ -138,7 +158,9 @@ def _alone(evidence: Evidence, name: str, known: Foreknowledge, options: ReadOpt
         order = options.date_order or date_order(cells, _trained_order(trained))
         return replace(reading, kind=kind, order=order)
     answers = _answers(evidence, reading.is_label) if reading.is_guess or reading.is_label else {}
-    words = cells.to_pylist() if len(cells) <= FEW_WORDS and not reading.named_by else []
+    words = cells.to_pylist() if len(cells) <= FEW_WORDS else []
+    if reading.named_by:
+        words = [word for word in words if word.isascii() and word.isdecimal()]
     tidy = frozenset(word for word in words if answers.get(word.lower(), word) == word)
     return replace(reading, kind=kind, answers=answers, words=tidy)
 
