@@ -160,7 +160,9 @@ def test_a_short_year_is_found_at_either_end(spelling):
     assert parse_dates(cells, "c").tolist() == [days(*date) for date in dates]
 
 
-@pytest.mark.parametrize("cells", [["24-01-15"], ["31/12/05", "31/12/15", "31/12/24"]])
+@pytest.mark.parametrize(
+    "cells", [["24-01-15"], ["31/12/05", "31/12/15", "31/12/24"], ["15/06/05", "15/07/24"]]
+)
 def test_a_short_year_that_may_be_at_either_end_is_refused(cells):
     with pytest.raises(BadCell, match="--date-order dmy or ymd"):
         parse_dates(arrow_strings(cells), "c")

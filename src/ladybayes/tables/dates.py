@@ -109,7 +109,13 @@ def likely_orders(cells: pa.Array, usual: DateOrder | None = None) -> list[DateO
         return [usual]
     if "ymd" in orders[1:] and unread["ymd"] < len(cells):
         others = orders[:-1]
-        if all(_has_days_for_years(read[order], read["ymd"]) for order in others):
+        # The 15th of every month, over many years, would pass for the days of 2015.
+        years = pc.utf8_slice_codeunits(plain_forms(cells), 0, 2).filter(
+            from_mask(~np.isnan(read["ymd"]))
+        )
+        if len(years.unique()) > 1 and all(
+            _has_days_for_years(read[order], read["ymd"]) for order in others
+        ):
             return ["ymd"]
         if any(_has_days_for_years(read["ymd"], read[order]) for order in others):
             orders = others
