@@ -165,7 +165,7 @@ def _kind_of_mixture(cells: pa.Array, counts: Array) -> Kind:
     if words.sum() > is_number.sum():
         # Dates in two orders are still dates, so that parsing refuses those of the rarer one.
         orders: tuple[DateOrder, ...] = get_args(DateOrder) if has_order(cells) else ("dmy",)
-        is_date = ~np.isnan([read_dates(cells, order) for order in orders]).all(axis=0)
+        is_date = np.isfinite(np.fmax.reduce([read_dates(cells, order) for order in orders]))
         strays = filled & ~is_date
         if (strays & matches(cells, _SEASON)).any():
             return Kind.CATEGORY  # beside 2012-13, 2011-12 is no December
