@@ -94,3 +94,12 @@ def test_no_command_writes_over_its_input(cli, fit, diabetes, tmp_path):
     ):
         assert "is an input" in cli(*command).err
     assert (model.read_bytes(), data.read_bytes()) == before
+
+
+def test_explain_reads_a_file_as_predict_does(cli, tmp_path):
+    (tmp_path / "train.csv").write_text("a,1,7\na,3,8\nb,5,7\nb,7,9\n")
+    (tmp_path / "new.csv").write_text("6,9\n2,7\n")
+    model, new = tmp_path / "m.lbm", [tmp_path / "new.csv", "--no-header"]
+    cli("fit", tmp_path / "train.csv", "--no-header", "-t", "column_1", "-o", model)
+    chance = float(cli("predict", model, *new).out.splitlines()[2].split(",")[1])
+    assert f"{chance:.4f}" in cli("explain", model, *new, "--row", 2).out

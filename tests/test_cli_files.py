@@ -222,7 +222,8 @@ def test_categories_that_were_read_as_values_are_found_in_a_file(cells):
     write("c,y\n" + f"{cells[0]},a\n{cells[1]},b\n" * 5)
     table = lb.read_table("new.csv")
     model = lb.NaiveBayes({"c": "categorical"}).fit(table.drop("y"), table["y"])
-    assert model.predict("new.csv").tolist() == table["y"].to_list()
+    for source in "new.csv", lb.read_table("new.csv", like=model):
+        assert model.predict(source).tolist() == table["y"].to_list()
 
 
 def test_a_model_remembers_which_cells_are_missing(run):

@@ -1,3 +1,4 @@
+import datetime
 import json
 import pickle
 from pathlib import Path
@@ -50,6 +51,12 @@ def test_released_models_open_whole(path):
         before = model.class_count_.sum()
         model.partial_fit(record["rows"][:1], model.classes_[:1])
         assert model.class_count_.sum() == before + 1
+
+
+def test_a_released_model_remembers_how_its_file_was_written(tmp_path):
+    (tmp_path / "new.csv").write_text("mass,day\n-999,01/02/2024\n")
+    read = lb.read_table(tmp_path / "new.csv", like=lb.load(RELEASED / "format-1-file.lbm"))
+    assert read.rows() == [(None, datetime.date(2024, 2, 1))]
 
 
 def test_released_models_cover_every_family_that_can_be_saved():

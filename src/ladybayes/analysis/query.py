@@ -201,7 +201,7 @@ def _conditionals(weighted: WeightedTerm, question: Table) -> list[Figure]:
     levels: Levels = tally.axes[0]
     if category_name(cell) not in levels.names:
         raise DataError(
-            f"Column {name!r} never holds {cell!r}. It has {listing(levels.names, 30)}."
+            f"Column {name!r} never holds {cell!r}. It has {listing(levels.names, 30) or 'no values'}."
         )
     counts = pooled_where_empty(tally.counts[:MISSING])
     alpha = Fraction(str(vars(family)["alpha"]))

@@ -43,12 +43,15 @@ def explain(
 ) -> None:
     """Show the evidence behind one row's prediction."""
     from ladybayes.analysis import explain as analysis
+    from ladybayes.learning.batches import reader_for
     from ladybayes.model.file import load
-    from ladybayes.tables.files import read_table
+    from ladybayes.tables.files.frames import whole_table
     from ladybayes.views.sheets import explanation_sheet
 
     model = load(model_path)
-    table = read_table(data, reading.options(), like=model)
+    reader = reader_for(model, data, reading.options())
+    reader.keep_footers()  # rows are numbered as predict scores them
+    table = whole_table(reader, may_be_empty=True)
     if not 1 <= row <= len(table):
         raise SettingError(f"--row {row} is not in the table, which has rows 1 to {len(table):,}.")
     why = analysis.explain(model, table[row - 1 : row])

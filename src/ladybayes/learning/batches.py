@@ -1,6 +1,5 @@
 """A file's batches as the engine's tables and labels."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -9,8 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ladybayes.arrays import EXACT_IN_FLOAT, Array
-from ladybayes.core.axes import Levels
-from ladybayes.core.terms import Lookup
 from ladybayes.errors import DataError
 from ladybayes.families import IGNORE, Family
 from ladybayes.learning.assignment import assign
@@ -19,7 +16,6 @@ from ladybayes.model.settings import Settings
 from ladybayes.tables.conversion import as_column
 from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.reader import Batch, Progress, TableReader
-from ladybayes.tables.files.settling import Spelling
 from ladybayes.tables.files.sources import Source
 from ladybayes.tables.labels import Labels, as_labels, places_among, sorted_classes
 from ladybayes.tables.names import category_name
@@ -27,11 +23,6 @@ from ladybayes.tables.schema import Kind
 from ladybayes.tables.table import FrameTable, Table
 
 Result = TypeVar("Result")
-
-_NAMES_OF_VALUES = {
-    Kind.NUMBER: re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?"),
-    Kind.DATE: re.compile(r"\d{4}-\d\d-\d\d( [\d:]{8})?"),
-}
 
 
 class FileTable(FrameTable):
@@ -159,7 +150,7 @@ def reader_for(
         source,
         options,
         like={**plan.schema, **(others or {})},
-        spellings={**plan.spellings, **_named_by_values(model)},
+        spellings=model.spellings,
         order=[*plan.names, *(others or ())] if by_position else (),
     )
 
@@ -181,17 +172,6 @@ def score_batches(
         return chain([next(results)], results)
 
     return reader.retrying(start)  # until a result is out, the reading may still change
-
-
-def _named_by_values(model: Model) -> dict[str, Spelling]:
-    """Find the columns whose categories were numbers or dates by the time the model met them."""
-    found: dict[str, Spelling] = {}
-    for axis in (axis for term in model.terms if isinstance(term, Lookup) for axis in term.axes):
-        if isinstance(axis, Levels) and axis.names:
-            for kind, pattern in _NAMES_OF_VALUES.items():
-                if all(map(pattern.fullmatch, axis.names)):
-                    found[axis.column] = {"named_by": kind}
-    return found
 
 
 def _spelled_as(classes: Array, labels: Labels) -> Labels:

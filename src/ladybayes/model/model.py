@@ -22,6 +22,7 @@ from ladybayes.model.merging import under_plan
 from ladybayes.model.plan import Plan
 from ladybayes.model.priors import class_priors, log_of
 from ladybayes.model.settings import Settings
+from ladybayes.model.spellings import named_by_values
 from ladybayes.model.tallies import Tallies
 from ladybayes.tables.frames import as_table
 from ladybayes.tables.names import class_name
@@ -62,6 +63,11 @@ class Model:
     def schema_(self) -> Schema:
         """The columns that the model needs, as `read_table(like=model)` asks for them."""
         return self.plan.schema
+
+    @property
+    def spellings(self) -> Mapping[str, Mapping[str, str]]:
+        """How a file is to be read for this model, where the file itself cannot tell."""
+        return {**self.plan.spellings, **named_by_values(self.terms)}
 
     @cached_property
     def priors(self) -> Floats:

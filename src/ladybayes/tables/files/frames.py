@@ -50,8 +50,8 @@ def read_table(
         raise SettingError(not_found("reading option", name, known))
     options = ReadOptions(**(vars(options) if options else {}) | settings)
     schema = _schema_of(like)
-    plan = getattr(getattr(like, "model_", like), "plan", None)
-    reader = TableReader(source, options, like=schema, spellings=plan and plan.spellings)
+    spellings = getattr(getattr(like, "model_", like), "spellings", None)
+    reader = TableReader(source, options, like=schema, spellings=spellings)
     if schema is not None:
         reader.keep_others()
     return whole_table(reader, progress, may_be_empty=schema is not None)

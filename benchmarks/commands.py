@@ -1,0 +1,54 @@
+"""Whole processes on the diabetes table: evaluate beside a scikit-learn script, and the first run.
+
+python benchmarks/commands.py
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import workloads
+from timing import compare, seconds
+
+PEER = """
+import sys
+import pandas as pd
+from sklearn.model_selection import ShuffleSplit, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+
+X = pd.read_csv(sys.argv[1])
+y = X.pop("Outcome")
+splits = ShuffleSplit(500, test_size=0.25, random_state=0)
+print(cross_val_score(GaussianNB(), X.to_numpy(), y.to_numpy(), cv=splits).mean())
+"""
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    return partial(
+        subprocess.run, command, check=True, capture_output=True, env=os.environ | environment
+    )
+
+
+def main(folder):
+    data = folder / "diabetes.csv"
+    X, y = workloads.diabetes()
+    X.with_columns(y).write_csv(data)
+    evaluate = ["-m", "ladybayes", "evaluate", data, "--target", "Outcome"]
+    gaussian = python(*evaluate, "--family", "gaussian", "--weights", "none", "--repeats", 500)
+    compare("ladybayes evaluate, 500 Gaussian splits", gaussian, python("-c", PEER, data), 2)
+
+    fresh = python(*evaluate, NUMBA_CACHE_DIR=str(folder / "kernels"))
+    first, second = seconds(fresh), seconds(fresh)
+    print(f"ladybayes evaluate, default: {first:.1f} s the first time, then {second:.1f} s")
+    print(
+        f"ladybayes --help: {min(seconds(python('-m', 'ladybayes', '--help')) for _ in range(3)):.2f} s"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))
