@@ -44,9 +44,8 @@ def main(folder):
     fresh = python(*evaluate, NUMBA_CACHE_DIR=str(folder / "kernels"))
     first, second = seconds(fresh), seconds(fresh)
     print(f"ladybayes evaluate, default: {first:.1f} s the first time, then {second:.1f} s")
-    print(
-        f"ladybayes --help: {min(seconds(python('-m', 'ladybayes', '--help')) for _ in range(3)):.2f} s"
-    )
+    helping = min(seconds(python("-m", "ladybayes", "--help")) for _ in range(3))
+    print(f"ladybayes --help: {helping:.2f} s")
 
 
 if __name__ == "__main__":

@@ -200,9 +200,8 @@ def _conditionals(weighted: WeightedTerm, question: Table) -> list[Figure]:
     tally, cell = weighted.tallies[0], question.texts(name)[0]
     levels: Levels = tally.axes[0]
     if category_name(cell) not in levels.names:
-        raise DataError(
-            f"Column {name!r} never holds {cell!r}. It has {listing(levels.names, 30) or 'no values'}."
-        )
+        known = listing(levels.names, 30) or "no values"
+        raise DataError(f"Column {name!r} never holds {cell!r}. It has {known}.")
     counts = pooled_where_empty(tally.counts[:MISSING])
     alpha = Fraction(str(vars(family)["alpha"]))
     pairs = zip(counts[levels.cell_of(cell)], counts.sum(axis=0), strict=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.intrinsics import LANES, lane_of, no_sums, plus_run
+from ladybayes.intrinsics import LANES, lane_of, no_sums, plus_run, prefetch
 
 
 def packed(table: Floats, weight: float | Floats) -> Floats:
@@ -29,6 +29,7 @@ def add_products(
                 low = plus_run(low, value, table, place)
                 if n_classes - first > LANES:
                     high = plus_run(high, value, table, place + LANES)
+                    prefetch(table, 8 * (place + 4 * LANES))  # for the classes after the next
             for lane in range(min(LANES, n_classes - first)):
                 scores[np.uint64(first + lane), row] += lane_of(low, lane)
             for lane in range(min(LANES, n_classes - first - LANES)):

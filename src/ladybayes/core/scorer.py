@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.arrays import Array, Floats
+from ladybayes.arrays import Array, Codes, Floats
 from ladybayes.core.curve_scores import CurveStack
 from ladybayes.core.dot_scores import DotStack
 from ladybayes.core.lookup_scores import LookupStack
-from ladybayes.core.softmax import normalise
+from ladybayes.core.softmax import find_likeliest, normalise
 from ladybayes.core.terms import Curve, Dot, Lookup, Term
 from ladybayes.tables.table import FrameTable, SparseTable, Table
 from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spans, thread_count
@@ -44,13 +44,23 @@ class Scorer:
         self._score(table, lambda rows, scores: normalise(scores[0], self.base, out[rows], log))
         return out
 
-    def reduced(self, table: Table, reduce: Callable[[Floats], Array], out: Array) -> Array:
-        """Fill `out` with what `reduce` makes of the probabilities, never holding all of them."""
+    def likeliest(self, table: Table) -> Codes:
+        out = np.zeros(len(table), np.int32)
+
+        def consume(rows: slice, scores: Floats) -> None:
+            find_likeliest(scores[0], self.base, np.empty(scores.shape[2]), out[rows])
+
+        self._score(table, consume)
+        return out
+
+    def chosen(self, table: Table, choose: Callable[[Floats], Array]) -> Codes:
+        """The classes that `choose` picks from the probabilities, which are never all held."""
+        out = np.empty(len(table), np.int32)
 
         def consume(rows: slice, scores: Floats) -> None:
             probabilities = np.empty(scores[0].shape[::-1])
             normalise(scores[0], self.base, probabilities)
-            out[rows] = reduce(probabilities)
+            out[rows] = choose(probabilities)
 
         self._score(table, consume)
         return out

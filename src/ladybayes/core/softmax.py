@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Codes, Floats
 from ladybayes.compiling import helper, kernel
 
 _TILE = 256
@@ -60,3 +60,15 @@ def _normalise(scores: Floats, base: Floats, log: bool, work: Floats, out: Float
             for label in range(len(base)):
                 score = scores[label, first + i]
                 out[first + i, label] = score - total[i] if log else score * total[i]
+
+
+@kernel
+def find_likeliest(scores: Floats, base: Floats, best: Floats, out: Codes) -> None:
+    """Turn zeros into each row's first class with the highest base + score. `best` is scratch."""
+    for label in range(len(base)):
+        offset = base[label]
+        for row in range(len(out)):
+            score = scores[label, row] + offset
+            so_far = best[row] if label else score
+            best[row] = max(score, so_far)
+            out[row] = max(out[row], label * (score > so_far))

@@ -13,7 +13,14 @@ from ladybayes.learning.sampling import Sample
 from ladybayes.model.plan import Part
 from ladybayes.model.settings import Settings
 from ladybayes.tables.schema import Kind, Schema
-from ladybayes.tables.table import FrameTable, Names, SparseTable, Table, column_called
+from ladybayes.tables.table import (
+    FrameTable,
+    Names,
+    SparseTable,
+    Table,
+    column_called,
+    default_names,
+)
 
 Assignment = dict[str | Family, Names]
 """The columns of each family, of AUTO and of IGNORE."""
@@ -65,8 +72,9 @@ def named_parts(family: Family, columns: Names, sample: Sample) -> list[Part]:
 
 def schema_of(parts: list[Part], table: Table) -> Schema:
     """How each column is read: as the first family that uses it wants."""
-    if len(parts) == 1 and not isinstance(table, FrameTable):
-        return _all_of_a_kind(parts[0].columns, parts[0].family.kind)
+    is_array = not table.named and not isinstance(table, FrameTable)
+    if is_array and len(parts) == 1 and parts[0].columns is default_names(len(table.names)):
+        return _all_of_a_kind(len(table.names), parts[0].family.kind)
     schema: dict[str, Kind] = {}
     for part in parts:
         kind = part.family.kind
@@ -81,8 +89,9 @@ def schema_of(parts: list[Part], table: Table) -> Schema:
 
 
 @lru_cache(maxsize=2)
-def _all_of_a_kind(columns: Names, kind: Kind) -> Schema:
-    return dict.fromkeys(columns, kind)  # for a wide sparse matrix, this takes as long as a fit
+def _all_of_a_kind(width: int, kind: Kind) -> Schema:
+    """For a wide sparse matrix, making this takes as long as a fit."""
+    return dict.fromkeys(default_names(width), kind)
 
 
 def _for_sparse(family: str | Family, table: SparseTable) -> str | Family:

@@ -46,6 +46,11 @@ class Decision:
             threshold = 0.5
         return cls(positive, threshold, costs, settings.min_confidence)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the likeliest class always wins."""
+        return self.threshold is None and self.costs is None and self.min_confidence is None
+
     def choose(self, probabilities: Floats) -> Integers:
         """Each row's place among the classes, or ABSTAIN."""
         chosen = self.pick(probabilities)

@@ -130,9 +130,10 @@ class Model:
         return Scorer(self.base, self.terms, weights).scores(self.read(data))
 
     def predictions(self, data: Any) -> Array:
-        table = self.read(data)
-        chosen = self.scorer.reduced(table, self.decision.choose, np.empty(len(table), np.int32))
-        return self.decision.labels(chosen, self.classes)
+        table, decision = self.read(data), self.decision
+        if decision.is_plain:
+            return decision.labels(self.scorer.likeliest(table), self.classes)
+        return decision.labels(self.scorer.chosen(table, decision.choose), self.classes)
 
     def probabilities_of_row(self, data: Any) -> Floats | None:
         """A short cut for one row of plain numbers in an array. None if the data is not that."""

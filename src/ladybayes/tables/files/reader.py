@@ -59,7 +59,7 @@ class TableReader:
     over the whole input and settled for good; `retrying` then starts the work again.
 
     With `like`, only its columns are read, by its kinds and `spellings`. `order` names the columns
-    of a file that has just so many, and none of the names in `like`.
+    of a file that has just so many, and no header or none of the names in `like`.
     """
 
     def __init__(
@@ -80,7 +80,13 @@ class TableReader:
             lambda path: weakref.finalize(self, path.unlink, missing_ok=True),
         )
         for part in self.parts:
-            if like and len(part.names) == len(order) and not any(map(part.has, like)):
+            # Without the target, a headerless file's later columns have other numbers.
+            is_shifted = options.no_header and set(part.names) != set(order)
+            if (
+                like
+                and len(part.names) == len(order)
+                and (is_shifted or not any(map(part.has, like)))
+            ):
                 part.rename(order)
         self.header = self.parts[0].header
         self.names = self.header if like is None else list(like)
