@@ -9,7 +9,7 @@ import numpy as np
 import workloads
 from sklearn import naive_bayes
 from sklearn.model_selection import ShuffleSplit, cross_val_score
-from timing import compare, run
+from timing import compare, run, seconds
 
 import ladybayes as lb
 
@@ -91,15 +91,16 @@ def frame():
 
 
 def explain():
-    X, y = workloads.mixed(200_000, 20, 3)
-    model = lb.NaiveBayes().fit(X, y)
-    shape = model.explain(X).contributions.shape
-    compare(
-        "explain, to predict_proba and writing an output as large",
-        lambda: model.explain(X),
-        lambda: (model.predict_proba(X), np.ones(shape)),
-        1 / 3,
-    )
+    for name, (X, y) in {
+        "mixed": workloads.mixed(200_000, 20, 3),
+        "numbers": workloads.numbers(200_000, 50, 5),
+    }.items():
+        model = lb.NaiveBayes().fit(X, y)
+        shape = model.explain(X).contributions.shape
+        works = partial(model.explain, X), partial(np.ones, shape), partial(model.predict_proba, X)
+        explaining, writing, scoring = (min(seconds(work) for _ in range(7)) for work in works)
+        ratio = (explaining - writing) / scoring
+        print(f"explain, {name}: {ratio:.1f}x the time of predict_proba, less writing its output")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ class CurveStack:
         for curve, weight in zip(curves, weights, strict=True):
             rules = self._rules[start : (start := start + len(curve.columns))]
             rules[:, :2], rules[:, _WEIGHT] = curve.limits, weight
-            is_bell = curve.floor == np.inf and not curve.coefficients[..., LINEAR:CENTRE].any()
+            is_bell = not curve.coefficients[..., LINEAR:CENTRE].any()
             support = curve.support
             rules[:, _IS_BELL:] = is_bell, support.least, support.whole, curve.on_log, curve.floor
 
@@ -76,32 +76,35 @@ def _add_curves(
                     logs[i] = np.log(xs[i])
             us = logs if rules[term, _ON_LOG] else xs
 
-            # A bell curve with every cell present is the common case, and needs only one pass.
-            at_once = rules[term, _IS_BELL] != 0 and gaps == 0
+            # The common case, a bell curve with every cell present, has loops with less in them.
+            is_plain = rules[term, _IS_BELL] != 0 and gaps == 0
+            for i in range(size):
+                best[i] = -np.inf
             for label in range(n_classes):
                 own = coefficients[term, label]
                 constant, centre, sharpness = own[CONSTANT], own[CENTRE], own[SHARPNESS]
                 linear, log_linear = own[LINEAR], own[LOG_LINEAR]
-                if at_once:
+                if is_plain and floor == np.inf:
                     for i in range(size):
                         bell = _bell(us[i], constant, centre, sharpness)
                         scores[plane, label, first + i] += weight * bell
-                else:
-                    for i in range(size):
-                        bell = _bell(us[i], constant, centre, sharpness)
-                        value = bell + linear * xs[i] + log_linear * logs[i]
-                        evidence[label, i] = value
-                        best[i] = value if label == 0 or value > best[i] else best[i]
-            if at_once:
+                    continue
+                for i in range(size):
+                    value = _bell(us[i], constant, centre, sharpness)
+                    if not is_plain:
+                        value = value + linear * xs[i] + log_linear * logs[i]
+                    evidence[label, i] = value
+                    best[i] = max(best[i], value)
+            if is_plain and floor == np.inf:
                 continue
 
             for label in range(n_classes):
                 if_missing = coefficients[term, label, IF_MISSING]
                 for i in range(size):
-                    value, lowest = evidence[label, i], best[i] - floor
-                    value = lowest if value < lowest else value
-                    otherwise = if_missing if np.isnan(block[term, first + i]) else 0.0
-                    value = otherwise if np.isnan(xs[i]) else value
+                    value = max(evidence[label, i], best[i] - floor)
+                    if not is_plain:
+                        otherwise = if_missing if np.isnan(block[term, first + i]) else 0.0
+                        value = otherwise if np.isnan(xs[i]) else value
                     scores[plane, label, first + i] += weight * value
 
 

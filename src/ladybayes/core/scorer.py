@@ -9,7 +9,7 @@ from ladybayes.arrays import Array, Codes, Floats
 from ladybayes.core.curve_scores import CurveStack
 from ladybayes.core.dot_scores import DotStack
 from ladybayes.core.lookup_scores import LookupStack
-from ladybayes.core.softmax import find_likeliest, normalise
+from ladybayes.core.softmax import centre, find_likeliest, normalise
 from ladybayes.core.terms import Curve, Dot, Lookup, Term
 from ladybayes.tables.table import FrameTable, SparseTable, Table
 from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spans, thread_count
@@ -77,14 +77,10 @@ class Scorer:
 
     def contributions(self, table: Table) -> Floats:
         """Each weighted term, less its mean over the classes, as (terms, classes, rows)."""
-        out = np.empty((len(self.names), self.n_classes, len(table)))
-
-        def consume(rows: slice, scores: Floats) -> None:
-            np.subtract(scores, scores.mean(axis=1, keepdims=True), out=out[..., rows])
-
+        out = np.empty((len(table), len(self.names), self.n_classes))
         if self.names:
-            self._score(table, consume, apart=True)
-        return out
+            self._score(table, lambda rows, scores: centre(scores, out[rows]), apart=True)
+        return out.transpose(1, 2, 0)
 
     def of_row(self, values: Sequence[Floats]) -> Floats:
         """The probabilities, as (1, classes), of each stack's columns given as plain numbers."""

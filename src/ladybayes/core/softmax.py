@@ -1,4 +1,4 @@
-"""Turning scores into probabilities."""
+"""Turning a block of scores into probabilities, classes or contributions."""
 
 import math
 
@@ -72,3 +72,17 @@ def find_likeliest(scores: Floats, base: Floats, best: Floats, out: Codes) -> No
             so_far = best[row] if label else score
             best[row] = max(score, so_far)
             out[row] = max(out[row], label * (score > so_far))
+
+
+@kernel
+def centre(scores: Floats, out: Floats) -> None:
+    """Write (terms, classes, rows) to (rows, terms, classes), less each mean over the classes."""
+    n_terms, n_classes, n_rows = scores.shape
+    for start in range(0, n_rows, 16):  # so few rows of the output stay in the cache
+        for term in range(n_terms):
+            for row in range(np.uint64(start), np.uint64(min(start + 16, n_rows))):
+                total = 0.0
+                for label in range(n_classes):
+                    total += scores[term, label, row]
+                for label in range(n_classes):
+                    out[row, term, label] = scores[term, label, row] - total / n_classes
