@@ -206,3 +206,8 @@ def test_a_structured_array():
 def test_labels_that_differ_only_in_type():
     with pytest.raises(lb.DataError, match="labels 0 and '0' differ only in type"):
         lb.GaussianNB().fit(X, Y).partial_fit(X, Y.astype(str))
+
+
+def test_a_path_where_a_table_is_needed(diabetes_csv):
+    with pytest.raises(lb.DataError, match="with read_table first"):
+        lb.evaluate(lb.NaiveBayes(), diabetes_csv, "Outcome")

@@ -1,5 +1,6 @@
 """Whatever a user passes as X, made a table."""
 
+import os
 import struct
 import sys
 from collections import Counter
@@ -45,6 +46,8 @@ def _wrap(data: Any) -> Table:
     if hasattr(data, "tocsr"):
         _require_matrix(data)
         return SparseTable(None, data.tocsr())
+    if isinstance(data, str | os.PathLike):
+        raise DataError(f"This needs a table in memory. Read {str(data)!r} with read_table first.")
     if isinstance(data, Mapping):
         return _from_columns(data)
     if isinstance(data, list | tuple):
