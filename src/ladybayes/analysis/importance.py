@@ -9,7 +9,7 @@ from ladybayes.core.scorer import Scorer
 from ladybayes.core.terms import Curve, Lookup, Term
 from ladybayes.families.categorical import CountingFamily
 from ladybayes.model.model import Model, WeightedTerm
-from ladybayes.tables.table import MatrixTable
+from ladybayes.tables.table import MatrixTable, Table
 
 _QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / 16) for step in range(16)])
 
@@ -32,8 +32,12 @@ def importance(model: Model, term: WeightedTerm) -> float:
 
 def evidence_at(term: Term, values: Floats) -> Floats:
     """A one-column term's unweighted evidence for these numbers, as (values, classes)."""
-    scorer = Scorer(np.zeros(term.n_classes), [term], [np.ones(1)])
-    return scorer.scores(MatrixTable(term.columns, values.reshape(-1, 1)))
+    return evidence_in(term, MatrixTable(term.columns, values.reshape(-1, 1)))
+
+
+def evidence_in(term: Term, table: Table) -> Floats:
+    """One term's unweighted evidence, as (rows, classes)."""
+    return Scorer(np.zeros(term.n_classes), [term], [np.ones(1)]).scores(table)
 
 
 def _typical_evidence(weighted: WeightedTerm, counts: Floats) -> tuple[Floats, Floats]:

@@ -84,13 +84,18 @@ def require_counts(
             if at is not None:
                 raise NON_NEGATIVE.refusal(name, values[at], table.place_of(at), family)
         return
-    row_of = np.repeat(np.arange(len(table)), np.diff(rows.indptr))
+    row_of = rows_of(rows.indptr)
     at = _first_wrong(
         rows.values[: len(row_of)], None if weights is None else weights[row_of], finite
     )
     if at is not None:
         name, place = columns[rows.indices[at]], table.place_of(int(row_of[at]))
         raise NON_NEGATIVE.refusal(name, rows.values[at], place, family)
+
+
+def rows_of(indptr: Integers) -> Integers:
+    """The row of each entry of a CSR matrix."""
+    return np.repeat(np.arange(len(indptr) - 1), np.diff(indptr))
 
 
 def _first_wrong(values: Array, weights: Floats | None, finite: bool) -> int | None:

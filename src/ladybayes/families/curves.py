@@ -56,7 +56,7 @@ class CurveFamily(Family):
 
     def log_density_offset(self, values: Floats) -> Floats:
         """What the evidence leaves out of the log density, as it is the same for every class."""
-        return np.zeros_like(values)
+        return -np.log(values) if self.on_log else np.zeros_like(values)
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,3 @@ class GuardedLogNormal(GuardedGaussian):
     name = "lognormal"
     support = POSITIVE
     on_log = True
-
-    def log_density_offset(self, values: Floats) -> Floats:
-        return -np.log(values)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.core.dot_scores import DotStack
+from ladybayes.core.sums import rows_of
 from ladybayes.core.terms import Dot
 from ladybayes.families.base import log_or_zero
 from ladybayes.tables.labels import Labels
@@ -37,11 +38,6 @@ class Entries(NamedTuple):
             return cls.of(rows, features, block[rows, features], labels)
         rows = rows_of(sparse.indptr)
         return cls.of(rows, sparse.indices[: len(rows)], sparse.values[: len(rows)], labels)
-
-
-def rows_of(indptr: Integers) -> Integers:
-    """The row of each entry of a CSR matrix."""
-    return np.repeat(np.arange(len(indptr) - 1), np.diff(indptr))
 
 
 def left_out_weights(labels: Labels) -> Floats:

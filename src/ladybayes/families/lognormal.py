@@ -28,6 +28,3 @@ class LogNormal(CurveFamily):
     def parameters(self, tallies: Sequence[Moments], class_counts: Floats) -> dict[str, Floats]:
         logs = tallies[0].filled()
         return {"mean of log": logs.mean, "deviation of log": spread_or_floor(logs.deviation, logs)}
-
-    def log_density_offset(self, values: Floats) -> Floats:
-        return -np.log(values)

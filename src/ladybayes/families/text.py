@@ -8,10 +8,11 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.core.requests import Request
+from ladybayes.core.sums import rows_of
 from ladybayes.core.terms import Dot
 from ladybayes.core.vocabulary import Vocabulary, tally_text, tally_tokens
 from ladybayes.families.base import log_shares, pooled_where_empty, require_number
-from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods, rows_of
+from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
 from ladybayes.families.multinomial import DotFamily
 from ladybayes.tables.labels import Labels
 from ladybayes.tables.schema import Kind

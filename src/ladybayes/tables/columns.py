@@ -12,12 +12,11 @@ import pyarrow.compute as pc
 from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats, Integers
 from ladybayes.errors import DataError
 from ladybayes.tables import cells
+from ladybayes.tables.dates import SECONDS_A_DAY
 from ladybayes.tables.names import class_name
 from ladybayes.tables.schema import Kind
-from ladybayes.tables.strings import arrow_strings
+from ladybayes.tables.strings import arrow_numbers, arrow_strings, codes_of, one_piece
 from ladybayes.tables.tokens import looks_like_text
-
-SECONDS_A_DAY = 86_400
 
 
 class Encoded(NamedTuple):
@@ -140,7 +139,7 @@ class Strings:
             coded = one_piece(self.cells)
             indices, distinct = coded.indices, coded.dictionary
             if not indices.null_count and 0 < len(distinct) <= len(indices):
-                codes: Array = np.from_dlpack(indices)
+                codes = codes_of(coded)
                 if np.count_nonzero(np.bincount(codes)) == len(distinct):
                     return Encoded(codes, _plain(distinct))
             codes, used = _encode(indices)  # which drops unused names, and codes missing cells
@@ -174,27 +173,9 @@ def joined(columns: Sequence[Column]) -> Column:
     return Numbers(np.concatenate(pieces), kinds.pop())
 
 
-def arrow_numbers(values: Array) -> pa.Array:
-    """View numbers as an Arrow array. `pa.array` would import pandas."""
-    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
-    if values.dtype.kind == "f" and values.itemsize not in (4, 8):
-        values = values.astype(np.float64)
-    buffers = [None, pa.py_buffer(values)]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
 def _encode(values: pa.Array | pa.ChunkedArray) -> Encoded:
     coded = one_piece(pc.dictionary_encode(values, null_encoding="encode"))
-    codes = np.from_dlpack(coded.indices) if len(coded) else np.empty(0, np.int32)
-    return Encoded(codes, coded.dictionary)
-
-
-def one_piece(values: pa.Array | pa.ChunkedArray) -> pa.Array:
-    if not isinstance(values, pa.ChunkedArray):
-        return values
-    if values.num_chunks == 0:
-        return pa.nulls(0, values.type)
-    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    return Encoded(codes_of(coded), coded.dictionary)
 
 
 def _plain(strings: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -13,15 +13,14 @@ import pyarrow as pa
 from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats
 from ladybayes.errors import DataError
 from ladybayes.tables.columns import (
-    SECONDS_A_DAY,
     Column,
     Numbers,
     Strings,
-    one_piece,
 )
+from ladybayes.tables.dates import SECONDS_A_DAY
 from ladybayes.tables.names import class_name, is_missing
 from ladybayes.tables.schema import Kind
-from ladybayes.tables.strings import arrow_strings, as_floats, as_mask
+from ladybayes.tables.strings import arrow_strings, as_floats, as_mask, one_piece
 
 _FEW_CELLS = 100  # for so few, Python is as quick as Arrow, which would also import pandas
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ladybayes.arrays import Floats
-from ladybayes.tables.strings import as_floats, from_mask, matches, plain_forms, without
+from ladybayes.tables.strings import as_floats, codes_of, from_mask, matches, plain_forms, without
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
-MICROSECONDS_A_DAY = 86_400_000_000
+SECONDS_A_DAY = 86_400
+MICROSECONDS_A_DAY = SECONDS_A_DAY * 10**6
 
 _MANY = 1000
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -70,13 +70,9 @@ def _days_plus_times(cells: pa.Array, order: DateOrder) -> Floats:
     days, times = (pc.dictionary_encode(pc.list_slice(halves, n, n + 1).flatten()) for n in (0, 1))
     on_day_zero = pc.utf8_replace_slice(times.dictionary, 0, 0, "1970-01-01 ")
     return (
-        _read_each(days.dictionary, order)[_codes(days)]
-        + _read_each(on_day_zero, order)[_codes(times)]
+        _read_each(days.dictionary, order)[codes_of(days)]
+        + _read_each(on_day_zero, order)[codes_of(times)]
     )
-
-
-def _codes(coded: pa.DictionaryArray) -> NDArray[np.intp]:
-    return as_floats(coded.indices).astype(np.intp)
 
 
 def _read_each(cells: pa.Array, order: DateOrder) -> Floats:
@@ -156,7 +152,7 @@ def _microseconds(parts: pa.StructArray) -> Floats:
         numbers = [
             _MONTHS.index(n) + 1 if n in _MONTHS else 0 for n in names.dictionary.to_pylist()
         ]
-        month = np.array(numbers, np.float64)[_codes(names)]
+        month = np.array(numbers, np.float64)[codes_of(names)]
     short_year = matches(parts.field("year"), r"^\d\d$")
     year = year + short_year * np.where(year < 69, 2000, 1900)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).view("datetime64[M]")

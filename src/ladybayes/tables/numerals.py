@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ladybayes.arrays import Floats, Mask
-from ladybayes.tables.dates import hours_of_day
+from ladybayes.tables.dates import SECONDS_A_DAY, hours_of_day
 from ladybayes.tables.strings import as_floats, matches, only_matching, plain_forms, without
 
 _BLANK_WORDS = "NA N/A n.a. <NA> NaN -NaN NaT null (null) none nil missing \\N ? ?? ??? - -- --- ."
@@ -77,7 +77,7 @@ def _shares_of_a_day(cells: pa.Array) -> Floats:
     """Read the cells that are clock times, and leave out the others."""
     *fields, half = pc.extract_regex(cells, CLOCK).drop_null().flatten()
     hours, minutes, seconds = (np.nan_to_num(as_floats(without(each, ()))) for each in fields)
-    return (3600 * hours_of_day(hours, half) + 60 * minutes + seconds) / 86_400
+    return (3600 * hours_of_day(hours, half) + 60 * minutes + seconds) / SECONDS_A_DAY
 
 
 def _on_one_scale(numbers: Floats, is_marked: Mask) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.arrays import Floats, Mask
+from ladybayes.arrays import Array, Floats, Mask
 
 
 def is_text(column: pa.Array) -> bool:
@@ -50,6 +50,28 @@ def from_floats(values: Floats) -> pa.Array:
 def from_mask(mask: Mask) -> pa.Array:
     bits = pa.py_buffer(np.packbits(mask, bitorder="little"))
     return pa.Array.from_buffers(pa.bool_(), len(mask), [None, bits])
+
+
+def arrow_numbers(values: Array) -> pa.Array:
+    """View numbers as an Arrow array. `pa.array` would import pandas."""
+    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    if values.dtype.kind == "f" and values.itemsize not in (4, 8):
+        values = values.astype(np.float64)
+    buffers = [None, pa.py_buffer(values)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def one_piece(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    if values.num_chunks == 0:
+        return pa.nulls(0, values.type)
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def codes_of(coded: pa.DictionaryArray) -> Array:
+    """Return the indices of a dictionary array that has no null among them."""
+    return np.from_dlpack(coded.indices) if len(coded) else np.empty(0, np.int32)
 
 
 def arrow_strings(texts: Sequence[str | None]) -> pa.Array:

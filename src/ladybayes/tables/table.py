@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
 
@@ -52,6 +52,10 @@ def column_called(key: object, names: Collection[str]) -> str:
     if isinstance(key, int | np.integer) and 0 <= key < len(names):
         return list(names)[key]
     raise DataError(not_found("column", key, names))
+
+
+def _distinct_names(names: Iterable[str]) -> Names:
+    return tuple(sorted(set(names) - {""}))
 
 
 class Table(ABC):
@@ -160,14 +164,15 @@ class Table(ABC):
     def categories(self, name: str) -> Categories:
         """A column as codes, with the different spellings of a category merged."""
         codes, spellings = self.column(name).spelled
-        names = self.category_names(name)
+        spelled_names = list(map(category_name, spellings))
+        names = _distinct_names(spelled_names)
         places = {category: place for place, category in enumerate(names)} | {"": -1}
-        recoding = np.array([places[category_name(cell)] for cell in spellings], np.int32)
+        recoding = np.array([places[each] for each in spelled_names], np.int32)
         return Categories(recoding.take(codes), names)
 
     def category_names(self, name: str) -> Names:
         """The sorted names of the categories that occur."""
-        return tuple(sorted(set(map(category_name, self.column(name).spelled[1])) - {""}))
+        return _distinct_names(map(category_name, self.column(name).spelled[1]))
 
     def texts(self, name: str) -> list[str]:
         """A column's cells as a person would write them, "" for a missing one."""

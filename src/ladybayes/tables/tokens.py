@@ -7,6 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ladybayes.compiling import kernel
+from ladybayes.tables.strings import arrow_numbers
 from ladybayes.tables.words import Words, split_words, stands_alone
 
 # Multiples of this add exactly, so forgetting a text leaves no trace of its words.
@@ -80,8 +81,7 @@ def _neighbouring_pairs(words: Words) -> tuple[NDArray[np.int32], list[str]]:
     follows = np.ones(len(words.codes) + 1, np.bool_)
     follows[words.indptr] = False
     keys = (words.codes[:-1] * np.int64(len(spellings)) + words.codes[1:])[follows[1:-1]]
-    pairs = pa.Array.from_buffers(pa.int64(), len(keys), [None, pa.py_buffer(keys)])
-    pairs = pairs.dictionary_encode()
+    pairs = arrow_numbers(keys).dictionary_encode()
 
     left, right = np.divmod(np.from_dlpack(pairs.dictionary), len(spellings))
     alone = stands_alone(spellings)

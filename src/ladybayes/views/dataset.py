@@ -9,7 +9,7 @@ import numpy as np
 
 from ladybayes.errors import DataError
 from ladybayes.tables.frames import as_table
-from ladybayes.tables.labels import Labels, as_labels, refuse_continuous
+from ladybayes.tables.labels import Labels, labelled, refuse_continuous
 from ladybayes.tables.names import class_name
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.table import Table, column_called
@@ -48,14 +48,13 @@ class Dataset:
             table, source = read_table(table), source or Path(table).name
         whole = as_table(table)
         name = column_called(target, whole.names)
-        others = tuple(each for each in whole.names if each != name)
-        if not others:
+        if len(whole.names) == 1:
             raise DataError(f"The table has no column besides the target {name!r}.")
-        labels = as_labels(whole.raw(name), len(whole))
+        X, labels = labelled(whole, name)
         refuse_continuous(labels.classes, labels.counts)
         if not labels.counts.any():
             raise DataError(f"No row has a label in the column {name!r}.")
-        return cls(whole.select(others).settled(), labels, name, source)
+        return cls(X.settled(), labels, name, source)
 
     @property
     def class_names(self) -> list[str]:

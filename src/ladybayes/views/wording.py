@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ladybayes.tables.columns import SECONDS_A_DAY
+from ladybayes.tables.dates import SECONDS_A_DAY
 from ladybayes.tables.schema import Kind
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -20,7 +20,7 @@ from ladybayes.tables.files.options import ReadOptions
 from ladybayes.tables.files.parts import WIDE, Cells, Part, Piece
 from ladybayes.tables.files.records import Block, Row, blocks, rows
 from ladybayes.tables.files.text import TextFile
-from ladybayes.tables.strings import arrow_strings, as_mask, from_mask
+from ladybayes.tables.strings import arrow_strings, as_mask, from_mask, one_piece
 
 _EMPTY = ("", " ")
 _MOST_JOINED = 16  # blocks in a batch
@@ -195,6 +195,4 @@ def _equal(cells: pa.Array, text: str) -> pa.Array:
 
 
 def _one_array(column: pa.ChunkedArray) -> pa.Array:
-    if not len(column):
-        return pa.nulls(0, pa.string())
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return one_piece(column) if len(column) else pa.nulls(0, pa.string())

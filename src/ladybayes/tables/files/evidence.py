@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.arrays import Array, Floats
-from ladybayes.tables.strings import as_text, from_mask, matches, tidy_words, without
+from ladybayes.arrays import Floats
+from ladybayes.tables.strings import as_text, codes_of, from_mask, matches, tidy_words, without
 
 MOST_EVIDENCE = 50_000
 
@@ -43,5 +43,4 @@ class Evidence(NamedTuple):
     @classmethod
     def _summed(cls, cells: pa.Array, counts: Floats | None) -> "Evidence":
         coded = pc.dictionary_encode(cells.drop_null())
-        codes: Array = np.from_dlpack(coded.indices) if len(coded) else np.empty(0, np.intp)
-        return cls(coded.dictionary, np.bincount(codes, counts).astype(np.float64))
+        return cls(coded.dictionary, np.bincount(codes_of(coded), counts).astype(np.float64))

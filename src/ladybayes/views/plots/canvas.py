@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 from rich.cells import cell_len
 
 from ladybayes.errors import SettingError, listing
-from ladybayes.tables.columns import SECONDS_A_DAY
+from ladybayes.tables.dates import SECONDS_A_DAY
 from ladybayes.tables.files import whole_file
 from ladybayes.tables.schema import Kind
 from ladybayes.views.plots import fonts

@@ -13,6 +13,7 @@ from ladybayes.core.axes import MISSING, Bins, Levels
 from ladybayes.core.terms import CONSTANT, SHARPNESS, Curve, Lookup
 from ladybayes.errors import DataError, SettingError
 from ladybayes.families.curves import LARGEST, CurveFamily
+from ladybayes.learning.held_out import CellCounts
 from ladybayes.model.model import Model, WeightedTerm
 from ladybayes.tables.labels import Labels, as_labels, find_class
 from ladybayes.tables.table import Table
@@ -165,13 +166,6 @@ def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
             ax.set_ylabel(f"the {len(shown)} largest of {len(names):,} classes")
 
 
-def _by_class(cells: Any, n_cells: int, labels: Labels) -> Floats:
-    n_classes = len(labels.classes)
-    places = cells.astype(np.int64) * n_classes + labels.codes
-    counts = np.bincount(places, labels.row_weights, n_cells * n_classes)
-    return counts.reshape(n_cells, n_classes).astype(np.float64)
-
-
 def _shares(counts: Floats) -> Floats:
     shares: Floats = counts / np.maximum(counts.sum(axis=0), 1e-300)
     return shares
@@ -180,7 +174,7 @@ def _shares(counts: Floats) -> Floats:
 def _of_categories(
     lookup: Lookup, levels: Levels, table: Table, labels: Labels, fewest: int
 ) -> Shapes:
-    counts = _by_class(levels.cells_in(table), levels.n_cells, labels)[:MISSING]
+    counts = CellCounts.of(levels.cells_in(table), [levels.n_cells], labels).counts[:MISSING]
     kept = nameable(counts.sum(axis=1), fewest)[:_MOST_CATEGORIES]
     if all(levels.names[at].isdecimal() for at in kept):
         kept = np.array(sorted(kept, key=lambda at: float(levels.names[at])), int)
@@ -195,7 +189,7 @@ def _of_numbers(weighted: WeightedTerm, values: Floats, labels: Labels) -> Shape
     edges = histogram_edges(values)
     # The first and the last cell hold what lies beyond the picture.
     cells = np.searchsorted(edges, values) + (values == edges[0])
-    observed = _shares(_by_class(cells, len(edges) + 1, labels[present]))[1:-1]
+    observed = _shares(CellCounts.of(cells, [len(edges) + 1], labels[present]).counts)[1:-1]
     if isinstance(term, Curve):
         points = np.linspace(edges[0], edges[-1], 160)
         points = np.unique(np.rint(points)) if term.support.whole else points

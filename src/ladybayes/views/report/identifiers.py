@@ -3,7 +3,7 @@
 import numpy as np
 
 from ladybayes.analysis.evaluate import Evaluation
-from ladybayes.core.scorer import Scorer
+from ladybayes.analysis.importance import evidence_in
 from ladybayes.tables.schema import Kind
 from ladybayes.tables.table import Table
 from ladybayes.views.dataset import Dataset
@@ -27,7 +27,7 @@ def likely_identifiers(data: Dataset, table: Table, result: Evaluation) -> set[s
     for term in model.weighted_terms():
         if suspects.isdisjoint(term.term.columns):
             continue
-        evidence = Scorer(np.zeros(len(shares)), [term.term], [np.ones(1)]).scores(unseen)
+        evidence = evidence_in(term.term, unseen)
         gains = evidence[np.arange(len(rows)), truth] - evidence @ shares / len(rows)
         if gains.sum() > _SURE * np.hypot.reduce(gains) + 1e-6:
             suspects -= set(term.term.columns)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlglot.expressions import Expr
 
 from ladybayes.core.axes import MISSING, UNSEEN, Axis, Bins, Levels
-from ladybayes.tables.columns import SECONDS_A_DAY
+from ladybayes.tables.dates import SECONDS_A_DAY
 from ladybayes.tables.names import category_name
 from ladybayes.tables.schema import Kind, Schema
 from ladybayes.views.sql.expressions import (
