@@ -13,13 +13,20 @@ ROOT = Path(ladybayes.__file__).parent
 LAYERS = [
     "cli",
     "estimators",
-    "views",
+    "pages",
+    "plots",
+    "export",
     "analysis",
-    "learning",
+    "storage",
+    "fitting",
+    "planning",
     "model",
     "families",
-    "core",
-    "tables",
+    "tallies",
+    "scoring",
+    "io",
+    "display",
+    "data",
 ]
 HEAVY = {"numpy", "numba", "polars", "pyarrow", "scipy", "sklearn", "pandas", "matplotlib"}
 

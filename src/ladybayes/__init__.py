@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ladybayes.errors import DataError, LadybayesError, ModelFileError, SettingError
 
 if TYPE_CHECKING:
-    from ladybayes import families
+    from ladybayes import families, plots
     from ladybayes.analysis.evaluate import evaluate
     from ladybayes.analysis.query import query
     from ladybayes.estimators.drop_ins import (
@@ -17,10 +17,9 @@ if TYPE_CHECKING:
         MultinomialNB,
     )
     from ladybayes.estimators.naive_bayes import NaiveBayes, load
-    from ladybayes.tables.files import read_table
-    from ladybayes.views import plots
-    from ladybayes.views.explore import explore
-    from ladybayes.views.report import report
+    from ladybayes.io import read_table
+    from ladybayes.pages.explore import explore
+    from ladybayes.pages.report import report
 
 __version__ = "0.1.0"
 __all__ = [
@@ -51,16 +50,16 @@ _HOMES = {
     "load": "estimators.naive_bayes",
     "evaluate": "analysis.evaluate",
     "query": "analysis.query",
-    "read_table": "tables.files",
-    "explore": "views.explore",
-    "report": "views.report",
+    "read_table": "io",
+    "explore": "pages.explore",
+    "report": "pages.report",
 }
-_MODULES = {"families": "families", "plots": "views.plots"}
+_MODULES = ("families", "plots")
 
 
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
-        return importlib.import_module(f"ladybayes.{_MODULES[name]}")
+        return importlib.import_module(f"ladybayes.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'ladybayes' has no attribute {name!r}")
     globals()[name] = getattr(importlib.import_module(f"ladybayes.{_HOMES[name]}"), name)

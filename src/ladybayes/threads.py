@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -71,7 +71,7 @@ def in_parallel(
                 except BaseException as failure:
                     failures[ticket] = failure
 
-    helpers = [_pool(os.getpid()).submit(take_jobs) for _ in range(threads - 1)]
+    helpers = [_pool(os.getpid()).submit(copy_context().run, take_jobs) for _ in range(threads - 1)]
     take_jobs()
     wait([helper for helper in helpers if not helper.cancel()])
     if failures:

@@ -149,9 +149,9 @@ def queries(model, columns, n_classes, random):
 
 def main(folder):
     for name, columns, n_classes, model in cases():
-        random = np.random.default_rng(0)
+        random, is_sparse = np.random.default_rng(0), name.startswith("sparse")
 
-        def form(table, columns=columns, is_sparse=name.startswith("sparse")):
+        def form(table, columns=columns, is_sparse=is_sparse):
             chosen = {column: table[column] for column in columns}
             return sparse.csr_array(np.array([*chosen.values()], float).T) if is_sparse else chosen
 
@@ -161,7 +161,7 @@ def main(folder):
         model = lb.load(folder / f"{name}.lbm")
         rows = queries(model, columns, n_classes, random)
         record = {
-            "is_sparse": name.startswith("sparse"),
+            "is_sparse": is_sparse,
             "rows": rows,
             "probabilities": model.predict_proba(form(rows)).tolist(),
             "predictions": model.predict(form(rows)).tolist(),

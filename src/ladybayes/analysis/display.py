@@ -7,7 +7,7 @@ class Displayed:
     """Gives a result the text and the HTML that `views.sheets` lays out for it."""
 
     def sheet(self, **options: Any) -> Any:
-        from ladybayes.views.sheets import sheet_of
+        from ladybayes.analysis.sheets import sheet_of
 
         return sheet_of(self, **options)
 

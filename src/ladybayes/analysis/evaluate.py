@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.analysis.abreast import how_many_abreast, score_abreast
+from ladybayes.analysis.batched_splits import how_many_abreast, score_abreast
 from ladybayes.analysis.display import Displayed
 from ladybayes.analysis.metrics import Spread, Trial, score
 from ladybayes.analysis.splits import Split, Splitting
 from ladybayes.analysis.thresholds import cheapest_threshold
 from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.data.labels import Labels, labelled, refuse_continuous
+from ladybayes.data.names import class_name
+from ladybayes.data.table import Table
 from ladybayes.errors import DataError, SettingError
-from ladybayes.learning.fitting import fit
-from ladybayes.model.decision import Decision
+from ladybayes.fitting.driver import fit
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.progress import tracked
-from ladybayes.tables.labels import Labels, labelled, refuse_continuous
-from ladybayes.tables.names import class_name
-from ladybayes.tables.table import Table
+from ladybayes.scoring.decision import Decision
 from ladybayes.threads import limited_to
 
 _CELLS_SCORED_TOGETHER = 1 << 20

@@ -8,12 +8,12 @@ import numpy as np
 
 from ladybayes.analysis.display import Displayed
 from ladybayes.arrays import Array, Floats, Integers
-from ladybayes.core.softmax import normalise
-from ladybayes.core.terms import Dot
+from ladybayes.data.labels import find_class
+from ladybayes.data.table import Table
 from ladybayes.errors import DataError, not_found
 from ladybayes.model.model import Model, WeightedTerm
-from ladybayes.tables.labels import find_class
-from ladybayes.tables.table import Table
+from ladybayes.scoring.softmax import normalise
+from ladybayes.scoring.terms import Dot
 
 _MOST_CELLS_SHOWN = 3
 

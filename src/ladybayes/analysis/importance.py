@@ -5,11 +5,11 @@ from statistics import NormalDist
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.scorer import Scorer
-from ladybayes.core.terms import Curve, Lookup, Term
+from ladybayes.data.table import MatrixTable, Table
 from ladybayes.families.categorical import CountingFamily
 from ladybayes.model.model import Model, WeightedTerm
-from ladybayes.tables.table import MatrixTable, Table
+from ladybayes.scoring.scorer import Scorer
+from ladybayes.scoring.terms import Curve, Lookup, Term
 
 _QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / 16) for step in range(16)])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats, Integers
-from ladybayes.model.decision import ABSTAIN
+from ladybayes.scoring.decision import ABSTAIN
 
 _LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 

@@ -12,20 +12,20 @@ import numpy as np
 from ladybayes.analysis.display import Displayed
 from ladybayes.analysis.importance import evidence_at
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, Levels
-from ladybayes.core.terms import Curve
+from ladybayes.data.frames import as_table
+from ladybayes.data.labels import Labels, as_labels, refuse_continuous
+from ladybayes.data.names import category_name, class_name
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import FrameTable, Table, column_called
 from ladybayes.errors import DataError, SettingError, listing
 from ladybayes.families import family_named
 from ladybayes.families.base import pooled_where_empty
 from ladybayes.families.curves import CurveFamily
-from ladybayes.learning.fitting import fit
+from ladybayes.fitting.driver import fit
 from ladybayes.model.model import Model, WeightedTerm
 from ladybayes.model.settings import Settings
-from ladybayes.tables.frames import as_table
-from ladybayes.tables.labels import Labels, as_labels, refuse_continuous
-from ladybayes.tables.names import category_name, class_name
-from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import FrameTable, Table, column_called
+from ladybayes.scoring.axes import MISSING, Levels
+from ladybayes.scoring.terms import Curve
 
 Figure = Fraction | float
 """Exact, unless a density is part of it."""

@@ -9,14 +9,14 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.core.axes import UNSEEN, Levels
-from ladybayes.core.terms import Curve, Lookup
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import Table
 from ladybayes.errors import SettingError, listing
+from ladybayes.io.frames import as_series
+from ladybayes.io.reader import Batch
 from ladybayes.model.model import Model
-from ladybayes.tables.files.frames import as_series
-from ladybayes.tables.files.reader import Batch
-from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import Table
+from ladybayes.scoring.axes import UNSEEN, Levels
+from ladybayes.scoring.terms import Curve, Lookup
 from ladybayes.threads import spans
 
 _MOST_CELLS = 1 << 22  # of scores at a time

@@ -6,10 +6,10 @@ import numpy as np
 
 from ladybayes.analysis.importance import importance
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, Bins
-from ladybayes.core.terms import Dot, Lookup
 from ladybayes.families import IGNORE
 from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.scoring.axes import MISSING, Bins
+from ladybayes.scoring.terms import Dot, Lookup
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,7 +4,7 @@ import numpy as np
 
 from ladybayes.analysis.metrics import Trial
 from ladybayes.arrays import Floats
-from ladybayes.model.decision import Decision
+from ladybayes.scoring.decision import Decision
 
 
 def cheapest_threshold(trial: Trial, positive: int, costs: Floats) -> float:

@@ -36,11 +36,11 @@ def evaluate(
 ) -> None:
     """Measure a model on rows that it has not seen."""
     from ladybayes.analysis import evaluate as analysis
-    from ladybayes.views.sheets import evaluation_sheet
+    from ladybayes.analysis.sheets import evaluation_sheet
 
     if plot is not None:
-        from ladybayes.views import plots
-        from ladybayes.views.plots.canvas import picture_format
+        from ladybayes import plots
+        from ladybayes.plots.canvas import picture_format
 
         picture_format(plot)  # a wrong name is refused before the long work
     rows = Labelled.read(data, target, reading.options(read_as_names(model.family)))

@@ -10,7 +10,7 @@ from ladybayes.cli.model_options import ModelOptions, read_as_names
 from ladybayes.cli.options import Data, Target
 from ladybayes.cli.reading import ReadingOptions
 from ladybayes.errors import ModelFileError, SettingError
-from ladybayes.tables.files.options import ReadOptions
+from ladybayes.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from ladybayes.model.model import Model
@@ -46,12 +46,12 @@ def fit(
     if _holds_other_data(destination):
         raise SettingError(f"{destination} exists and is no model. Save under another name.")
 
-    from ladybayes.model.file import load, save
+    from ladybayes.storage.file import load, save
 
     old = load(update) if update else None
     options = reading.options(read_as_names(model.family))
     if scheduler:
-        from ladybayes.learning.distributed import fit_on_scheduler
+        from ladybayes.fitting.distributed import fit_on_scheduler
 
         new = fit_on_scheduler(scheduler, old or model.settings, data, target, options).checked()
     else:
@@ -63,7 +63,7 @@ def fit(
 def _holds_other_data(path: Path) -> bool:
     if not path.is_file() or not path.stat().st_size or path.suffix == ".lbm":
         return False
-    from ladybayes.model.file import load
+    from ladybayes.storage.file import load
 
     try:
         load(path)
@@ -75,8 +75,8 @@ def _holds_other_data(path: Path) -> bool:
 def _fit_here(
     start: "Model | ModelOptions", data: list[str], target: str, options: ReadOptions
 ) -> "Model":
-    from ladybayes.learning.batches import LabelledFiles
-    from ladybayes.learning.streaming import fit_files, update_from_files
+    from ladybayes.fitting.batches import LabelledFiles
+    from ladybayes.fitting.streaming import fit_files, update_from_files
 
     if isinstance(start, ModelOptions):
         files = LabelledFiles.for_fitting(data, target, options)
@@ -86,7 +86,7 @@ def _fit_here(
 
 
 def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
-    from ladybayes.views.wording import counted
+    from ladybayes.display.wording import counted
 
     rows = round(new.tallies.counts.sum())
     added = f" ({rows - round(old.tallies.counts.sum()):,} new)" if old else ""

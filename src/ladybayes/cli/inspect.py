@@ -18,12 +18,12 @@ def show(
     ] = None,
 ) -> None:
     """Say how a model treats each column, and why."""
-    from ladybayes.model.file import load
-    from ladybayes.views.sheets import model_sheet
+    from ladybayes.analysis.sheets import model_sheet
+    from ladybayes.storage.file import load
 
     model = load(model_path)
     if output is not None:
-        from ladybayes.views import plots
+        from ladybayes import plots
 
         plots.save(plots.nomogram(model), output)
     print(model_sheet(model, verbose).text())
@@ -43,10 +43,10 @@ def explain(
 ) -> None:
     """Show the evidence behind one row's prediction."""
     from ladybayes.analysis import explain as analysis
-    from ladybayes.learning.batches import reader_for
-    from ladybayes.model.file import load
-    from ladybayes.tables.files.frames import whole_table
-    from ladybayes.views.sheets import explanation_sheet
+    from ladybayes.analysis.sheets import explanation_sheet
+    from ladybayes.fitting.batches import reader_for
+    from ladybayes.io.frames import whole_table
+    from ladybayes.storage.file import load
 
     model = load(model_path)
     reader = reader_for(model, data, reading.options())
@@ -56,7 +56,7 @@ def explain(
         raise SettingError(f"--row {row} is not in the table, which has rows 1 to {len(table):,}.")
     why = analysis.explain(model, table[row - 1 : row])
     if output is not None:
-        from ladybayes.views import plots
+        from ladybayes import plots
 
         plots.save(plots.waterfall(why, label=label), output)
     print(explanation_sheet(why, label).text())
@@ -80,9 +80,9 @@ def export(
     ] = None,
 ) -> None:
     """Write a model as one SQL SELECT."""
-    from ladybayes.model.file import load
-    from ladybayes.tables.files import whole_file
-    from ladybayes.views.sql import to_sql
+    from ladybayes.export.sql import to_sql
+    from ladybayes.io import whole_file
+    from ladybayes.storage.file import load
 
     select = to_sql(load(model_path), sql, table, keep=keep or ())
     if output is None:

@@ -95,7 +95,7 @@ class ModelOptions(DecisionOptions):
 
     def _families(self, find: FindColumn) -> Any:
         from ladybayes.families.curves import BinnableFamily
-        from ladybayes.learning.assignment import EVERY_OTHER
+        from ladybayes.planning.assignment import EVERY_OTHER
 
         families = named_families(self.family, find)
         if self.moment_bins is not None:
@@ -131,7 +131,7 @@ class ModelOptions(DecisionOptions):
 def named_families(texts: list[str] | None, find: FindColumn) -> dict[str, Any]:
     """Read --family options."""
     from ladybayes.families import family_named
-    from ladybayes.learning.assignment import EVERY_OTHER
+    from ladybayes.planning.assignment import EVERY_OTHER
 
     families = {}
     for text in texts or ():

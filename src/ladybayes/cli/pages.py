@@ -10,7 +10,7 @@ from ladybayes.cli.options import Data, Target
 from ladybayes.cli.reading import Labelled, ReadingOptions
 
 if TYPE_CHECKING:
-    from ladybayes.views.dataset import Dataset
+    from ladybayes.pages.dataset import Dataset
 
 
 def explore(
@@ -27,7 +27,7 @@ def explore(
     ] = None,
 ) -> None:
     """Describe a table, and draw its scatter matrices."""
-    from ladybayes.views.explore import Exploration
+    from ladybayes.pages.explore import Exploration
 
     rows = Labelled.read(data, target, reading.options())
     exploration = Exploration(_dataset(rows, data), list(map(rows.find, column or ())) or None)
@@ -50,8 +50,8 @@ def report(
     first_rows: Annotated[int, Option(metavar="N", help="Show the first N rows too.")] = 0,
 ) -> None:
     """Fit and evaluate a model, and write what was found as one HTML page."""
-    from ladybayes.views.layout import Sheet
-    from ladybayes.views.report import write_report
+    from ladybayes.display.sheet import Sheet
+    from ladybayes.pages.report import write_report
 
     rows = Labelled.read(data, target, reading.options(read_as_names(model.family)))
     settings = model.settings(rows.find)
@@ -63,7 +63,7 @@ def report(
 
 
 def _dataset(rows: Labelled, files: list[str]) -> "Dataset":
-    from ladybayes.views.dataset import Dataset
+    from ladybayes.pages.dataset import Dataset
 
     source = ", ".join(Path(file).name for file in files if file != "-")
     return Dataset.of(rows.table, rows.target, source)

@@ -38,10 +38,10 @@ def predict(
 ) -> None:
     """Score a table of any size with a saved model. CSV goes to standard output."""
     from ladybayes.analysis.scored import ScoredColumns
-    from ladybayes.learning.batches import reader_for, score_batches
-    from ladybayes.model.file import load
-    from ladybayes.tables.files.reader import tell_of_skipped_rows
-    from ladybayes.tables.files.writing import write_frames
+    from ladybayes.fitting.batches import reader_for, score_batches
+    from ladybayes.io.reader import tell_of_skipped_rows
+    from ladybayes.io.writing import write_frames
+    from ladybayes.storage.file import load
 
     model = load(model_path)
     model = replace(model, settings=decision.applied_to(model.settings)).checked()
@@ -74,7 +74,7 @@ class _Gaps:
                 yield frame
 
     def __str__(self) -> str:
-        from ladybayes.views.wording import counted
+        from ladybayes.display.wording import counted
 
         said = [counted(self.rows, "row")]
         for what, by_column in ("missing", self.missing), ("unseen", self.unseen):

@@ -29,7 +29,7 @@ def query(
 ) -> None:
     """Answer a question straight from a table, and show the working."""
     from ladybayes.analysis import query as analysis
-    from ladybayes.learning.assignment import EVERY_OTHER
+    from ladybayes.planning.assignment import EVERY_OTHER
 
     # In `--given a=1 b=2`, the parser takes b=2 for another file.
     given = given + [text for text in data[1:] if "=" in text and not Path(text).exists()]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from ladybayes.io.options import ReadOptions
 from ladybayes.progress import progress_bar
-from ladybayes.tables.files.options import ReadOptions
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,8 +49,8 @@ class Labelled:
 
     @classmethod
     def read(cls, data: list[str], target: str, options: ReadOptions) -> "Labelled":
-        from ladybayes.tables.files.frames import whole_table
-        from ladybayes.tables.files.reader import TableReader
+        from ladybayes.io.frames import whole_table
+        from ladybayes.io.reader import TableReader
 
         reader = TableReader(data, options)
         reader.read_as_labels(reader.find(target))

@@ -11,16 +11,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from ladybayes.arrays import Array, Floats
+from ladybayes.data.frames import as_table
+from ladybayes.data.labels import Labels, all_classes, as_labels, labelled
+from ladybayes.data.schema import Schema
+from ladybayes.data.table import Table
 from ladybayes.errors import DataError
-from ladybayes.learning.fitting import Learner
-from ladybayes.learning.large import add_large, fit_large, is_large, score_large
+from ladybayes.fitting.driver import Learner
+from ladybayes.fitting.large import add_large, fit_large, is_large, score_large
 from ladybayes.model.model import Model
-from ladybayes.model.priors import require_enough_priors
 from ladybayes.model.settings import Settings
-from ladybayes.tables.frames import as_table
-from ladybayes.tables.labels import Labels, all_classes, as_labels, labelled
-from ladybayes.tables.schema import Schema
-from ladybayes.tables.table import Table
+from ladybayes.scoring.priors import require_enough_priors
 from ladybayes.threads import limited_to
 
 

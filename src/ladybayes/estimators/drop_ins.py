@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Floats, Integers
-from ladybayes.core.axes import MISSING
-from ladybayes.core.terms import LOG_ZERO
+from ladybayes.data.table import MatrixTable, Table
 from ladybayes.errors import SettingError
 from ladybayes.estimators.base import Estimator
 from ladybayes.families import Complement, Gaussian, Multinomial
 from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
 from ladybayes.families.categorical import Numbered
-from ladybayes.learning.assignment import assign
-from ladybayes.learning.fitting import Learner
+from ladybayes.fitting.driver import Learner
 from ladybayes.model.model import Model
-from ladybayes.model.priors import UNIFORM
 from ladybayes.model.settings import Settings
-from ladybayes.tables.table import MatrixTable, Table
+from ladybayes.planning.assignment import assign
+from ladybayes.scoring.axes import MISSING
+from ladybayes.scoring.priors import UNIFORM
+from ladybayes.scoring.terms import LOG_ZERO
 
 _LEAST_UNFORCED_ALPHA = 1e-10
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, Self
 from sklearn.base import clone
 
 from ladybayes.analysis.summary import parameters_of, summarise
+from ladybayes.data.frames import as_table
+from ladybayes.data.labels import Labels, refuse_continuous
+from ladybayes.data.table import Table, column_called
 from ladybayes.errors import SettingError
 from ladybayes.estimators.base import Estimator
-from ladybayes.learning.fitting import Learner
+from ladybayes.fitting.driver import Learner
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
-from ladybayes.tables.frames import as_table
-from ladybayes.tables.labels import Labels, refuse_continuous
-from ladybayes.tables.table import Table, column_called
 from ladybayes.threads import limited_to
 
 if TYPE_CHECKING:
@@ -147,20 +147,20 @@ class NaiveBayes(Estimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, for `ladybayes.load` or the command line."""
-        from ladybayes.model.file import save
+        from ladybayes.storage.file import save
 
         save(self.model_, path)
 
     def to_sql(self, dialect: str = "duckdb", table: str = "data", **options: Any) -> str:
         """One SELECT that gives the prediction and the probabilities for each row of `table`."""
-        from ladybayes.views.sql import to_sql
+        from ladybayes.export.sql import to_sql
 
         return to_sql(self.model_, dialect, table, **options)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not self.__sklearn_is_fitted__():
             return dict(super()._repr_mimebundle_(**options))
-        from ladybayes.views.sheets import model_sheet
+        from ladybayes.analysis.sheets import model_sheet
 
         return {"text/plain": repr(self), "text/html": model_sheet(self.model_).html()}
 
@@ -175,6 +175,6 @@ class NaiveBayes(Estimator):
 
 def load(path: str | os.PathLike[str]) -> NaiveBayes:
     """Open a model that `NaiveBayes.save` or `ladybayes fit` wrote. No code in the file is run."""
-    from ladybayes.model import file
+    from ladybayes.storage import file
 
     return NaiveBayes.of(file.load(path))

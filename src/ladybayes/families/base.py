@@ -9,13 +9,13 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import Axis
-from ladybayes.core.requests import Request
-from ladybayes.core.terms import LOG_ZERO, Term
+from ladybayes.data.labels import Labels
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import Names, Table
 from ladybayes.errors import SettingError
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.axes import Axis
+from ladybayes.scoring.terms import LOG_ZERO, Term
+from ladybayes.tallies.requests import Request
 from ladybayes.threads import in_parallel, shares
 
 FAMILIES: dict[str, type["Family"]] = {}

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import Bins, Levels
-from ladybayes.core.counts import Counts
-from ladybayes.core.requests import Count, Request
-from ladybayes.core.sums import AS_COUNTS, Sums
-from ladybayes.core.terms import Dot
+from ladybayes.data.labels import Labels
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import Names, Table
 from ladybayes.errors import DataError, listing
 from ladybayes.families.base import Family, log_or_zero
 from ladybayes.families.categorical import Categorical, CountingFamily
 from ladybayes.families.left_out import evidence_of, left_out_weights
 from ladybayes.families.multinomial import GroupFamily
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.axes import Bins, Levels
+from ladybayes.scoring.count_cells import AS_COUNTS
+from ladybayes.scoring.terms import Dot
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.requests import Count, Request
+from ladybayes.tallies.sums import Sums
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, Levels, numerals, whole_numbers
-from ladybayes.core.counts import Counts
-from ladybayes.core.requests import Count, Request
-from ladybayes.core.terms import Lookup
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import Names
 from ladybayes.families.base import (
     Family,
     log_shares,
     pooled_where_empty,
     require_number,
 )
-from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import Names
+from ladybayes.scoring.axes import MISSING, Levels, numerals, whole_numbers
+from ladybayes.scoring.terms import Lookup
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.requests import Count, Request
 
 _MOST_NUMBERS = 10_000_000  # larger codes are identifiers, and the gaps between them mean nothing
 

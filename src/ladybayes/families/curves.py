@@ -9,15 +9,15 @@ from typing import ClassVar
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.measuring import measure
-from ladybayes.core.moments import Moments
-from ladybayes.core.requests import Measure, Request
-from ladybayes.core.support import REAL, Support
-from ladybayes.core.terms import Curve
+from ladybayes.data.labels import Labels
+from ladybayes.data.memory import Grid
+from ladybayes.data.table import Names, Table
 from ladybayes.families.base import Family, require_number
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.memory import Grid
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.support import REAL, Support
+from ladybayes.scoring.terms import Curve
+from ladybayes.tallies.measuring import measure
+from ladybayes.tallies.moments import Moments
+from ladybayes.tallies.requests import Measure, Request
 
 FAR = 1e12
 """So many deviations out, the classes' order is settled, and further out rounding would blur it."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.moments import Moments
-from ladybayes.core.support import NON_NEGATIVE
-from ladybayes.core.terms import CONSTANT, LINEAR
 from ladybayes.families.curves import FAR, BinnableFamily, mean_or_floor
+from ladybayes.scoring.support import NON_NEGATIVE
+from ladybayes.scoring.terms import CONSTANT, LINEAR
+from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.moments import Moments
-from ladybayes.core.requests import Measure, Request
-from ladybayes.core.support import POSITIVE
-from ladybayes.core.terms import CONSTANT, LINEAR, LOG_LINEAR
+from ladybayes.data.table import Names
 from ladybayes.families.curves import FAR, CurveFamily
-from ladybayes.tables.table import Names
+from ladybayes.scoring.support import POSITIVE
+from ladybayes.scoring.terms import CONSTANT, LINEAR, LOG_LINEAR
+from ladybayes.tallies.moments import Moments
+from ladybayes.tallies.requests import Measure, Request
 
 _LARGEST_SHAPE = 1e7  # beyond it, the evidence is a small difference of huge numbers
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.moments import Moments
-from ladybayes.core.terms import CENTRE, CONSTANT, SHARPNESS
 from ladybayes.families.base import require_number
 from ladybayes.families.curves import FAR, BinnableFamily, spread_or_floor
+from ladybayes.scoring.terms import CENTRE, CONSTANT, SHARPNESS
+from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)

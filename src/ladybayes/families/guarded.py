@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.moments import Moments
-from ladybayes.core.requests import Measure, Request
-from ladybayes.core.support import POSITIVE
-from ladybayes.core.terms import CONSTANT, IF_MISSING, Curve
+from ladybayes.data.table import Names
 from ladybayes.families.curves import CurveFamily
 from ladybayes.families.gaussian import shape_bell
 from ladybayes.families.smoothed import AutomaticFamily, lift
-from ladybayes.tables.table import Names
+from ladybayes.scoring.support import POSITIVE
+from ladybayes.scoring.terms import CONSTANT, IF_MISSING, Curve
+from ladybayes.tallies.moments import Moments
+from ladybayes.tallies.requests import Measure, Request
 
 FLOOR = 6.0
 """No class's evidence is further below the best class's: odds of about 400 to 1."""

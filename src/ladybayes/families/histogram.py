@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import Bins
-from ladybayes.core.requests import Count, Request
+from ladybayes.data.labels import Labels
+from ladybayes.data.table import Names, Table
 from ladybayes.families.base import require_number
 from ladybayes.families.categorical import CountingFamily
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.axes import Bins
+from ladybayes.tallies.requests import Count, Request
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, Bins
-from ladybayes.core.counts import Counts
-from ladybayes.core.requests import Count, Request
-from ladybayes.core.terms import Lookup
+from ladybayes.data.labels import Labels
+from ladybayes.data.table import Names, Table
 from ladybayes.families.base import Family, pooled_where_empty, require_number, with_special_cells
 from ladybayes.families.histogram import distinct_values
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.axes import MISSING, Bins
+from ladybayes.scoring.terms import Lookup
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.requests import Count, Request
 
 _EVEN_POINTS, _QUANTILE_POINTS = 384, 128
 _BACKGROUND = 1e-3  # of a row, spread over the grid, so that no value is impossible

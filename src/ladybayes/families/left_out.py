@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
-from ladybayes.core.dot_scores import DotStack
-from ladybayes.core.sums import rows_of
-from ladybayes.core.terms import Dot
+from ladybayes.data.labels import Labels
+from ladybayes.data.table import Names, Table
 from ladybayes.families.base import log_or_zero
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.count_cells import rows_of
+from ladybayes.scoring.dot_scores import DotStack
+from ladybayes.scoring.terms import Dot
 
 
 class Entries(NamedTuple):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.moments import Moments
-from ladybayes.core.support import POSITIVE
 from ladybayes.families.curves import CurveFamily, spread_or_floor
 from ladybayes.families.gaussian import shape_bell
+from ladybayes.scoring.support import POSITIVE
+from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)

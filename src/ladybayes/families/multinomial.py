@@ -8,14 +8,15 @@ from functools import partial
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.requests import Request
-from ladybayes.core.sums import AS_COUNTS, Sums, sum_columns
-from ladybayes.core.terms import Dot
+from ladybayes.data.labels import Labels
+from ladybayes.data.table import Names, Table
 from ladybayes.errors import SettingError
 from ladybayes.families.base import Family, log_shares, require_number
 from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.count_cells import AS_COUNTS
+from ladybayes.scoring.terms import Dot
+from ladybayes.tallies.requests import Request
+from ladybayes.tallies.sums import Sums, sum_columns
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import UNSEEN, Axis, Bins, Levels
-from ladybayes.core.counts import Counts
-from ladybayes.core.requests import Count, Request
-from ladybayes.core.terms import Lookup
+from ladybayes.data.table import Names
 from ladybayes.families.base import require_number
 from ladybayes.families.smoothed import AutomaticFamily, lift, neighbours, scaled_up
-from ladybayes.tables.table import Names
+from ladybayes.scoring.axes import UNSEEN, Axis, Bins, Levels
+from ladybayes.scoring.terms import Lookup
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.requests import Count, Request
 
 
 @dataclass(frozen=True)

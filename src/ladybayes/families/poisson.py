@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.moments import Moments
-from ladybayes.core.support import COUNTS
-from ladybayes.core.terms import CONSTANT, LINEAR
 from ladybayes.families.curves import FAR, CurveFamily, mean_or_floor
+from ladybayes.scoring.support import COUNTS
+from ladybayes.scoring.terms import CONSTANT, LINEAR
+from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)

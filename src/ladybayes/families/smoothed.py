@@ -10,13 +10,13 @@ from functools import lru_cache
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.axes import MISSING, UNSEEN, Axis, Bins, Levels
-from ladybayes.core.counts import Counts
-from ladybayes.core.requests import Count, Request
-from ladybayes.core.terms import Lookup
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import Names
 from ladybayes.families.base import Family, require_number
-from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import Names
+from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
+from ladybayes.scoring.terms import Lookup
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.requests import Count, Request
 
 
 @dataclass(frozen=True)

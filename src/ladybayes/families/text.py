@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.core.requests import Request
-from ladybayes.core.sums import rows_of
-from ladybayes.core.terms import Dot
-from ladybayes.core.vocabulary import Vocabulary, tally_text, tally_tokens
+from ladybayes.data.labels import Labels
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import Names, Table
 from ladybayes.families.base import log_shares, pooled_where_empty, require_number
 from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
 from ladybayes.families.multinomial import DotFamily
-from ladybayes.tables.labels import Labels
-from ladybayes.tables.schema import Kind
-from ladybayes.tables.table import Names, Table
+from ladybayes.scoring.count_cells import rows_of
+from ladybayes.scoring.terms import Dot
+from ladybayes.tallies.requests import Request
+from ladybayes.tallies.vocabulary import Vocabulary, tally_text, tally_tokens
 
 ALPHAS = (0.1, 0.3, 1.0)
 """The smoothings among which an automatic text column chooses."""

@@ -9,25 +9,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
-from ladybayes.core.counts import Counts
-from ladybayes.core.lookup_scores import LookupStack
-from ladybayes.core.moments import Moments
-from ladybayes.core.scorer import Scorer
-from ladybayes.core.tally import Tally
-from ladybayes.core.terms import Curve, Term
+from ladybayes.data.frames import as_table
+from ladybayes.data.names import class_name
+from ladybayes.data.schema import Kind, Schema
+from ladybayes.data.table import FrameTable, Table, column_called
 from ladybayes.errors import DataError, SettingError
 from ladybayes.families import Family
-from ladybayes.model.decision import Decision
 from ladybayes.model.merging import under_plan
 from ladybayes.model.plan import Plan
-from ladybayes.model.priors import class_priors, log_of
 from ladybayes.model.settings import Settings
 from ladybayes.model.spellings import named_by_values
 from ladybayes.model.tallies import Tallies
-from ladybayes.tables.frames import as_table
-from ladybayes.tables.names import class_name
-from ladybayes.tables.schema import Kind, Schema
-from ladybayes.tables.table import FrameTable, Table, column_called
+from ladybayes.scoring.decision import Decision
+from ladybayes.scoring.lookup_scores import LookupStack
+from ladybayes.scoring.priors import class_priors, log_of
+from ladybayes.scoring.scorer import Scorer
+from ladybayes.scoring.terms import Curve, Term
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.moments import Moments
+from ladybayes.tallies.tally import Tally
 
 
 class WeightedTerm(NamedTuple):

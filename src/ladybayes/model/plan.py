@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.data.schema import Schema
+from ladybayes.data.table import Names, Table
 from ladybayes.families import Family
-from ladybayes.tables.schema import Schema
-from ladybayes.tables.table import Names, Table
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from ladybayes.core.axes import Levels
-from ladybayes.core.terms import Lookup, Term
-from ladybayes.tables.schema import Kind
+from ladybayes.data.schema import Kind
+from ladybayes.scoring.axes import Levels
+from ladybayes.scoring.terms import Lookup, Term
 
 _NAMES_OF_VALUES = {
     Kind.NUMBER: re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?"),

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
-from ladybayes.core.requests import fill
-from ladybayes.core.tally import Tally, never_learned, rearranged, remainder
-from ladybayes.core.terms import Term
+from ladybayes.data.labels import Labels, all_classes, places_among
+from ladybayes.data.table import Table
 from ladybayes.errors import listing
 from ladybayes.model.plan import Plan
-from ladybayes.tables.labels import Labels, all_classes, places_among
-from ladybayes.tables.table import Table
+from ladybayes.scoring.terms import Term
+from ladybayes.tallies.requests import fill
+from ladybayes.tallies.tally import Tally, never_learned, rearranged, remainder
 
 
 @dataclass(frozen=True, eq=False)

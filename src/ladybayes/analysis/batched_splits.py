@@ -1,0 +1,74 @@
+"""Fitting and scoring many splits of a small table in one go.
+
+On a small table a split costs more in calls than in arithmetic. So the splits are laid side by side
+as the columns of one wide table, in which each split's copy has its own test rows missing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ladybayes.analysis.splits import Split
+from ladybayes.arrays import Floats
+from ladybayes.data.labels import Labels
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import MatrixTable, Table, default_names
+from ladybayes.families.curves import CurveFamily
+from ladybayes.model.model import Model
+from ladybayes.model.plan import Part, Plan
+from ladybayes.model.tallies import Tallies
+from ladybayes.scoring.priors import class_priors, log_of
+from ladybayes.scoring.softmax import normalise
+
+_CELLS_ABREAST = 1 << 19
+
+
+def how_many_abreast(model: Model, table: Table) -> int:
+    """How many splits to take at once, given the first split's model. 0 if it cannot be done."""
+    plan = model.plan
+    by_column = all(isinstance(part.family, CurveFamily) for part in plan.parts)
+    if plan.rows_seen is not None or not by_column or not plan.parts:
+        return 0
+    at_once = _CELLS_ABREAST // (len(table) * len(plan.schema) * (1 + len(model.classes) // 4))
+    return at_once if at_once >= 4 else 0
+
+
+def score_abreast(
+    model: Model, table: Table, labels: Labels, splits: Sequence[Split]
+) -> list[tuple[Floats, Floats]]:
+    """For each split, its test rows' probabilities, and its training rows' class counts."""
+    columns = tuple([name for part in model.plan.parts for name in part.columns])
+    cells = model.read(table).grid(columns).by_column(slice(None))
+    n_splits, n_classes = len(splits), len(labels.classes)
+    trains = np.zeros((n_splits, len(table)), bool)
+    tests = np.zeros((n_splits, max(len(test) for _, test in splits)), np.int64)
+    for at, (train, test) in enumerate(splits):
+        trains[at, train], tests[at, : len(test)] = True, test
+
+    plan = _widened(model.plan, n_splits)
+    training = np.where(trains, cells[:, None], np.nan).reshape(-1, len(table))
+    tallies = Tallies.of(plan, MatrixTable(None, training.T), labels)
+    wide = Model(replace(model.settings, priors=None), plan, tallies)
+    testing = MatrixTable(None, cells.take(tests, axis=1).reshape(len(training), -1).T)
+    scores = wide.scorer.contributions(testing).reshape(len(columns), n_splits, n_classes, -1)
+
+    one_hot = labels.row_weights[:, None] * (labels.codes[:, None] == np.arange(n_classes))
+    counts = np.einsum("sr,rc->sc", trains, one_hot)
+    results = []
+    for own_scores, own_counts, (_, test) in zip(scores.sum(axis=0), counts, splits, strict=True):
+        base = log_of(class_priors(model.settings.priors, labels.classes, own_counts))
+        probabilities = np.empty((len(test), n_classes))
+        normalise(own_scores, base, probabilities)
+        results.append((probabilities, own_counts))
+    return results
+
+
+def _widened(plan: Plan, copies: int) -> Plan:
+    """The plan for a table in which each column is repeated so many times."""
+    names = default_names(copies * len(plan.schema))
+    parts, start = [], 0
+    for part in plan.parts:
+        own = names[start : (start := start + copies * len(part.columns))]
+        parts.append(Part(part.family, own, tuple(part.term_weights.repeat(copies).tolist())))
+    return Plan(names, False, dict.fromkeys(names, Kind.NUMBER), tuple(parts))

@@ -1,0 +1,1 @@
+"""Typed columns from frames and arrays, and the tokens of a text."""

@@ -1,0 +1,197 @@
+"""The one place that decides what text cells are: numbers, dates or categories."""
+
+import re
+from typing import get_args
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ladybayes.arrays import Array, Floats, Mask
+from ladybayes.data.dates import (
+    MICROSECONDS_A_DAY,
+    DateOrder,
+    has_order,
+    likely_orders,
+    read_dates,
+)
+from ladybayes.data.numerals import (
+    BLANKS,
+    CLOCK,
+    decimal_mark,
+    may_be_choices,
+    read_numbers,
+    read_plain_numbers,
+    shared_unit,
+)
+from ladybayes.data.schema import Kind
+from ladybayes.data.strings import as_mask, matches, plain_forms, without
+from ladybayes.errors import DataError
+
+FEW_VALUES = 20
+"""So many distinct numbers could still be the names of categories."""
+
+CODE = r"^\s*(0\d+|\d{16,})\s*$"
+
+NO_LABEL = ("?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n")
+"""Missing, in any letter case, among labels that are numbers or yes and no."""
+
+_PLAIN_LABEL = r"^[-+]?(0|[1-9]\d*)([.,](0+|\d*[1-9]))?(e[-+]?\d+)?$"
+_FEW_BYTES = 1000
+_MAY_BE_VALUE = r"^\W{0,6}[\d０-９]|^\s*[A-Za-z]{3,9}[-., ](.*\d[-, a-z]+\d\d|\d{4})"
+_OCTET = r"(1?\d?\d|2[0-4]\d|25[0-5])"
+_IP_ADDRESS = rf"^{_OCTET}(\.{_OCTET}){{3}}$"
+_SEASON = r"^\d{4}[-/]\d\d$"
+_OPEN_ENDED = r"(?i)^[<>≤≥]=? ?[\d.]+$|^[\d.]+ ?(\+|(or )?more|plus|以上|以下)$"
+
+
+class BadCell(DataError):
+    """A cell that does not fit its column. `position` counts from 0 in the array that was read."""
+
+    def __init__(self, column: str, cell: str, position: int, problem: str, place: str = ""):
+        super().__init__(column, cell, position, problem, place)
+        self.column, self.cell, self.position = column, cell, position
+        self.problem, self.place = problem, place
+
+    def at(self, place: str) -> "BadCell":
+        """Return the same error, saying where the cell is: 'row 7', or 'line 8 of a.csv'."""
+        return BadCell(self.column, self.cell, self.position, self.problem, place)
+
+    def __str__(self) -> str:
+        cell = self.cell if len(self.cell) <= 60 else self.cell[:60] + "…"
+        where = f" at {self.place}" if self.place else ""
+        return f"Column {self.column!r} holds {cell!r}{where}, {self.problem}"
+
+
+def guess_kind(cells: pa.Array, column: str, counts: Array | None = None) -> Kind:
+    """Decide whether text cells are numbers, dates or categories.
+
+    `counts` is how often each cell occurs. Numbers with a stray word are still numbers, so that
+    parsing refuses the word, where they would otherwise pass for a thousand categories.
+    """
+    candidates = _count_candidates(cells)
+    if not candidates or len(cells) - cells.null_count > 2 * candidates + FEW_VALUES:
+        return Kind.CATEGORY
+    cells = plain_forms(cells)
+    if read_plain_numbers(cells, ".") is None:
+        return _kind_of_mixture(cells, np.ones(len(cells)) if counts is None else counts)
+    return Kind.CATEGORY if are_codes(cells) else Kind.NUMBER
+
+
+def are_codes(cells: pa.Array) -> bool:
+    """Tell whether reading these digits as numbers would lose leading zeros or final digits."""
+    return bool(matches(cells, CODE).any() and not matches(cells, r"[.,]\d").any())
+
+
+def changed_as_labels(cells: pa.Array) -> Mask:
+    """Tell which labels, such as 01, 1.10, (2) or none, would not survive being read as numbers."""
+    cells = without(pc.ascii_lower(plain_forms(cells)), NO_LABEL)
+    return as_mask(pc.is_valid(cells)) & ~matches(cells, _PLAIN_LABEL)
+
+
+def are_whole(numbers: Floats) -> bool:
+    return all(not (part > np.floor(part)).any() for part in (numbers[:64], numbers))
+
+
+def blanks(cells: pa.Array) -> Mask:
+    """Tell which cells would be missing in a column of numbers or dates."""
+    return as_mask(pc.is_null(without(pc.ascii_lower(plain_forms(cells)), BLANKS)))
+
+
+def parse_numbers(cells: pa.Array, column: str, decimal: str | None = None) -> Floats:
+    """Read numbers, with NaN for a missing cell. Anything else raises BadCell."""
+    if (numbers := read_plain_numbers(cells, decimal or ".")) is not None:
+        return numbers
+    numbers = read_numbers(cells, decimal or decimal_mark(cells) or ".")
+    _refuse_unread(cells, column, numbers, "a number")
+    return numbers
+
+
+def parse_dates(cells: pa.Array, column: str, order: DateOrder | None = None) -> Floats:
+    """Read dates as days since 1970, with NaN for a missing cell. Anything else raises BadCell."""
+    return parse_moments(cells, column, order) / MICROSECONDS_A_DAY
+
+
+def parse_moments(cells: pa.Array, column: str, order: DateOrder | None = None) -> Floats:
+    """Read dates as `parse_dates` does, but in whole microseconds."""
+    likeliest, *others = [order] if order else likely_orders(cells)
+    moments = read_dates(cells, likeliest)
+    _refuse_unread(cells, column, moments, "a date")
+    if others and has_order(cells):
+        differs = [np.abs(moments - read_dates(cells, other)) > 0 for other in others]
+        problem = (
+            "in which the order of day, month and year is not plain. Give --date-order "
+            f"{' or '.join([likeliest, *others])} (in Python, date_order= to read_table)."
+        )
+        refuse_first(np.any(differs, axis=0), cells, column, problem)
+    return moments
+
+
+def refuse_first(bad: Mask, cells: pa.Array, column: str, problem: str) -> None:
+    """Raise BadCell for the first bad cell, if there is one."""
+    if bad.any():
+        position = int(bad.argmax())
+        raise BadCell(column, cells[position].as_py(), position, problem)
+
+
+def _count_candidates(cells: pa.Array) -> int:
+    if cells.get_total_buffer_size() > _FEW_BYTES:
+        return int(matches(cells, _MAY_BE_VALUE).sum())
+    # Arrow compiles the pattern at each call, which would be most of the work in a wide table.
+    may_be_value = re.compile(_MAY_BE_VALUE, re.ASCII).search
+    return sum(bool(cell and may_be_value(cell)) for cell in cells.to_pylist())
+
+
+def _refuse_unread(cells: pa.Array, column: str, values: Floats, wanted: str) -> None:
+    unread = np.isnan(values)
+    if unread.any():
+        problem = (
+            f"which is not {wanted} like the column's others. Correct the cell, name it with "
+            "--missing if it means 'no value', or train with the column as categories "
+            "(--categories). In Python, make the cell None, or fit with "
+            f"families={{{column!r}: 'categorical'}}."
+        )
+        refuse_first(unread & ~blanks(cells), cells, column, problem)
+
+
+def _kind_of_mixture(cells: pa.Array, counts: Array) -> Kind:
+    rows = counts.astype(np.float64)
+    filled = ~blanks(cells)
+    numbers = read_numbers(cells, decimal_mark(cells) or ".")
+    is_number = ~np.isnan(numbers)
+    words = filled & ~is_number
+    if may_be_choices(cells):
+        return Kind.CATEGORY
+    if words.sum() > is_number.sum():
+        # Dates in two orders are still dates, so that parsing refuses those of the rarer one.
+        orders: tuple[DateOrder, ...] = get_args(DateOrder) if has_order(cells) else ("dmy",)
+        is_date = np.isfinite(np.fmax.reduce([read_dates(cells, order) for order in orders]))
+        strays = filled & ~is_date
+        if (strays & matches(cells, _SEASON)).any():
+            return Kind.CATEGORY  # beside 2012-13, 2011-12 is no December
+        return Kind.DATE if _are_strays(strays, is_date, rows) else Kind.CATEGORY
+
+    distinct = np.unique(numbers[is_number])
+    many = len(distinct) > FEW_VALUES
+    measured = len(distinct) >= 3 and bool((distinct != np.rint(distinct)).any())
+    if matches(cells, _IP_ADDRESS)[is_number].all() or are_codes(cells):
+        return Kind.CATEGORY
+    if not many and rows[matches(cells, CLOCK)].sum() >= 4 * len(distinct):
+        return Kind.CATEGORY  # a few time slots
+    if not (many or measured) and any(map(str.isalpha, shared_unit(cells))):
+        return Kind.CATEGORY  # such as 10 days, 20 days
+    if not words.any():
+        return Kind.NUMBER
+    if not many and not (words & ~matches(cells, _OPEN_ENDED)).any():
+        return Kind.CATEGORY  # such as 0, 1, 2, 3+
+    if many or measured:
+        return Kind.NUMBER if _are_strays(words, is_number, rows) else Kind.CATEGORY
+    # Among a few whole numbers, a word is a slip only if it is far too rare to be a category.
+    rare = rows[words].sum() <= max(1, 0.002 * rows.sum())
+    return Kind.NUMBER if rare and len(distinct) >= 5 else Kind.CATEGORY
+
+
+def _are_strays(words: Mask, values: Mask, rows: Floats) -> bool:
+    """Tell slips, or a word or two for 'no value', from codes of which some look like values."""
+    few_words = words.sum() <= 2 and values.sum() >= 3 * words.sum()
+    return bool(values.any() and (few_words or rows[words].sum() <= 0.05 * rows[values].sum()))

@@ -1,0 +1,276 @@
+"""The rows' classes and weights."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ladybayes.arrays import Array, Codes, Floats, Integers
+from ladybayes.data.columns import Strings
+from ladybayes.data.conversion import as_column
+from ladybayes.data.frames import as_table, is_a
+from ladybayes.data.names import category_name, class_name, is_missing
+from ladybayes.data.table import Table
+from ladybayes.errors import DataError, not_found
+from ladybayes.limits import MAX_CLASSES
+
+_NO_WEIGHTS = np.empty(0)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each row's place among the sorted classes, and how many rows it counts as."""
+
+    classes: Array
+    codes: Codes
+    weights: Floats | None = None  # None counts each row once
+    unlabelled: int = 0  # so many rows had no label; they have weight 0
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: slice | Integers) -> "Labels":
+        """These rows' labels, among the same classes."""
+        weights = None if self.weights is None else self.weights[rows]
+        return Labels(self.classes, self.codes[rows], weights)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The weight of each class."""
+        return np.bincount(self.codes, self.weights, len(self.classes)).astype(np.float64)
+
+    @property
+    def row_weights(self) -> Floats:
+        """Each row's weight, also where none was given."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def for_kernel(self, rows: slice) -> tuple[Codes, Floats]:
+        """Codes and weights as kernels take them: no weights at all is an empty array."""
+        return self.codes[rows], _NO_WEIGHTS if self.weights is None else self.weights[rows]
+
+    def among(self, classes: Array) -> "Labels":
+        """The same labels, coded by a larger set of classes."""
+        if len(classes) == len(self.classes):
+            return Labels(classes, self.codes, self.weights, self.unlabelled)
+        recoding = places_among(self.classes, classes).astype(np.int32)
+        codes = recoding[self.codes] if len(recoding) else self.codes
+        return Labels(classes, codes, self.weights, self.unlabelled)
+
+
+def as_labels(y: Any, n_rows: int, sample_weight: Any = None) -> Labels:
+    """Encode labels of any type. Rows with no label stay in place, with no weight."""
+    if isinstance(y, Labels):
+        return y
+    if y is None:
+        raise DataError("Fitting requires y to be passed, but the target y is None.")
+    classes, codes = _encode(y)
+    if len(codes) != n_rows:
+        raise DataError(
+            f"X and y have inconsistent numbers of samples: {n_rows:,} and {len(codes):,}."
+        )
+    _refuse_measurements(classes)
+    weights = None if sample_weight is None else _checked_weights(sample_weight, n_rows)
+    if not n_rows or codes.min() >= 0:
+        return Labels(classes, codes, weights)
+    labelled = codes >= 0
+    weights = np.where(labelled, 1.0 if weights is None else weights, 0.0)
+    return Labels(classes, np.maximum(codes, 0), weights, n_rows - int(labelled.sum()))
+
+
+def labelled(X: Any, y: Any, sample_weight: Any = None) -> tuple[Table, Labels]:
+    """A table and its labels. `y` and `sample_weight` may each name one of its columns."""
+    table = as_table(X)
+    if named := [given for given in (y, sample_weight) if isinstance(given, str)]:
+        y, sample_weight = (table.raw(x) if isinstance(x, str) else x for x in (y, sample_weight))
+        table = table.select(tuple(name for name in table.names if name not in named))
+    return table, as_labels(y, len(table), sample_weight)
+
+
+def joined_labels(batches: Sequence[Labels]) -> Labels:
+    """Put labels end to end."""
+    classes = all_classes(*(batch.classes for batch in batches))
+    codes = np.concatenate([batch.among(classes).codes for batch in batches])
+    weighted = any(batch.weights is not None for batch in batches)
+    weights = np.concatenate([batch.row_weights for batch in batches]) if weighted else None
+    return Labels(classes, codes, weights, sum(batch.unlabelled for batch in batches))
+
+
+def all_classes(first: Array, *others: Array) -> Array:
+    """The sorted union of sorted sets of classes."""
+    if not len(first) and others:
+        return all_classes(*others)
+    known = dict.fromkeys(first)
+    labels = known | dict.fromkeys(label for classes in others for label in classes)
+    if len(labels) == len(known):
+        return first
+    union = sorted_classes(labels)
+    return union.astype(str) if {each.dtype.kind for each in (first, *others)} == {"U"} else union
+
+
+def places_among(some: Array, classes: Array) -> Integers:
+    """Where each of some classes stands among all."""
+    places = {label: place for place, label in enumerate(classes)}
+    return np.array([places[label] for label in some], np.int64)
+
+
+def find_class(label: object, classes: Array) -> int:
+    """The place of a class that a user names, perhaps as text on the command line."""
+    for spell in (class_name, category_name):
+        names = [spell(each) for each in classes]
+        if spell(label) in names:
+            return names.index(spell(label))
+    raise DataError(not_found("class", label, map(class_name, classes)))
+
+
+def sorted_classes(labels: Iterable[Any]) -> Array:
+    """Sort distinct labels into an array of their own type, or of objects if they are mixed."""
+    distinct = [each.item() if isinstance(each, np.str_) else each for each in labels]
+    try:
+        distinct = sorted(distinct)
+    except TypeError:
+        distinct = sorted(distinct, key=lambda label: (type(label).__name__, str(label)))
+        by_name: dict[str, Any] = {}
+        for label in distinct:
+            if (twin := by_name.setdefault(class_name(label), label)) is not label:
+                raise DataError(
+                    f"The labels {_plain(twin)!r} and {_plain(label)!r} differ only in type. "
+                    "Give all labels as numbers, or all as text."
+                ) from None
+    if all(isinstance(label, int | float | np.generic) for label in distinct):
+        return np.array(distinct)
+    return np.fromiter(distinct, object, len(distinct))
+
+
+def _plain(label: Any) -> Any:
+    return label.item() if isinstance(label, np.generic) else label
+
+
+def refuse_continuous(classes: Array, counts: Floats) -> None:
+    """Refuse whole numbers, such as prices, that are scattered and seldom repeat."""
+    if classes.dtype.kind in "iuf" and len(classes) > 50:
+        scattered = float(classes[-1]) - float(classes[0]) >= len(classes)
+        if scattered and np.mean(counts <= 1) > 1 / 3:
+            raise _continuous(classes)
+
+
+def _refuse_measurements(classes: Array) -> None:
+    if classes.dtype.kind == "f":
+        if np.isinf(classes).any():
+            raise DataError("The target y contains infinity, which is not a class.")
+        # Half marks are still classes; finer fractions are, only if they are few.
+        if len(classes) > (20 if (classes * 2 % 1 == 0).all() else 8) and (classes % 1).any():
+            raise _continuous(classes)
+    _refuse_too_many(len(classes))
+
+
+def _refuse_too_many(n_classes: int) -> None:
+    if n_classes > MAX_CLASSES:
+        raise DataError(
+            f"The target has {n_classes:,} different values; the limit is {MAX_CLASSES:,} classes. "
+            "Is it an identifier, or continuous?"
+        )
+
+
+def _continuous(classes: Array) -> DataError:
+    return DataError(
+        f"Unknown label type: the target looks continuous, with {len(classes):,} different numbers "
+        f"from {classes[0]:g} to {classes[-1]:g}. Naive Bayes predicts classes: cut the numbers "
+        "into ranges first or, if they do name classes, write them as text."
+    )
+
+
+def _encode(y: Any) -> tuple[Array, Codes]:
+    if is_a(y, "polars", "DataFrame") and y.width == 1:
+        y = y.to_series()
+    if is_a(y, "pandas", "Series") and str(y.dtype) in ("str", "string"):
+        y = y.array
+    if isinstance(y, list | tuple) and not (y and isinstance(y[0], list | np.ndarray)):
+        classes, codes = _encode_objects(y)
+        are_texts = all(type(label) is str and label[-1] != "\0" for label in classes)
+        return classes.astype(str) if are_texts else classes, codes
+    if is_a(y, "polars", "Series") or isinstance(y, pa.Array | pa.ChunkedArray):
+        return _encode_arrow(y if isinstance(y, pa.Array) else pa.chunked_array(y))
+    if is_a(getattr(y, "dtype", None), "pandas", "CategoricalDtype"):
+        coded = getattr(y, "array", y)
+        used, codes = _encode_numbers(np.append(coded.codes, -1))  # -1 is pandas' missing label
+        classes, recoding = _encode(coded.categories[used[1:]].to_series())
+        return classes, np.append(np.int32(-1), recoding).take(codes[:-1])
+    if hasattr(y, "__arrow_array__"):
+        return _encode_arrow(y.__arrow_array__())
+    if is_a(y, "pandas", "Series") and not isinstance(y.dtype, np.dtype):
+        return _encode_objects(y.tolist())
+    return _encode_array(np.asarray(y))
+
+
+def _encode_array(y: Array) -> tuple[Array, Codes]:
+    if y.ndim == 2 and y.shape[1] == 1:
+        y = y[:, 0]
+    if y.ndim != 1:
+        raise DataError(f"y should be a 1d array of labels, but its shape is {y.shape}.")
+    if y.dtype.kind == "c":
+        raise DataError("Complex data not supported.")
+    if y.dtype.kind in "iubf" and len(y):
+        return _encode_numbers(y)
+    classes, codes = _encode_objects(y.tolist() if y.dtype.kind in "OU" else list(y))
+    return classes.astype(y.dtype) if y.dtype.kind == "U" else classes, codes
+
+
+def _encode_numbers(y: Array) -> tuple[Array, Codes]:
+    low, high = float(y.min()), float(y.max())
+    if -(2**30) < low <= high < min(low + MAX_CLASSES, 2**30):  # false where there is a NaN
+        codes = y.astype(np.int32)
+        if y.dtype.kind != "f" or (codes == y).all():
+            if low:
+                codes -= int(low)
+            seen = np.zeros(int(high - low) + 1, bool)
+            seen[codes[:4096]] = True
+            if not seen.all():
+                seen[codes] = True
+                codes = (np.cumsum(seen, dtype=np.int32) - 1).take(codes)
+            return (np.flatnonzero(seen) + int(low)).astype(y.dtype), codes
+    classes = np.unique(y[y == y])
+    return classes, np.where(y == y, np.searchsorted(classes, y), -1).astype(np.int32)
+
+
+def _encode_arrow(y: pa.Array | pa.ChunkedArray) -> tuple[Array, Codes]:
+    column = as_column(y)
+    stored = y.type.value_type if pa.types.is_dictionary(y.type) else y.type
+    if isinstance(column, Strings) and "string" in str(stored):
+        codes, spellings = column.spelled
+        classes, recoding = _encode_objects(spellings)
+        return classes, recoding.take(codes)
+    if isinstance(column, Strings) or pa.types.is_temporal(stored):
+        return _encode_objects(y.to_pylist())
+    classes, codes = _encode_array(column.values)
+    if pa.types.is_integer(stored) or pa.types.is_boolean(stored):
+        classes = classes.astype(bool if pa.types.is_boolean(stored) else np.int64)
+    return classes, codes
+
+
+def _encode_objects(y: Sequence[Any]) -> tuple[Array, Codes]:
+    try:
+        distinct = set(y)
+    except TypeError:
+        raise DataError("y should be a 1d array with one label for each row.") from None
+    absent = {label: -1 for label in distinct if is_missing(label) or label == ""}
+    _refuse_too_many(len(distinct) - len(absent))
+    classes = sorted_classes(distinct - absent.keys())
+    places = {label: place for place, label in enumerate(classes)} | absent
+    return classes, np.fromiter(map(places.__getitem__, y), np.int32, len(y))
+
+
+def _checked_weights(sample_weight: Any, n_rows: int) -> Floats:
+    try:
+        weights = np.array(sample_weight, np.float64)
+    except (TypeError, ValueError):
+        raise DataError("sample_weight must hold numbers.") from None
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise DataError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows.")
+    if n_rows and not 0 <= weights.min() <= weights.max() < np.inf:
+        raise DataError("Sample weights must be finite and not negative.")
+    return weights

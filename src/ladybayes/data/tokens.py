@@ -1,0 +1,116 @@
+"""Free text as rows of tokens: its words, and each pair of neighbouring words."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ladybayes.compiling import kernel
+from ladybayes.data.strings import arrow_numbers
+from ladybayes.data.words import Words, split_words, stands_alone
+
+# Multiples of this add exactly, so forgetting a text leaves no trace of its words.
+_GRAIN = 2.0**-24
+_VALUES_INSPECTED = 500
+_CHARACTERS_INSPECTED = 100
+# So many distinct values, of so many words on average, are text however often each repeats.
+_PAST_CATEGORIES = [(50, 6), (300, 4), (2000, 3)]
+
+
+class Tokens(NamedTuple):
+    """A CSR matrix of texts by tokens. A row lists each of its tokens once, in no set order."""
+
+    indptr: NDArray[np.int64]
+    indices: NDArray[np.int32]
+    values: NDArray[np.float64]
+    vocabulary: list[str]
+
+
+def tokenize(texts: pa.Array) -> Tokens:
+    """Turn each text into a row of tokens. A null or wordless text is an empty row.
+
+    Each of a text's n distinct tokens is worth 1 / sqrt(n). Words repeat each other's evidence, so
+    at full worth a long document would outvote every other column.
+    """
+    words = split_words(texts)
+    pair_codes, pair_spellings = _neighbouring_pairs(words)
+    vocabulary = words.spellings + pair_spellings
+    indptr = np.zeros_like(words.indptr)
+    indices = np.empty(len(words.codes) + len(pair_codes), np.int32)
+    last_row = np.full(len(vocabulary), -1, np.int64)
+    _list_once(words.indptr, words.codes, pair_codes, last_row, indptr, indices)
+    lengths = np.diff(indptr)
+    values = np.repeat(np.rint(np.maximum(lengths, 1) ** -0.5 / _GRAIN) * _GRAIN, lengths)
+    return Tokens(indptr, indices[: indptr[-1]], values, vocabulary)
+
+
+def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:
+    """Whether a column with these distinct values, seen so many times each, is free text.
+
+    Text is made of phrases, which codes and addresses are not. Unlike the names of categories, its
+    phrases are mostly new, or else too many and too long to be a list of choices.
+    """
+    stride = len(values) // _VALUES_INSPECTED + 1
+    lengths = np.array([_length_in_words(value) for value in values[::stride]])
+    if not len(lengths) or np.median(lengths) < 2:
+        return False
+    mostly_new = 2 * counts[counts <= 1].sum() >= counts.sum()
+    too_many = any(
+        len(values) >= choices and lengths.mean() >= words for choices, words in _PAST_CATEGORIES
+    )
+    return bool(mostly_new or too_many)
+
+
+def _length_in_words(value: str) -> float:
+    """Count spaced words that hold no digit, and two unspaced characters as one word."""
+    opening = value[:_CHARACTERS_INSPECTED]
+    spaced = sum(map(_is_plain_word, opening.split()))
+    if opening.isascii():
+        return spaced
+    return max(spaced, int(stands_alone(list(opening)).sum()) / 2)
+
+
+def _is_plain_word(word: str) -> bool:
+    return any(map(str.isalpha, word)) and not any(map(str.isdigit, word))
+
+
+def _neighbouring_pairs(words: Words) -> tuple[NDArray[np.int32], list[str]]:
+    """Code the pair that ends at each word but a text's first, numbering on from the words."""
+    spellings = words.spellings
+    follows = np.ones(len(words.codes) + 1, np.bool_)
+    follows[words.indptr] = False
+    keys = (words.codes[:-1] * np.int64(len(spellings)) + words.codes[1:])[follows[1:-1]]
+    pairs = arrow_numbers(keys).dictionary_encode()
+
+    left, right = np.divmod(np.from_dlpack(pairs.dictionary), len(spellings))
+    alone = stands_alone(spellings)
+    spelled = np.array(spellings, object)
+    leading = np.where(alone[left] & alone[right], spelled[left], (spelled + " ")[left])
+    codes = np.add(np.from_dlpack(pairs.indices), len(spellings), dtype=np.int32)
+    return codes, (leading + spelled[right]).tolist()
+
+
+@kernel
+def _list_once(
+    word_indptr: NDArray[np.int64],
+    word_codes: NDArray[np.int32],
+    pair_codes: NDArray[np.int32],
+    last_row: NDArray[np.int64],
+    indptr: NDArray[np.int64],
+    indices: NDArray[np.int32],
+) -> None:
+    """Gather each row's words and pairs, leaving out repeats."""
+    listed = pair = 0
+    for row in range(len(word_indptr) - 1):
+        for word in range(word_indptr[row], word_indptr[row + 1]):
+            code = pair_code = word_codes[word]
+            if word > word_indptr[row]:
+                pair_code = pair_codes[pair]
+                pair += 1
+            for token in (code, pair_code):
+                if last_row[token] != row:
+                    last_row[token] = row
+                    indices[listed] = token
+                    listed += 1
+        indptr[row + 1] = listed

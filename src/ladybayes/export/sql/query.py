@@ -1,0 +1,117 @@
+"""One SELECT, built from named steps so that nothing is worked out twice."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.expressions import Expr
+
+from ladybayes.errors import DataError
+from ladybayes.export.sql.dialects import Dialect
+from ladybayes.export.sql.expressions import call, case, double, nested, times, whole
+
+_SOURCE = "source"
+_MOST_COLUMNS = 1_600  # in one subquery; PostgreSQL takes 1,664 and SQLite 2,000
+_NEGLIGIBLE = 1e-100
+
+
+class Query:
+    """Each step is a column of the innermost subquery that has all that the step needs."""
+
+    def __init__(self, dialect: Dialect, table: Sequence[str], width: int) -> None:
+        """`width` is how many steps must be held at once, leaving aside those that are shared."""
+        self.dialect = dialect
+        self._table = table
+        self._room = _MOST_COLUMNS - width
+        self._steps: dict[str, Expr] = {}
+        self._born: dict[str, int] = {}  # the subquery that works a step out, from 0 innermost
+        self._needed: dict[str, int] = {}  # the last that reads it
+
+    def source(self, column: str) -> Expr:
+        """A column of the user's table, which only a step that needs no other can read."""
+        # Qualified, or SQLite would take the name of an absent column for a string.
+        return exp.Column(this=self.identifier(column), table=exp.to_identifier(_SOURCE))
+
+    def step(self, label: str, value: Expr) -> Expr:
+        """Work a value out once, and return the column that holds it."""
+        name = f"{label}_{len(self._steps)}"
+        self._steps[name] = value
+        self._born[name] = self._needed[name] = self._place([value])
+        return exp.Column(this=exp.Identifier(this=name, quoted=False))
+
+    def shared(self, label: str, value: Expr) -> Expr:
+        """A step while there is room for one more column, and after that the value itself."""
+        self._room -= 1
+        return self.step(label, value) if self._room >= 0 else value
+
+    def scaled(self, factor: float, value: Expr) -> Expr:
+        """A product that can be squared or weighted with no risk of an underflow error."""
+        product = times(double(factor), value)
+        if not (self.dialect.refuses_underflow and factor):
+            return product
+        least = double(_NEGLIGIBLE / abs(float(factor)))
+        return case([(exp.LTE(this=call("ABS", value), expression=least), whole(0))], product)
+
+    def greatest(self, values: Sequence[Expr]) -> Expr:
+        return nested(self.dialect.greatest, values)
+
+    def text(self, value: str) -> Expr:
+        _refuse_nul(value)
+        pieces = re.split(r"(?<=\$)(?=\{)", value) if self.dialect.expands_variables else [value]
+        literals = [exp.Literal.string(piece) for piece in pieces]
+        return call("CONCAT", *literals) if literals[1:] else literals[0]
+
+    def identifier(self, name: str) -> exp.Identifier:
+        _refuse_nul(name)
+        if self.dialect.expands_variables and "${" in name:
+            raise DataError(f"{self.dialect.name} would read the name {name!r} as a variable.")
+        return exp.Identifier(this=name, quoted=True)
+
+    def select(self, outputs: Sequence[tuple[str, Expr]]) -> str:
+        """The finished SQL, with these columns."""
+        depth = self._place([value for _, value in outputs])
+        layers: dict[int, list[Expr]] = defaultdict(list)
+        for name, value in self._steps.items():
+            layers[self._born[name]].append(exp.Alias(this=value, alias=exp.to_identifier(name)))
+            for layer in range(self._born[name] + 1, self._needed[name]):
+                layers[layer].append(exp.column(name))
+
+        parts = map(self.identifier, reversed(self._table))
+        inner: Expr = exp.Table(**dict(zip(("this", "db", "catalog"), parts, strict=False)))
+        inner.set("alias", _alias(_SOURCE))
+        fence = sqlglot.parse_one(f"SELECT 1 {self.dialect.fence}", dialect=self.dialect.name).args
+        for layer in range(depth):
+            select = _select(layers[layer], inner)
+            for clause in ("limit", "offset"):
+                select.set(clause, fence.get(clause))
+            inner = exp.Subquery(this=select, alias=_alias(f"step_{layer + 1}"))
+        named = [exp.Alias(this=value, alias=self.identifier(name)) for name, value in outputs]
+        whole_query = _select(named, inner)
+        return whole_query.sql(
+            self.dialect.name, copy=False, pretty=True, max_text_width=sys.maxsize
+        )
+
+    def _place(self, values: Sequence[Expr]) -> int:
+        """Find the first subquery that can work these values out, and carry their needs to it."""
+        columns = (column for value in values for column in value.find_all(exp.Column))
+        needs = {column.name for column in columns if not column.table}
+        layer = max((self._born[name] + 1 for name in needs), default=0)
+        for name in needs:
+            self._needed[name] = max(self._needed[name], layer)
+        return layer
+
+
+def _select(columns: Sequence[Expr], source: Expr) -> exp.Select:
+    return exp.Select(expressions=list(columns)).from_(source, copy=False)
+
+
+def _alias(name: str) -> Expr:
+    return exp.TableAlias(this=exp.to_identifier(name))
+
+
+def _refuse_nul(text: str) -> None:
+    if "\0" in text:
+        raise DataError(f"{text!r} holds a NUL character, which would cut the SQL short.")

@@ -1,0 +1,1 @@
+"""Fitting from rows in memory, in batches, in files or on Dask."""

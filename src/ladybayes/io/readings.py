@@ -1,0 +1,159 @@
+"""How one column of a file is read, batch after batch."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ladybayes.arrays import Floats
+from ladybayes.data import cells as rules
+from ladybayes.data.columns import Numbers
+from ladybayes.data.dates import (
+    MICROSECONDS_A_DAY,
+    DateOrder,
+    has_order,
+    likely_orders,
+    read_dates,
+)
+from ladybayes.data.numerals import decimal_mark, read_numbers, unit_of
+from ladybayes.data.schema import Kind
+from ladybayes.data.strings import (
+    arrow_strings,
+    as_floats,
+    as_mask,
+    as_text,
+    from_floats,
+    from_mask,
+    is_text,
+    matches,
+    tidy_words,
+    without,
+)
+
+FEW_WORDS = 200
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column's kind and spelling. None stands for what no cell has yet shown."""
+
+    kind: Kind | None
+    decimal: str | None = None
+    order: DateOrder | None = None
+    unit: str = ""  # such as kg, $ or %
+    answers: Mapping[str, str | None] = field(default_factory=dict)  # how yes, no... are respelt
+    named_by: Kind | None = None  # a model has these categories as plain numbers, or as dates
+    is_label: bool = False
+    is_guess: bool = False  # later cells may still show that the kind is wrong
+    is_repetitive: bool = False
+    words: frozenset[str] = frozenset()  # a few categories that are known to need no tidying
+
+    def agrees_with(self, earlier: Self) -> bool:
+        """Tell whether rows that were read the earlier way can stand."""
+        return (
+            self.kind is earlier.kind
+            and earlier.decimal in (None, self.decimal)
+            and earlier.order in (None, self.order)
+            and earlier.unit in ("", self.unit)
+        )
+
+    def apply(self, column: pa.Array, name: str, missing: Sequence[str]) -> pa.Array:
+        """Give text cells their type. A cell that does not fit raises BadCell with its row."""
+        if not is_text(column):
+            return _without_numbers(column, missing)
+        if column.type in (pa.null(), pa.string_view()):
+            column = as_text(column)
+        if not pa.types.is_dictionary(column.type):
+            return self._typed(column, name, missing)
+        distinct = column.dictionary
+        if 0 < len(distinct) <= len(self.words) and self.words.issuperset(distinct.to_pylist()):
+            return column
+        try:
+            values = self._typed(as_text(distinct), name, missing)
+        except rules.BadCell as error:
+            error.position = int(np.argmax(as_floats(column.indices) == error.position))
+            raise
+        if self.kind in (Kind.NUMBER, Kind.DATE):
+            return values.take(column.indices)
+        if values.equals(distinct):
+            return column
+        coded = pc.dictionary_encode(values)
+        return pa.DictionaryArray.from_arrays(coded.indices.take(column.indices), coded.dictionary)
+
+    def _typed(self, cells: pa.Array, name: str, missing: Sequence[str]) -> pa.Array:
+        if self.kind is Kind.NUMBER:
+            return _without_numbers(from_floats(self._numbers(cells, name, missing)), missing)
+        cells = without(tidy_words(cells), missing)
+        if self.kind is Kind.DATE:
+            moments = from_floats(rules.parse_moments(cells, name, self.order))
+            return moments.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
+        if self.kind is None:
+            filled = as_mask(pc.is_valid(cells))
+            rules.refuse_first(filled, cells, name, "after rows in which it is empty.")
+        elif (
+            self.is_guess
+            and not self.is_label
+            and rules.guess_kind(cells[-FEW_WORDS:], name) is not Kind.CATEGORY
+        ):
+            rules.refuse_first(matches(cells, r"\d"), cells, name, "after rows of categories.")
+        if self.named_by:
+            return _as_plain_names(cells, self.named_by)
+        return self._with_answers_respelt(cells) if self.answers else cells
+
+    def _numbers(self, cells: pa.Array, name: str, missing: Sequence[str]) -> Floats:
+        if missing:
+            cells = without(pc.utf8_trim_whitespace(cells), missing)
+        if self.decimal is None:
+            problem = "where the mark may be a decimal or a thousands mark. Give --decimal . or ,"
+            rules.refuse_first(matches(cells, r"\d[.,]\d"), cells, name, problem)
+        if self.is_label and self.is_guess:
+            rules.refuse_first(rules.changed_as_labels(cells), cells, name, "which is a name.")
+        numbers = rules.parse_numbers(cells, name, self.decimal)
+        if self.unit:
+            _refuse_other_units(cells, numbers, name, self.unit)
+        if self.is_guess and rules.are_whole(numbers) and rules.are_codes(cells):
+            rules.refuse_first(matches(cells, rules.CODE), cells, name, "which is a code.")
+        return numbers
+
+    def _with_answers_respelt(self, cells: pa.Array) -> pa.Array:
+        which = pc.index_in(
+            pc.ascii_lower(cells), value_set=arrow_strings(list(self.answers)).cast(cells.type)
+        )
+        respelt = arrow_strings(list(self.answers.values())).cast(cells.type).take(which)
+        return pc.if_else(pc.is_valid(which), respelt, cells)
+
+
+def _without_numbers(column: pa.Array, missing: Sequence[str]) -> pa.Array:
+    """Make null the numbers that stand for no value, so that -999 also covers -999.0."""
+    if not missing or not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
+        return column
+    values = as_floats(column.cast(pa.float64(), safe=False))
+    absent = np.isin(values, read_numbers(arrow_strings(missing), "."))
+    return pc.if_else(from_mask(absent), pa.nulls(1, column.type)[0], column)
+
+
+def _refuse_other_units(cells: pa.Array, numbers: Floats, name: str, unit: str) -> None:
+    """Bare numbers pass, but a bare 15 among percentages could be 15% or 1500%."""
+    if (found := unit_of(cells)) == unit or not (found or unit == "%"):
+        return
+    odd = matches(cells, re.escape(found)) if found else np.abs(numbers) > 1
+    rules.refuse_first(odd, cells, name, f"where the column is in {unit}. Write it in {unit} too.")
+
+
+def _as_plain_names(cells: pa.Array, kind: Kind) -> pa.Array:
+    """Name 5% as 0.05, or 2024/1/5 as 2024-01-05, as a model did that was given their values."""
+    if not matches(cells, r"\D").any():
+        return cells
+    if kind is Kind.DATE:
+        order, *others = likely_orders(cells)
+        if others and has_order(cells):
+            return cells
+        values = read_dates(cells, order) / MICROSECONDS_A_DAY
+    else:
+        values = read_numbers(cells, decimal_mark(cells) or ".")
+    values = np.where(matches(cells, rules.CODE), np.nan, values)
+    return pc.coalesce(Numbers(values, kind).strings().cast(cells.type), cells)

@@ -1,1 +1,0 @@
-"""Choosing a plan, and fitting from memory, files or Dask."""

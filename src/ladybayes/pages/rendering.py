@@ -1,0 +1,60 @@
+"""The HTML pages: their templates, style and script, and the pictures that they embed."""
+
+import base64
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import jinja2
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ladybayes.display import wording
+from ladybayes.io import whole_file
+from ladybayes.plots.canvas import Size, picture
+
+# Matplotlib lays text out in a wide font, so that the reader's own is sure to fit.
+_OWN_FONT = b"text { font-family: system-ui, sans-serif !important } </style>"
+
+
+class Picture(NamedTuple):
+    title: str
+    address: str
+    caption: str = ""
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill in a page. Every value is escaped."""
+    return _environment().get_template(template).render(**values)
+
+
+def write(page: str, path: str | os.PathLike[str]) -> None:
+    with whole_file(path) as file:
+        file.write(page.encode(errors="replace"))
+
+
+def embedded(draw: Callable[[Axes], object], size: Size, dpi: float = 120) -> str:
+    """A picture as the address of an image, whatever Matplotlib style the caller has set."""
+    with style.context("default"):
+        figure = Figure(size, layout="constrained")
+        draw(figure.add_subplot())
+        svg = picture(figure, "svg", dpi).replace(b"</style>", _OWN_FONT, 1)
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("ladybayes.pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    for write_out in (wording.short, wording.percent, wording.counted):
+        environment.filters[write_out.__name__] = write_out
+    environment.filters["whole"] = "{:,.0f}".format
+    return environment

@@ -1,0 +1,1 @@
+"""Choosing a plan on a sample: families, weights and pairs."""

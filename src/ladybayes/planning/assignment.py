@@ -1,0 +1,100 @@
+"""The families that a user names, turned into parts of a plan."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from ladybayes.data.schema import Kind, Schema
+from ladybayes.data.table import (
+    FrameTable,
+    Names,
+    SparseTable,
+    Table,
+    column_called,
+    default_names,
+)
+from ladybayes.errors import SettingError
+from ladybayes.families import AUTO, Bernoulli, Family, Multinomial, family_named
+from ladybayes.families.base import require_number
+from ladybayes.families.bernoulli import Presence
+from ladybayes.model.plan import Part
+from ladybayes.model.settings import Settings
+from ladybayes.planning.sampling import Sample
+
+Assignment = dict[str | Family, Names]
+"""The columns of each family, of AUTO and of IGNORE."""
+
+EVERY_OTHER = "*"
+"""In a dict of families, the key for the columns that are not listed."""
+
+
+def assign(settings: Settings, table: Table) -> Assignment:
+    """Group the table's columns by the family that the settings give them."""
+    require_number("alpha", settings.alpha)
+    alpha = 1.0 if settings.alpha is None else settings.alpha
+
+    def resolved(choice: Any) -> str | Family:
+        family = family_named(choice)
+        if isinstance(table, SparseTable):
+            family = _for_sparse(family, table)
+        return family.with_alpha(alpha) if isinstance(family, Family) else family
+
+    families = settings.families
+    if isinstance(families, list | tuple):
+        if len(families) != len(table.names):
+            raise SettingError(
+                f"There are {len(families)} families for {len(table.names)} columns."
+            )
+        families = dict(zip(table.names, families, strict=True))
+    if not isinstance(families, Mapping):
+        return {resolved(families): table.names}
+
+    listed = {
+        key: choice for key, choice in families.items() if key != EVERY_OTHER or key in table.places
+    }
+    chosen = {column_called(key, table.places): resolved(choice) for key, choice in listed.items()}
+    otherwise = resolved(AUTO if len(listed) == len(families) else families[EVERY_OTHER])
+    columns = defaultdict(list)
+    for name in table.names:
+        columns[chosen.get(name, otherwise)].append(name)
+    return {family: tuple(names) for family, names in columns.items()}
+
+
+def named_parts(family: Family, columns: Names, sample: Sample) -> list[Part]:
+    """Plan a named family's columns."""
+    if family.takes != "one":
+        return [Part(family, columns)]
+    if not family.needs_planning:
+        return [Part(family, (name,)) for name in columns]
+    return [Part(family.planned(name, sample.table, sample.labels), (name,)) for name in columns]
+
+
+def schema_of(parts: list[Part], table: Table) -> Schema:
+    """How each column is read: as the first family that uses it wants."""
+    is_array = not table.named and not isinstance(table, FrameTable)
+    if is_array and len(parts) == 1 and parts[0].columns is default_names(len(table.names)):
+        return _all_of_a_kind(len(table.names), parts[0].family.kind)
+    schema: dict[str, Kind] = {}
+    for part in parts:
+        kind = part.family.kind
+        for name in part.columns:
+            is_date = (
+                kind is Kind.NUMBER
+                and not table.holds_numbers(name)
+                and table.kind(name) is Kind.DATE
+            )
+            schema.setdefault(name, Kind.DATE if is_date else kind)
+    return schema
+
+
+@lru_cache(maxsize=2)
+def _all_of_a_kind(width: int, kind: Kind) -> Schema:
+    """For a wide sparse matrix, making this takes as long as a fit."""
+    return dict.fromkeys(default_names(width), kind)
+
+
+def _for_sparse(family: str | Family, table: SparseTable) -> str | Family:
+    if family == AUTO and not (table.matrix.data < 0).any():
+        return Multinomial()
+    return Presence(family.alpha, family.threshold) if isinstance(family, Bernoulli) else family

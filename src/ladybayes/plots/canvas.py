@@ -1,0 +1,167 @@
+"""Making axes, keeping labels as plain text, and saving figures."""
+
+import io
+import math
+import os
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+from rich.cells import cell_len
+
+from ladybayes.data.dates import SECONDS_A_DAY
+from ladybayes.data.schema import Kind
+from ladybayes.display.wording import amounts
+from ladybayes.errors import SettingError, listing
+from ladybayes.io import whole_file
+from ladybayes.plots import fonts
+from ladybayes.plots.colours import FAINT, MUTED
+
+Size = tuple[float, float]
+
+_DATE_STEPS = {
+    "Y": [1],
+    "M": [1, 2, 3, 6, 12],
+    "D": [1],
+    "m": [1, 5, 15, 60, 180, 360, 480, 720, 1440],
+}
+_DPI, _MOST_PIXELS_ACROSS = 150, 4500
+
+
+def new_figure(size: Size) -> Figure:
+    """A figure that `plt.show()` and notebooks know of. A script needs no pyplot, or screen."""
+    if not {"matplotlib.pyplot", "ipykernel"} & sys.modules.keys():
+        return Figure(size, layout="constrained")
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained")
+
+
+def grid(count: int, size: Size, across: int = 3) -> list[Axes]:
+    """So many axes of a size, in rows."""
+    across = min(across, count)
+    down = math.ceil(count / across)
+    figure = new_figure((size[0] * across, size[1] * down))
+    return [figure.add_subplot(down, across, place + 1) for place in range(count)]
+
+
+@contextmanager
+def drawing(ax: Axes | None, size: Size) -> Iterator[Axes]:
+    """Give axes to draw on. What is written on them is never maths, and finds its fonts."""
+    ax = new_figure(size).add_subplot() if ax is None else ax
+    earlier = {text: text.get_text() for text in ax.findobj(Text)}
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(FAINT)
+    ax.tick_params(color=FAINT, labelsize=9)
+    ax.set_axisbelow(True)
+    yield ax
+    for text in ax.findobj(Text):
+        if text.get_text() not in ("", earlier.get(text)):
+            families = fonts.with_fallbacks(text.get_text(), text.get_fontfamily())
+            text.set(parse_math=False, usetex=False, fontfamily=families)
+
+
+def caption(ax: Axes, title: str, x: str = "", y: str = "") -> None:
+    ax.set_title(title, loc="left", fontsize=11)
+    ax.set_xlabel(x, color=MUTED, fontsize=9)
+    ax.set_ylabel(y, color=MUTED, fontsize=9)
+
+
+def legend(ax: Axes, handles: Sequence[Any], names: Sequence[str], **options: Any) -> None:
+    made = ax.legend(handles, ["."] * len(names), fontsize=9, **{"frameon": False} | options)
+    for text, name in zip(made.get_texts(), names, strict=True):
+        text.set_text(name)  # given at once, a name that starts with _ might be dropped
+
+
+def slant_if_crowded(ax: Axes, room: int) -> None:
+    """Turn the x axis's labels if they would take more than so many characters."""
+    labels = ax.get_xticklabels()
+    if len(labels) * max((cell_len(label.get_text()) for label in labels), default=0) > room:
+        for label in labels:
+            label.set(rotation=35, ha="right", rotation_mode="anchor")
+
+
+def round_values(low: float, high: float, kind: Kind, most: int) -> tuple[list[float], list[str]]:
+    """Round numbers or dates in a range, and their labels."""
+    if kind is Kind.DATE and max(-low, high) < 1e6:
+        return _round_dates(low, high, most)
+    is_whole = high - low >= 2 and low % 0.5 == high % 0.5 == 0
+    found = MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole).tick_values(low, high)
+    values = [float(value) for value in found if low <= value <= high]
+    return values, amounts(values, kind)
+
+
+def _round_dates(low: float, high: float, most: int) -> tuple[list[float], list[str]]:
+    """Years, or fewer of the longer labels of months, days or times."""
+    ends = (np.array([low, high]) * SECONDS_A_DAY).astype("datetime64[s]")
+    for unit, steps in _DATE_STEPS.items():
+        first, last = ends.astype(f"datetime64[{unit}]").view(np.int64).tolist()
+        wanted = (last - first) / (most if unit == "Y" else max(most // 2, 2))
+        step = next((step for step in steps if step >= wanted), math.ceil(wanted))
+        if last - first >= 3:
+            break
+    moments = np.arange(first // step * step + step, last + 1, step).view(f"datetime64[{unit}]")
+    days = moments.astype("datetime64[s]").view(np.int64) / SECONDS_A_DAY
+    labels = [str(moment).replace("T", " ") for moment in moments]
+    return days.tolist(), [label[5:] if unit == "m" else label for label in labels]
+
+
+def value_axis(ax: Axes, low: float, high: float, kind: Kind) -> None:
+    """Run the x axis over a column's values."""
+    if low < high:
+        ax.set_xticks(*round_values(low, high, kind, 6))
+        ax.set_xlim(low, high)
+
+
+def save(plot: Any, path: str | os.PathLike[str]) -> None:
+    """Write the figure of some axes as PNG or SVG, by the path's ending.
+
+    In SVG, text stays text, and the viewer draws it with its own fonts.
+    """
+    form = picture_format(path)
+    first = plot if isinstance(plot, Axes | Figure) else np.ravel(plot)[0]
+    figure = first.get_figure(root=True)
+    assert figure is not None
+    content = picture(figure, form)
+    with whole_file(path) as file:
+        file.write(content)
+
+
+def picture_format(path: str | os.PathLike[str]) -> str:
+    form = Path(path).suffix.lower()[1:]
+    if form not in ("png", "svg"):
+        raise SettingError(f"A picture's name must end in .png or .svg, not {Path(path).name!r}.")
+    return form
+
+
+def picture(figure: Figure, form: str, dpi: float = _DPI) -> bytes:
+    if form == "png":
+        _require_fonts(figure)
+    buffer = io.BytesIO()
+    dpi = min(dpi, _MOST_PIXELS_ACROSS / max(figure.get_size_inches()))
+    metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"]) if form == "svg" else None
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(buffer, format=form, dpi=dpi, metadata=metadata)
+    return buffer.getvalue()
+
+
+def _require_fonts(figure: Figure) -> None:
+    texts = figure.findobj(Text)
+    boxes = {
+        each for text in texts for each in fonts.lacking(text.get_text(), text.get_fontfamily())
+    }
+    if boxes:
+        raise SettingError(
+            f"No installed font has {listing(sorted(boxes), 5)}, so a PNG would show boxes. Save "
+            "the picture as .svg, which keeps text as text, or install a font that has them."
+        )

@@ -1,0 +1,222 @@
+"""What a model believes of a column in each class, over what the rows show."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ladybayes.analysis.importance import evidence_at
+from ladybayes.arrays import Floats
+from ladybayes.data.labels import Labels, as_labels, find_class
+from ladybayes.data.table import Table
+from ladybayes.display.wording import short
+from ladybayes.errors import DataError, SettingError
+from ladybayes.families.curves import LARGEST, CurveFamily
+from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.planning.held_out import CellCounts
+from ladybayes.plots.canvas import (
+    caption,
+    drawing,
+    grid,
+    legend,
+    slant_if_crowded,
+    value_axis,
+)
+from ladybayes.plots.colours import INK, colour
+from ladybayes.plots.profiles import (
+    has_distribution,
+    largest_classes,
+    model_of,
+    nameable,
+    strongest_terms,
+    term_called,
+)
+from ladybayes.scoring.axes import MISSING, Bins, Levels
+from ladybayes.scoring.terms import CONSTANT, SHARPNESS, Curve, Lookup
+
+_MOST_OVERLAID, _MOST_CATEGORIES, _MOST_COLUMNS = 3, 10, 12
+
+
+class Shapes(NamedTuple):
+    """Shares of each class's rows by bin or category, observed and fitted, as (places, classes)."""
+
+    edges: Floats
+    observed: Floats
+    points: Floats
+    fitted: Floats
+    names: list[str] | None = None  # of the categories
+
+
+def distribution(model: Any, X: Any, y: Any, column: object, *, ax: Axes | None = None) -> Axes:
+    """Draw each class's fitted distribution of a column, as a line over its histogram."""
+    model = model_of(model)
+    table = model.read(X)
+    return draw_distribution(model, term_called(model, column), table, as_labels(y, len(table)), ax)
+
+
+def distributions(
+    model: Any,
+    X: Any,
+    y: Any,
+    columns: Sequence[object] | None = None,
+    *,
+    axes: Any = None,
+) -> list[Axes]:
+    """Draw `distribution` for several columns: by default, the twelve most important."""
+    model = model_of(model)
+    table = model.read(X)
+    labels = as_labels(y, len(table))
+    if columns is None:
+        terms = [term for term, _ in strongest_terms(model) if has_distribution(term)]
+        terms = terms[:_MOST_COLUMNS]
+    else:
+        terms = [term_called(model, column) for column in columns]
+    if not terms:
+        raise DataError("There is no column of numbers, dates or categories to draw.")
+    places = grid(len(terms), (4.4, _height(model))) if axes is None else list(np.ravel(axes))
+    if len(places) < len(terms):
+        raise SettingError(f"{len(places)} axes are too few for {len(terms)} columns.")
+    pairs = zip(terms, places, strict=False)
+    return [draw_distribution(model, term, table, labels, ax) for term, ax in pairs]
+
+
+def histogram_edges(values: Floats) -> Floats:
+    """Even bins over all but far outliers. Whole numbers fall in the middle of theirs."""
+    values = values[np.abs(values) < LARGEST / 4]
+    if not len(values):
+        return np.array([0.0, 1.0])
+    low, high = np.quantile(values, [0.005, 0.995], method="nearest")
+    reach = (high - low) / 4 or np.inf
+    low, high = values[values >= low - reach].min(), values[values <= high + reach].max()
+    count = int(np.clip(np.sqrt(len(values)), 6, 30))
+    if (values == np.rint(values)).all() and max(-low, high) < 1e15:
+        step = np.ceil((high - low + 1) / max(count, 20))
+        edges: Floats = np.arange(low - 0.5, high + step, step)
+        return edges
+    return np.histogram_bin_edges([], count, (low, max(high, low + 1e-9 * abs(low))))
+
+
+def draw_distribution(
+    model: Model, term: WeightedTerm, table: Table, labels: Labels, ax: Axes | None, fewest: int = 1
+) -> Axes:
+    if not has_distribution(term):
+        raise DataError(f"{term.name!r} is a text, group or pair. plots.effect draws those.")
+    places = np.array([find_class(label, model.classes) for label in labels.classes], np.int32)
+    labels = Labels(model.classes, places[labels.codes], labels.weights)
+    if isinstance(term.term, Lookup) and isinstance(levels := term.term.axes[0], Levels):
+        shapes = _of_categories(term.term, levels, table, labels, fewest)
+    else:
+        shapes = _of_numbers(term, table.floats(term.term.columns[0]), labels)
+    with drawing(ax, (5.5, 1.15 * _height(model))) as ax:
+        caption(ax, f"{short(term.name, 30)} ({term.family.name})")
+        _draw(ax, shapes, model)
+        if shapes.names is None:
+            value_axis(ax, shapes.edges[0], shapes.edges[-1], model.plan.schema[term.name])
+        else:
+            ax.set_xticks(shapes.points, shapes.names)
+            slant_if_crowded(ax, 36)
+    return ax
+
+
+def _height(model: Model) -> float:
+    return max(3.1, 1 + 0.19 * len(largest_classes(model.tallies.counts)))
+
+
+def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
+    """A few classes share the axes. More get a line each."""
+    shown, names = largest_classes(model.tallies.counts), model.class_names
+    overlaid = len(shown) <= _MOST_OVERLAID
+    tallest = shapes.observed[:, shown].max(initial=0.0) or 1.0
+    tallest = np.clip(shapes.fitted[:, shown].max(initial=0.0), tallest, 1.5 * tallest)
+    handles: list[Any] = []
+    for row, label in enumerate(shown):
+        observed, fitted = shapes.observed[:, label], shapes.fitted[:, label]
+        floor, scale = (0, 1.0) if overlaid else (len(shown) - 1 - row, 0.9 / tallest)
+        if not overlaid:
+            scale = 0.9 / max(observed.max(initial=0.0), 0.3 * tallest)
+            fitted = np.minimum(fitted, 1.3 / scale)
+        own = colour(label if overlaid else 0)
+        if shapes.names is None:
+            heights = floor + scale * observed
+            ax.stairs(heights, shapes.edges, baseline=floor, fill=True, color=own, alpha=0.3, lw=0)
+            handles += ax.plot(
+                shapes.points, floor + scale * fitted, color=own, lw=1.2 + overlaid / 2
+            )
+        else:
+            width = 0.8 / len(shown) if overlaid else 0.8
+            middles = shapes.points + overlaid * (width * (row + 0.5) - 0.4)
+            ax.bar(middles, scale * observed, width, floor, color=own, alpha=0.45, linewidth=0)
+            ends = middles - width / 2, middles + width / 2
+            handles.append(ax.hlines(floor + scale * fitted, *ends, color=own, linewidth=1.7))
+    if overlaid:
+        ax.set_ylim(0, 1.22 * tallest)
+        ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+        ax.set_ylabel("share of the class")
+        shortened = [short(names[at], 36 // len(shown)) for at in shown]
+        options = {"ncols": len(shown), "handlelength": 1.2, "columnspacing": 1, "borderpad": 0}
+        legend(ax, handles, shortened, loc="upper right", **options)
+    else:
+        rows = np.arange(len(shown))[::-1] + 0.4
+        ax.set_yticks(rows, [short(names[at], 16) for at in shown], color=INK, size=8)
+        ax.set_ylim(0, len(shown) + 0.3)
+        if len(shown) < len(names):
+            ax.set_ylabel(f"the {len(shown)} largest of {len(names):,} classes")
+
+
+def _shares(counts: Floats) -> Floats:
+    shares: Floats = counts / np.maximum(counts.sum(axis=0), 1e-300)
+    return shares
+
+
+def _of_categories(
+    lookup: Lookup, levels: Levels, table: Table, labels: Labels, fewest: int
+) -> Shapes:
+    counts = CellCounts.of(levels.cells_in(table), [levels.n_cells], labels).counts[:MISSING]
+    kept = nameable(counts.sum(axis=1), fewest)[:_MOST_CATEGORIES]
+    if all(levels.names[at].isdecimal() for at in kept):
+        kept = np.array(sorted(kept, key=lambda at: float(levels.names[at])), int)
+    fitted = _shares(np.exp(lookup.table[:MISSING]))[kept]
+    names, edges = [short(levels.names[at], 20) for at in kept], np.arange(len(kept) + 1.0)
+    return Shapes(edges, _shares(counts)[kept], edges[:-1], fitted, names)
+
+
+def _of_numbers(weighted: WeightedTerm, values: Floats, labels: Labels) -> Shapes:
+    present = np.flatnonzero(np.isfinite(values))
+    values, term = values[present], weighted.term
+    edges = histogram_edges(values)
+    # The first and the last cell hold what lies beyond the picture.
+    cells = np.searchsorted(edges, values) + (values == edges[0])
+    observed = _shares(CellCounts.of(cells, [len(edges) + 1], labels[present]).counts)[1:-1]
+    if isinstance(term, Curve):
+        points = np.linspace(edges[0], edges[-1], 160)
+        points = np.unique(np.rint(points)) if term.support.whole else points
+        points = points[term.support.holds(points)]
+        return Shapes(
+            edges, observed, points, _density(weighted, term, points) * (edges[1] - edges[0])
+        )
+    assert isinstance(term, Lookup) and isinstance(term.axes[0], Bins)
+    inner = np.array(term.axes[0].edges)
+    ends = np.array([min([edges[0], *inner[:1]]), *inner, max([edges[-1], *inner[-1:]])])
+    likelihoods = np.exp(term.table[:MISSING].clip(max=700))
+    # A table holds either each bin's probability or the density in it: whichever sums to 1.
+    readings = likelihoods, likelihoods * np.diff(ends)[:, None]
+    mass = _shares(min(readings, key=lambda each: np.abs(each.sum(axis=0) - 1).max()))
+    below = [np.interp(edges, ends, np.append(0, own.cumsum())) for own in mass.T]
+    return Shapes(edges, observed, edges[:-1] / 2 + edges[1:] / 2, np.diff(below).T)
+
+
+def _density(weighted: WeightedTerm, curve: Curve, points: Floats) -> Floats:
+    """The curve without its guards, and with each bell's area set to 1."""
+    assert isinstance(weighted.family, CurveFamily)
+    coefficients = curve.coefficients.copy()
+    bells = coefficients[coefficients[..., SHARPNESS] > 0]
+    bells[:, CONSTANT] = np.log(bells[:, SHARPNESS] / np.sqrt(np.pi))
+    coefficients[coefficients[..., SHARPNESS] > 0] = bells
+    limits = np.array([[max(curve.support.least, -LARGEST), LARGEST]])
+    bare = replace(curve, coefficients=coefficients, limits=limits, floor=np.inf)
+    logs = evidence_at(bare, points) + weighted.family.log_density_offset(points)[:, None]
+    density: Floats = np.exp(logs.clip(max=300)) * coefficients.any()
+    return density

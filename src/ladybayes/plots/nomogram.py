@@ -1,0 +1,109 @@
+"""A whole model on one sheet: read each column's points, add them, and read the probability."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from rich.cells import cell_len
+
+from ladybayes.arrays import Floats
+from ladybayes.data.labels import find_class
+from ladybayes.data.schema import Kind
+from ladybayes.display.wording import short
+from ladybayes.errors import DataError
+from ladybayes.plots.canvas import caption, drawing, round_values
+from ladybayes.plots.colours import FAINT, INK, sides
+from ladybayes.plots.profiles import Profile, model_of, profile_of, strongest_terms
+
+_CHARACTERS_ACROSS = 115
+_CHANCES = (0.5, 0.01, 0.99, 0.1, 0.9, 0.25, 0.75, 0.05, 0.95, 0.001, 0.999, 0.4, 0.6)
+
+Marks = list[tuple[float, str]]
+
+
+def nomogram(
+    model: Any,
+    X: Any = None,
+    *,
+    label: object = None,
+    against: object = None,
+    most: int = 20,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each term's values on one scale of log odds, the most important term first.
+
+    Parameters
+    ----------
+    X : optional
+        Rows from which to take each number column's range.
+    label, against : optional
+        The two classes to compare. By default, the positive class and the commonest other one.
+    most : int
+        How many terms to show.
+    """
+    model = model_of(model)
+    first = model.decision.positive if label is None else find_class(label, model.classes)
+    others = np.where(np.arange(len(model.classes)) == first, -1, model.priors)
+    second = int(others.argmax()) if against is None else find_class(against, model.classes)
+    if first == second or not model.priors[[first, second]].all():
+        raise DataError("A nomogram needs two classes with a prior above 0.")
+    terms = [term for term, _ in strongest_terms(model) if term.weight]
+    scales, table = [], None if X is None else model.read(X)
+    for term in terms[:most]:
+        profile = profile_of(model, term, table)
+        kind = model.plan.schema[term.term.columns[0]]
+        scales.append((short(term.name, 28), _marks(profile, profile.lean(first, second), kind)))
+
+    base = model.base[first] - model.base[second]
+    ends = [-base - 2.3, -base + 2.3, 0.0, *(place for _, marks in scales for place, _ in marks)]
+    low, high = min(ends) - 0.06 * np.ptp(ends), max(ends) + 0.06 * np.ptp(ends)
+    chances = [(np.log(p / (1 - p)) - base, f"{100 * p:g}%") for p in _CHANCES]
+    names = [short(model.class_names[at], 24) for at in (first, second)]
+    with drawing(ax, (10, 1.9 + 0.52 * len(scales))) as ax:
+        for row, (_, marks) in enumerate(scales):
+            _draw_scale(ax, row, marks, high - low, sides(first, len(model.classes)))
+        last = len(scales) + 0.3
+        chances = [each for each in chances if low < each[0] < high]
+        _draw_scale(ax, last, chances, high - low, (INK, INK))
+        rows = [*(name for name, _ in scales), f"sum → chance of {names[0]}"]
+        ax.set_yticks([*range(len(scales)), last], rows)
+        ax.set(xlim=(low, high), ylim=(last + 0.7, -0.7))
+        ax.grid(axis="x", color=FAINT, linewidth=0.6)
+        cut = f": the {most} strongest of {len(terms):,} terms" * (len(terms) > most)
+        alone = ", if it is one of the two" * (len(model.classes) > 2)
+        caption(
+            ax,
+            f"{names[0]} against {names[1]}{cut}",
+            f"Points (log odds). Add each column's, and find the sum on the last line{alone}.",
+        )
+    return ax
+
+
+def _marks(profile: Profile, lean: Floats, kind: Kind) -> Marks:
+    """Values and their places on the scale, those most worth a label first."""
+    if not len(lean):
+        return []
+    marks = list(zip(lean.tolist(), profile.labels, strict=True))
+    ends = [marks[lean.argmax()], marks[lean.argmin()]]
+    if profile.points is not None and len(lean) > 10:
+        values, labels = round_values(profile.points[0], profile.points[-1], kind, 10)
+        marks = list(zip(np.interp(values, profile.points, lean).tolist(), labels, strict=True))
+    return [*ends, *marks]
+
+
+def _draw_scale(ax: Axes, row: float, marks: Marks, span: float, colours: tuple[str, str]) -> None:
+    """Labels go above the line where there is room, or else below it, or else are left out."""
+    places = np.array([place for place, _ in marks] or [0.0])
+    for side, colour in zip((np.maximum, np.minimum), colours, strict=True):
+        ends = side([places.min(), places.max()], 0)
+        ax.plot(ends, [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
+    taken: dict[int, list[tuple[float, float]]] = {-1: [], 1: []}
+    for label, place in {short(label, 30): place for place, label in marks}.items():
+        half = (cell_len(label) + 1.5) / 2 * span / _CHARACTERS_ACROSS
+        for down, others in taken.items():
+            if all(abs(place - other) > half + theirs for other, theirs in others):
+                others.append((place, half))
+                ax.plot([place, place], [row, row + 0.13 * down], color=INK, linewidth=0.8)
+                align = "top" if down > 0 else "bottom"
+                ax.text(place, row + 0.15 * down, label, ha="center", va=align, fontsize=8)
+                break

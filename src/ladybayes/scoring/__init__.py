@@ -1,0 +1,1 @@
+"""The scoring model, which is all that prediction needs, and its kernels."""

@@ -1,0 +1,122 @@
+"""How a column's values fall into the cells of a table: by bin or by category."""
+
+import itertools
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ladybayes.arrays import Codes, Floats, Integers
+from ladybayes.data.names import category_name
+from ladybayes.data.numerals import BLANKS
+from ladybayes.data.table import Table
+
+# After an axis's own cells come two more. As indices, they count from the end.
+MISSING = -2
+UNSEEN = -1  # an unknown category, or an infinite number
+
+_FLAGS = {"false": "0", "true": "1"}
+_CODES = re.compile(r"((0|-?[1-9]\d{0,8})(,|\Z))++", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Bins that are closed on the right: the first ends at `edges[0]`, and the last has no end."""
+
+    column: str
+    edges: tuple[float, ...]
+
+    @property
+    def n_cells(self) -> int:
+        return len(self.edges) + 3
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Named categories. A tally adds to the names, unless they are `closed`."""
+
+    column: str
+    names: tuple[str, ...] = ()
+    closed: bool = False
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Levels, (self.column, self.names, self.closed)  # without what is cached
+
+    @property
+    def n_cells(self) -> int:
+        return len(self.names) + 2
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each name's cell. The empty name is that of a missing cell."""
+        return dict(zip((*self.names, ""), range(len(self.names) + 1), strict=True))
+
+    def joined(self, other: "Levels") -> "Levels":
+        """These names, and after them the other's new ones."""
+        new = tuple(itertools.filterfalse(self.places.__contains__, other.names))
+        return Levels(self.column, self.names + new) if new else self
+
+    def cell_of(self, value: object) -> int:
+        """The cell of one value, however it is spelled."""
+        if isinstance(value, str) and value in self.places:
+            return self.places[value]
+        name = category_name(value)
+        if name not in self.places:
+            name = self.aliases.get(name.lower(), name)
+        return self.places.get(name, self.n_cells + UNSEEN)
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """Other spellings that only these names make plain, in lower case."""
+        if self.names and set(self.names[:3]) <= _FLAGS.keys():
+            return {digit: word for word, digit in _FLAGS.items()}
+        if whole_numbers(self.names) is None:
+            return {}
+        flags = _FLAGS if set(self.names[:3]) <= set(_FLAGS.values()) else {}
+        return dict.fromkeys(BLANKS, "") | flags  # among numbers, ? and NA are missing
+
+    def cells_in(self, table: Table) -> Codes:
+        codes, spellings = table.column(self.column).spelled
+        cells = np.fromiter(
+            map(self.places.get, spellings, itertools.repeat(-1)), np.int32, len(spellings)
+        )
+        for at in (cells < 0).nonzero()[0].tolist():  # spelled in another way, or unseen
+            cells[at] = self.cell_of(spellings[at])
+        return cells.take(codes)
+
+    @cached_property
+    def by_code(self) -> Floats | None:
+        """For names that are whole numbers near enough together, an index.
+
+        It holds the least number, the cell of each number from there up, MISSING and UNSEEN.
+        """
+        return _code_keys(self.names) if self.names and self.names[0][-1].isdigit() else None
+
+
+@lru_cache(maxsize=16)  # many columns have the same codes
+def _code_keys(names: tuple[str, ...]) -> Floats | None:
+    codes = whole_numbers(names)
+    if codes is None or np.ptp(codes) > 8 * len(codes) + 4096:
+        return None
+    least = codes.min()
+    keys = np.full(np.ptp(codes) + 4, len(names) + 1.0)
+    keys[0], keys[1 + codes - least], keys[MISSING] = least, np.arange(len(codes)), len(codes)
+    return keys
+
+
+def whole_numbers(names: tuple[str, ...]) -> Integers | None:
+    """The numbers that these categories name, if all do."""
+    joined = ",".join(names)
+    if names and (not _CODES.fullmatch(joined) or joined.count(",") >= len(names)):
+        return None
+    return np.fromiter(map(int, names), np.int64, len(names))
+
+
+@lru_cache(maxsize=16)
+def numerals(count: int) -> tuple[str, ...]:
+    """The names of the codes from 0 up."""
+    return tuple(map(str, range(count)))
+
+
+Axis = Bins | Levels

@@ -1,0 +1,68 @@
+"""Scoring lookups."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ladybayes.arrays import Codes, Floats, Integers
+from ladybayes.compiling import kernel
+from ladybayes.data.table import Table
+from ladybayes.scoring.cell_finding import Layout
+from ladybayes.scoring.products import add_products, packed
+from ladybayes.scoring.terms import Lookup
+
+_TILE = 128
+
+
+class LookupStack:
+    """All of a model's lookups, packed for one kernel."""
+
+    def __init__(self, lookups: Sequence[Lookup], weights: Sequence[Floats]) -> None:
+        layout = Layout([lookup.axes for lookup in lookups])
+        self.finder, self._rules = layout.finder, layout.rules
+        self.columns = tuple([axis.column for axis in self.finder.axes])
+        self.width, self.n_terms = len(self.columns), len(lookups)
+        n_classes = lookups[0].n_classes
+        tables = np.concatenate([lookup.table.reshape(-1, n_classes) for lookup in lookups])
+        weight_of_cells = np.repeat(np.concatenate(weights), np.diff(layout.starts))
+        self._packed = packed(tables, weight_of_cells[:, None])
+        self._tables = self._packed[: tables.size].reshape(tables.shape)
+
+    def reader(self, table: Table) -> Callable[[slice, Floats], None]:
+        cells_in = self.finder.reader(table)
+        return lambda rows, scores: self._add(cells_in(rows), scores)
+
+    def add_row(self, values: Floats, scores: Floats) -> None:
+        self._add(self.finder.in_row(values), scores)
+
+    def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
+        self._add(self.finder.in_record(record), scores)
+
+    def _add(self, cells: Codes, scores: Floats) -> None:
+        """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
+        places = np.empty((cells.shape[1], self.n_terms), np.int32)
+        _find_places(cells, self._rules, places)
+        if len(scores) > 1:
+            scores += self._tables.take(places.T, axis=0).transpose(0, 2, 1)
+        else:
+            indptr = np.arange(0, places.size + 1, self.n_terms)
+            add_products(
+                indptr, places.ravel(), _ones(places.size.bit_length()), self._packed, scores[0]
+            )
+
+
+@cache
+def _ones(bits: int) -> Floats:
+    return np.ones(1 << bits)
+
+
+@kernel
+def _find_places(cells: Codes, rules: Integers, places: Codes) -> None:
+    for tile in range(0, len(places), _TILE):
+        for term in range(len(rules)):
+            start, step = rules[term, 0], rules[term, 1]
+            first, last = np.uint64(rules[term, 2]), np.uint64(rules[term, 3])
+            for row in range(np.uint64(tile), np.uint64(min(tile + _TILE, len(places)))):
+                places[row, term] = start + step * cells[first, row] + cells[last, row]

@@ -1,0 +1,137 @@
+"""Scoring a table with weighted terms, a block of rows at a time."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ladybayes.arrays import Array, Codes, Floats
+from ladybayes.data.table import FrameTable, SparseTable, Table
+from ladybayes.scoring.curve_scores import CurveStack
+from ladybayes.scoring.dot_scores import DotStack
+from ladybayes.scoring.lookup_scores import LookupStack
+from ladybayes.scoring.softmax import centre, find_likeliest, normalise
+from ladybayes.scoring.terms import Curve, Dot, Lookup, Term
+from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spans, thread_count
+
+Stack = CurveStack | LookupStack | DotStack
+Consumer = Callable[[slice, Floats], None]
+
+_FEWEST_TEXTS = 1000  # that are worth a thread
+_MOST_ROWS_CONVERTED = 1 << 17  # at once by one thread, as when strings become codes
+
+
+class Scorer:
+    """score = base + sum(weight * term), where `weights` has one number for each term's name."""
+
+    def __init__(self, base: Floats, terms: Sequence[Term], weights: Sequence[Floats]) -> None:
+        self.base, self.n_classes = base, len(base)
+        self.stacks: list[Stack] = []
+        self.names: list[str] = []  # of the terms, in the order of `contributions`
+        weighted = list(zip(terms, weights, strict=True))
+        for form, stack in ((Curve, CurveStack), (Lookup, LookupStack)):
+            alike: list[Any] = [pair for pair in weighted if isinstance(pair[0], form)]
+            if alike:
+                self.stacks.append(stack(*zip(*alike, strict=True)))
+                self.names += [name for term, _ in alike for name in term.names]
+        for term, weight in weighted:
+            if isinstance(term, Dot):
+                self.stacks.append(DotStack(term, float(weight[0])))
+                self.names.append(term.name)
+
+    def probabilities(self, table: Table, log: bool = False) -> Floats:
+        out = np.empty((len(table), self.n_classes))
+        self._score(table, lambda rows, scores: normalise(scores[0], self.base, out[rows], log))
+        return out
+
+    def likeliest(self, table: Table) -> Codes:
+        out = np.zeros(len(table), np.int32)
+
+        def consume(rows: slice, scores: Floats) -> None:
+            find_likeliest(scores[0], self.base, np.empty(scores.shape[2]), out[rows])
+
+        self._score(table, consume)
+        return out
+
+    def chosen(self, table: Table, choose: Callable[[Floats], Array]) -> Codes:
+        """The classes that `choose` picks from the probabilities, which are never all held."""
+        out = np.empty(len(table), np.int32)
+
+        def consume(rows: slice, scores: Floats) -> None:
+            probabilities = np.empty(scores[0].shape[::-1])
+            normalise(scores[0], self.base, probabilities)
+            out[rows] = choose(probabilities)
+
+        self._score(table, consume)
+        return out
+
+    def scores(self, table: Table) -> Floats:
+        """The scores before they are normalised, as (rows, classes)."""
+        out = np.empty((len(table), self.n_classes))
+
+        def consume(rows: slice, scores: Floats) -> None:
+            np.add(scores[0].T, self.base, out=out[rows])
+
+        self._score(table, consume)
+        return out
+
+    def contributions(self, table: Table) -> Floats:
+        """Each weighted term, less its mean over the classes, as (terms, classes, rows)."""
+        out = np.empty((len(table), len(self.names), self.n_classes))
+        if self.names:
+            self._score(table, lambda rows, scores: centre(scores, out[rows]), apart=True)
+        return out.transpose(1, 2, 0)
+
+    def of_row(self, values: Sequence[Floats]) -> Floats:
+        """The probabilities, as (1, classes), of each stack's columns given as plain numbers."""
+        scores, out = np.zeros((1, self.n_classes, 1)), np.empty((1, self.n_classes))
+        for stack, own in zip(self.stacks, values, strict=True):
+            stack.add_row(own, scores)
+        normalise(scores[0], self.base, out)
+        return out
+
+    def of_record(self, record: Mapping[str, Any]) -> Floats:
+        """The probabilities, as (1, classes), of one row with no date or text in it."""
+        scores, out = np.zeros((1, self.n_classes, 1)), np.empty((1, self.n_classes))
+        for stack in self.stacks:
+            stack.add_record(record, scores)
+        normalise(scores[0], self.base, out)
+        return out
+
+    def _score(self, table: Table, consume: Consumer, apart: bool = False) -> None:
+        """Hand `consume` each block's scores: (1, classes, rows), or a plane a term if `apart`."""
+        n_planes = len(self.names) if apart else 1
+        width = sum(stack.width for stack in self.stacks)
+        if isinstance(table, SparseTable):
+            width = min(width, table.matrix.nnz // max(len(table), 1) + 1)
+        at_once = max(BLOCK_CELLS // max(width // 2, n_planes * self.n_classes) // 64, 2) * 64
+        planes: list[slice] = []
+        for stack in self.stacks:
+            start = planes[-1].stop if planes and apart else 0
+            planes.append(slice(start, start + (stack.n_terms if apart else 1)))
+
+        def readers(source: Table) -> list[Consumer]:
+            return [stack.reader(source) for stack in self.stacks]
+
+        jobs = self._converting_jobs(table)
+        shared = None if jobs else readers(table)
+
+        def score(job: slice) -> None:
+            adders, origin = (readers(table[job]), job.start) if shared is None else (shared, 0)
+            for rows in spans(job.stop, at_once, job.start):
+                scores = np.zeros((n_planes, self.n_classes, rows.stop - rows.start))
+                for add, own in zip(adders, planes, strict=True):
+                    add(slice(rows.start - origin, rows.stop - origin), scores[own])
+                consume(rows, scores)
+
+        in_parallel(score, jobs or shares(len(table), (width + 4) * (1 + self.n_classes // 4)))
+
+    def _converting_jobs(self, table: Table) -> list[slice]:
+        """A long frame's jobs each convert their own rows, so that nothing is copied whole."""
+        has_text = any(isinstance(each, DotStack) and each.dot.vocabulary for each in self.stacks)
+        most = len(table) // (_FEWEST_TEXTS if has_text else LONG_COLUMN)
+        if most < 2 or not isinstance(table, FrameTable):
+            return []
+        return spans(
+            len(table), min(len(table) // min(thread_count(), most) + 1, _MOST_ROWS_CONVERTED)
+        )

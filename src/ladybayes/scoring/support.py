@@ -1,0 +1,50 @@
+"""The values that a distribution can produce."""
+
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+
+from ladybayes.arrays import Array, Mask
+from ladybayes.data.table import Names, Table
+from ladybayes.errors import DataError
+
+
+@dataclass(frozen=True)
+class Support:
+    """The finite numbers from `least` up, or only the whole ones."""
+
+    wording: str
+    least: float = -sys.float_info.max
+    whole: bool = False
+
+    def holds(self, values: Array) -> Mask:
+        inside: Mask = (values >= np.float64(self.least)) & (values < np.inf)
+        return inside & (values == np.floor(values)) if self.whole else inside
+
+    def require(self, table: Table, columns: Names, family: str, weights: Array | None) -> None:
+        """Refuse the first value, in a row that counts, that lies outside."""
+        for name in columns:
+            values = table.floats(name)
+            outside = ~self.holds(values) & ~np.isnan(values)
+            if weights is not None:
+                outside &= weights > 0
+            if outside.any():
+                row = int(outside.argmax())
+                raise self.refusal(name, values[row], table.place_of(row), family)
+
+    def refusal(self, column: str, value: float, place: str, family: str) -> DataError:
+        if np.isinf(value):
+            advice = "Make the cell missing, or leave the column's family automatic."
+        else:
+            advice = f"A family that fits is {'exponential or ' * bool(value >= 0)}gaussian."
+        return DataError(
+            f"{'Negative values in data: c' if -np.inf < value < 0 else 'C'}olumn {column!r} holds "
+            f"{value:g} at {place}, but the family {family} takes only {self.wording}. {advice}"
+        )
+
+
+REAL = Support("finite numbers")
+NON_NEGATIVE = Support("finite numbers from 0 up", 0.0)
+POSITIVE = Support("finite numbers above 0", sys.float_info.min)
+COUNTS = Support("whole numbers from 0 up", 0.0, whole=True)

@@ -1,0 +1,1 @@
+"""Per-class statistics that add and subtract, and the kernels that fill them."""

@@ -1,0 +1,134 @@
+"""The tally of number columns: each class's count, mean and deviation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ladybayes.arrays import Floats, Integers, Mask
+from ladybayes.data.table import Names
+from ladybayes.errors import DataError
+from ladybayes.tallies.tally import Tally, never_learned, places_of, rearranged, remainder
+
+_EPSILON = float(np.finfo(np.float64).eps)
+
+
+@dataclass(frozen=True)
+class Moments(Tally):
+    """Arrays of (columns, classes). No square is kept, so that no unit overflows."""
+
+    columns: Names
+    count: Floats
+    mean: Floats
+    deviation: Floats  # over n
+    residue: Floats  # what rounding took from the mean; with it, a large offset costs no precision
+    doubt: Floats  # forgetting leaves an error; this is its size, as a root of a sum of squares
+
+    @classmethod
+    def around(
+        cls, columns: Names, count: Floats, origin: Floats, shift: Floats, deviation: Floats
+    ) -> "Moments":
+        """Make moments whose mean is `origin + shift`."""
+        mean = origin + shift
+        return cls(columns, count, mean, deviation, origin - mean + shift, np.zeros(count.shape))
+
+    def __add__(self, other: "Moments") -> "Moments":
+        count = self.count + other.count
+        total = np.where(count > 0, count, 1.0)
+        mine, theirs = self.count / total, other.count / total
+        gap = self._gap_to(other)
+        within = np.hypot(np.sqrt(mine) * self.deviation, np.sqrt(theirs) * other.deviation)
+        deviation = np.hypot(within, np.sqrt(mine * theirs) * gap)
+        heavier = mine >= theirs
+        origin = np.where(heavier, self.mean, other.mean)
+        shift = np.where(heavier, self.residue + theirs * gap, other.residue - mine * gap)
+        both = Moments.around(self.columns, count, origin, shift, deviation)
+        return replace(both, doubt=np.hypot(self.doubt, other.doubt))
+
+    def __sub__(self, other: "Moments") -> "Moments":
+        count = remainder(self.count, other.count, "a number column")
+        left = np.where(count > 0, count, 1.0)
+        gap = np.where(other.count > 0, self._gap_to(other), 0.0)
+        # Sums of squares, in a unit that keeps them near the counts.
+        unit = np.maximum(np.maximum(self.deviation, other.deviation), np.abs(gap))
+        unit[unit == 0] = 1.0
+        before = self.count * (self.deviation / unit) ** 2
+        squares = before - other.count * (other.deviation / unit) ** 2
+        squares -= (gap / unit) ** 2 * other.count * self.count / left
+        noise = 8 * _EPSILON * before * (other.count > 0) * self.count / left
+        noise += (self.doubt / unit) ** 2
+        self._refuse((count > 0) & (squares < -64 * noise), never_learned)
+
+        constant = squares <= noise
+        deviation = unit * np.sqrt(np.where(constant, 0.0, squares) / left)
+        shift = self.residue - gap * other.count / left
+        rest = Moments.around(self.columns, count, self.mean, shift, deviation)
+        doubt = unit * np.sqrt(noise)
+        # Values that now look all alike may have been: accept it if the doubt is small beside them.
+        size = np.maximum(np.abs(rest.mean), np.minimum(rest.pooled().deviation, unit))
+        size = np.where(np.abs(rest.mean) <= doubt * 1e-6, np.maximum(size, 1.0), size)
+        lost = np.where(constant, doubt > 1e-4 * size * np.sqrt(left), noise > 1e-6 * squares)
+        self._refuse((count > 0) & lost, _precision_lost)
+        return replace(rest, doubt=doubt)._where(count > 0)
+
+    def for_classes(self, sources: Integers) -> "Moments":
+        return Moments(self.columns, *(rearranged(array, sources) for array in self._arrays()))
+
+    def for_columns(self, columns: Names) -> "Moments":
+        places = places_of(columns, self.columns)
+        return Moments(columns, *(array[places] for array in self._arrays()))
+
+    def __getitem__(self, columns: slice) -> "Moments":
+        return Moments(self.columns[columns], *(array[columns] for array in self._arrays()))
+
+    @classmethod
+    def side_by_side(cls, panels: "list[Moments]") -> "Moments":
+        if len(panels) == 1:
+            return panels[0]
+        arrays = zip(*(panel._arrays() for panel in panels), strict=True)
+        columns = tuple(name for panel in panels for name in panel.columns)
+        return cls(columns, *map(np.concatenate, arrays))
+
+    def times(self, unit: Floats) -> "Moments":
+        """The moments of the values multiplied by a positive unit."""
+        return Moments(self.columns, self.count, *(array * unit for array in self._arrays()[1:]))
+
+    def pooled(self) -> "Moments":
+        """All classes as one."""
+        count = self.count.sum(axis=1, keepdims=True)
+        if not self.count.shape[1]:
+            return Moments(self.columns, count, count, count, count, count)
+        share = self.count / np.where(count > 0, count, 1.0)
+        origin = self.mean[np.arange(len(count)), share.argmax(axis=1), None]
+        gaps = self.mean - origin
+        shift = (share * gaps).sum(axis=1, keepdims=True)
+        apart = np.sqrt(share) * np.hypot(self.deviation, gaps - shift)
+        deviation = np.hypot.reduce(apart, axis=1, keepdims=True)
+        return Moments.around(self.columns, count, origin, shift, deviation)
+
+    def filled(self) -> "Moments":
+        """Give a class that has no value in a column the column's pooled moments."""
+        if self.count.all():
+            return self
+        pairs = zip(self._arrays(), self.pooled()._arrays(), strict=True)
+        return Moments(self.columns, *(np.where(self.count > 0, *pair) for pair in pairs))
+
+    def _arrays(self) -> tuple[Floats, ...]:
+        return self.count, self.mean, self.deviation, self.residue, self.doubt
+
+    def _where(self, kept: Mask) -> "Moments":
+        return Moments(self.columns, *(np.where(kept, array, 0.0) for array in self._arrays()))
+
+    def _gap_to(self, other: "Moments") -> Floats:
+        return (other.mean - self.mean) + (other.residue - self.residue)
+
+    def _refuse(self, wrong: Mask, error: Callable[[str], DataError]) -> None:
+        if wrong.any():
+            raise error(f"column {self.columns[int(wrong.any(axis=1).argmax())]!r}")
+
+
+def _precision_lost(what: str) -> DataError:
+    return DataError(
+        f"Cannot forget these rows: in {what} they are so far from the other rows that no "
+        "precision would be left. Fit again without them."
+    )

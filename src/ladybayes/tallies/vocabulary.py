@@ -1,0 +1,113 @@
+"""The tally of a text column: each class's total for each token."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from ladybayes.arrays import Array, Codes, Floats, Integers
+from ladybayes.data.labels import Labels
+from ladybayes.data.table import Names, SparseRows, Table
+from ladybayes.data.tokens import Tokens
+from ladybayes.tallies.sums import sum_sparse
+from ladybayes.tallies.tally import Tally, rearranged, remainder, union
+from ladybayes.threads import spans
+
+MOST_TOKENS = 1_000_000
+MOST_CELLS = 16_000_000  # of tokens times classes
+_BYTES_AT_ONCE = 1 << 25  # tokenizing takes about ten times the text's size
+
+
+@dataclass(frozen=True)
+class Vocabulary(Tally):
+    """The tokens that occur or, past a bound on their number, the commonest."""
+
+    column: str
+    features: Names  # the tokens
+    totals: Floats  # (tokens, classes)
+    overall: Floats  # (2, classes): how often any token occurred, kept or not, and the total
+    complete: bool = True  # whether no token was ever dropped
+
+    @property
+    def mean_worth(self) -> float:
+        """What one occurrence of a token adds to its total, on average."""
+        occurrences, total = self.overall.sum(axis=1)
+        return float(total / occurrences) if occurrences else 1.0
+
+    def __add__(self, other: "Vocabulary") -> "Vocabulary":
+        tokens, mine, theirs = self._aligned(other)
+        mine += theirs
+        overall, complete = self.overall + other.overall, self.complete and other.complete
+        return Vocabulary(self.column, tokens, mine, overall, complete)._bounded()
+
+    def __sub__(self, other: "Vocabulary") -> "Vocabulary":
+        tokens, mine, theirs = self._aligned(other)
+        if not self.complete:  # some of what is forgotten was dropped before
+            theirs = np.minimum(mine, theirs)
+        overall = remainder(self.overall, other.overall, "words")
+        totals = remainder(mine, theirs, "a word") * (overall[0] > 0)
+        complete = self.complete or not overall.any()
+        return Vocabulary(self.column, tokens, totals, overall, complete)._bounded()
+
+    def for_classes(self, sources: Integers) -> "Vocabulary":
+        totals, overall = rearranged(self.totals, sources), rearranged(self.overall, sources)
+        return replace(self, totals=totals, overall=overall)
+
+    def _aligned(self, other: "Vocabulary") -> tuple[Names, Floats, Floats]:
+        tokens, places = union(self.features, other.features)
+        mine, theirs = (np.zeros((len(tokens), self.totals.shape[1])) for _ in range(2))
+        mine[: len(self.features)], theirs[places] = self.totals, other.totals
+        return tokens, mine, theirs
+
+    def _bounded(self) -> "Vocabulary":
+        sizes = self.totals.sum(axis=1)
+        kept = _commonest(self.features, sizes, self.totals.shape[1])
+        if len(kept) == len(self.features):
+            return self
+        complete = self.complete and len(kept) == int(np.count_nonzero(sizes))
+        tokens = _chosen(self.features, kept)
+        return replace(self, features=tokens, totals=self.totals[kept], complete=complete)
+
+
+def tally_text(column: str, table: Table, labels: Labels) -> Vocabulary:
+    """Tally a text column, a bounded amount of text at a time."""
+    pieces = table.column(column).strings().nbytes // _BYTES_AT_ONCE + 1
+    runs = spans(len(table), len(table) // pieces + 1) or [slice(None)]
+    tallies = (tally_tokens(column, table[run].tokens(column), labels[run])[0] for run in runs)
+    return reduce(add, tallies)
+
+
+def tally_tokens(column: str, found: Tokens, labels: Labels) -> tuple[Vocabulary, Codes]:
+    """Tally tokenized rows, and give each entry's place in the tally: one past the end if none."""
+    lengths, n_classes = np.diff(found.indptr), len(labels.classes)
+    worth = found.values
+    if labels.weights is not None:
+        worth = worth * np.repeat(labels.weights, lengths)
+    # Choosing the tokens first keeps the table within its bound from the start.
+    sizes = np.bincount(found.indices, worth, len(found.vocabulary))
+    kept = _commonest(found.vocabulary, sizes, n_classes)
+    places = np.full(len(sizes), len(kept), np.int32)
+    places[kept] = np.arange(len(kept))
+    entries = SparseRows(found.indptr, places.take(found.indices), found.values)
+    totals, _ = sum_sparse(entries, len(kept) + 1, labels)
+
+    occurrences = np.bincount(labels.codes, lengths * labels.row_weights, n_classes)[:n_classes]
+    overall = np.array([occurrences, totals.sum(axis=0)])
+    tokens = _chosen(found.vocabulary, kept)
+    return Vocabulary(column, tokens, totals[:-1], overall, not totals[-1].any()), entries.indices
+
+
+def _commonest(tokens: Names | list[str], sizes: Array, n_classes: int) -> Integers:
+    """The places of the tokens to keep. Ties go by spelling, so that row order does not count."""
+    room = min(MOST_TOKENS, MOST_CELLS // max(n_classes, 1))
+    if np.count_nonzero(sizes) <= room:
+        return np.flatnonzero(sizes)
+    least = np.partition(sizes, -room)[-room]
+    above = np.flatnonzero(sizes > least)
+    tied = sorted(np.flatnonzero(sizes == least).tolist(), key=tokens.__getitem__)
+    return np.sort(np.append(above, tied[: room - len(above)]))
+
+
+def _chosen(tokens: Names | list[str], kept: Integers) -> Names:
+    return tuple(tokens if len(kept) == len(tokens) else map(tokens.__getitem__, kept.tolist()))

@@ -1,0 +1,125 @@
+"""Files of many batches: what a late cell shows holds for the whole input."""
+
+import csv
+import datetime
+import random
+
+import polars as pl
+import pytest
+
+from ladybayes.data.schema import Kind
+from ladybayes.errors import DataError
+from ladybayes.io import TableReader, evidence, read_table, text
+
+ROWS = 3000
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
+    monkeypatch.setattr(evidence, "MOST_EVIDENCE", 500)
+
+
+@pytest.fixture
+def column(tmp_path):
+    def read(cells, separator=";", **options):
+        path = tmp_path / "long.csv"
+        path.write_text(f"x{separator}y\n" + "".join(f"{cell}{separator}row\n" for cell in cells))
+        return read_table(path, **options)["x"]
+
+    return read
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize(
+    ("early", "late", "first", "last"),
+    [
+        (range(ROWS), ["1.5"], 0.0, 1.5),
+        (range(100, ROWS), ["007"], "100", "007"),
+        ([0, 1, 2] * ROWS, ["3+"] * 500, "0", "3+"),
+        ([""] * ROWS, ["2.5"], None, 2.5),
+        ([""] * ROWS, ["word"], None, "word"),
+        (["NA"] * ROWS, range(100), None, 99),
+        (
+            ["01/02/2024"] * ROWS,
+            ["02/13/2024"],
+            *(datetime.date(2024, *d) for d in [(1, 2), (2, 13)]),
+        ),
+        (["1.234"] * ROWS, ['"1,5"'], 1234.0, 1.5),
+        (["Yes"] * ROWS, ["no", "NO", "YES"], "Yes", "Yes"),
+    ],
+)
+def test_late_surprises(column, separator, early, late, first, last):
+    cells = column([*early, *late], separator)
+    assert len(cells) == len(early) + len(late)
+    assert [(cell, type(cell)) for cell in (cells[0], cells[-1])] == [
+        (cell, type(cell)) for cell in (first, last)
+    ]
+
+
+@pytest.mark.parametrize("early", [range(ROWS), [0.5, 1.5, 2.5] * (ROWS // 3)])
+def test_a_late_word_is_refused_with_its_line(column, early):
+    with pytest.raises(DataError, match="'oops' at line 3,002"):
+        column([*early, "oops"])
+    with pytest.raises(DataError, match="'oops' at line 3,002"):
+        column([*early, "oops"], like={"x": Kind.NUMBER})
+
+
+def test_a_late_bad_row_is_refused_with_its_line(column):
+    with pytest.raises(DataError, match="Line 3,002 "):
+        column([*range(ROWS), "1;2"])
+
+
+def test_a_late_byte_of_another_encoding_is_refused_with_its_line(tmp_path):
+    (tmp_path / "t.csv").write_bytes(b"a,b\n" + b"x,y\n" * ROWS + b"\xe9,y\n")
+    with pytest.raises(DataError, match=r"Line 3,002 .*--encoding"):
+        read_table(tmp_path / "t.csv", encoding="utf-8")
+
+
+def test_a_late_key_in_json_lines(tmp_path):
+    (tmp_path / "t.jsonl").write_text('{"a": 1}\n' * ROWS + '{"b": {"c": 1}, "a": 2.5}\n')
+    assert read_table(tmp_path / "t.jsonl").row(-1) == (2.5, '{"c": 1}')
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+def test_quotes_and_characters_across_batches(tmp_path, encoding):
+    choose = random.Random(0).choices
+    rows = [
+        tuple("a" + "".join(choose('温度 ,"\n\r;', k=9)) + "z" for _ in range(3))
+        for _ in range(ROWS)
+    ]
+    with (tmp_path / "t.csv").open("w", newline="", encoding=encoding) as file:
+        csv.writer(file).writerows([("p", "q", "r"), *rows])
+    assert read_table(tmp_path / "t.csv", encoding=encoding).rows() == rows
+
+
+def test_batches_are_bounded_repeatable_and_shared_out(tmp_path):
+    pl.DataFrame({"x": range(10 * ROWS), "y": "row"}).write_csv(tmp_path / "t.csv")
+    reader = TableReader(tmp_path / "t.csv")
+    shares = []
+
+    def length(batch):
+        return len(batch.columns["x"])
+
+    lengths = list(reader.map(length, shares.append))
+    assert sum(lengths) == 10 * ROWS
+    assert max(lengths) < 1000
+    assert lengths == [length(batch) for batch in reader]
+    assert shares == sorted(shares)
+    assert shares[0] < 0.1 < shares[-1] == 1
+    assert sum(sum(reader.map(length, share=(n, 3))) for n in range(3)) == 10 * ROWS
+
+
+def test_a_wide_file_keeps_its_rows_and_line_numbers(tmp_path):
+    rows = [[f"{row}.5"] * 1200 for row in range(60)]
+    path = tmp_path / "wide.csv"
+
+    def write():
+        path.write_text("\n".join(map(",".join, [[f"c{n}" for n in range(1200)], *rows])))
+
+    write()
+    assert read_table(path)["c1199"].to_list() == [row + 0.5 for row in range(60)]
+    rows[50][7] = "oops"
+    write()
+    with pytest.raises(DataError, match="'c7' holds 'oops' at line 52 "):
+        read_table(path)

@@ -1,0 +1,159 @@
+import datetime
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from numpy.testing import assert_allclose
+
+import ladybayes as lb
+from ladybayes.families.base import FAMILIES
+from ladybayes.storage import file
+
+RELEASED = Path(__file__).parents[1] / "released"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    X = {"x": [1.25, 3.5, 5.75, 7.125], "kind": list("ppqq")}
+    lb.NaiveBayes().fit(X, list("aabb")).save(tmp_path / "model.lbm")
+    return tmp_path / "model.lbm"
+
+
+def forge(source, target, change):
+    """Write an altered model with a checksum that matches."""
+    tensors = safetensors.numpy.load(source.read_bytes())
+    del tensors["sha256"]
+    description = json.loads(tensors["ladybayes"].tobytes())
+    change(description, tensors)
+    tensors["ladybayes"] = np.frombuffer(json.dumps(description).encode(), np.uint8)
+    target.write_bytes(safetensors.numpy.save(tensors | {"sha256": file._checksum(tensors)}))
+    return target
+
+
+def places(node):
+    """Every (container, key) in a JSON document."""
+    for key in list(node) if isinstance(node, dict) else range(len(node)):
+        yield node, key
+        if isinstance(node[key], dict | list):
+            yield from places(node[key])
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.lbm")), ids=lambda path: path.name)
+def test_released_models_open_whole(path):
+    model, record = lb.load(path), json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    assert_allclose(model.predict_proba(record["rows"]), record["probabilities"], atol=1e-9)
+    assert model.predict(record["rows"]).tolist() == record["predictions"]
+    assert model.summary()["family"].to_list() == record["families"]
+    if model.model_.plan.adds_up:
+        before = model.class_count_.sum()
+        model.partial_fit(record["rows"][:1], model.classes_[:1])
+        assert model.class_count_.sum() == before + 1
+
+
+def test_a_released_model_remembers_how_its_file_was_written(tmp_path):
+    (tmp_path / "new.csv").write_text("mass,day\n-999,01/02/2024\n")
+    read = lb.read_table(tmp_path / "new.csv", like=lb.load(RELEASED / "format-1-file.lbm"))
+    assert read.rows() == [(None, datetime.date(2024, 2, 1))]
+
+
+def test_released_models_cover_every_family_that_can_be_saved():
+    covered = {
+        type(part.family)
+        for path in RELEASED.glob("*.lbm")
+        for part in lb.load(path).model_.plan.parts
+    }
+    leaves = {family for family in FAMILIES.values() if hasattr(family, "name")}
+    assert {family.__name__ for family in leaves - covered} == {"Numbered"}  # CategoricalNB's
+
+
+def test_saving_is_repeatable_and_keeps_the_parameters(saved, tmp_path):
+    lb.load(saved).save(tmp_path / "again.lbm")
+    assert (tmp_path / "again.lbm").read_bytes() == saved.read_bytes()
+    assert lb.load(saved).get_params() == lb.NaiveBayes().get_params()
+
+
+def test_no_training_row_is_saved(tmp_path):
+    X, y = np.random.default_rng(0).normal(size=(500, 2)) ** 3, np.arange(500) % 2
+    lb.NaiveBayes({0: "gaussian"}).fit(X, y).save(tmp_path / "m.lbm")
+    content = (tmp_path / "m.lbm").read_bytes()
+    assert not [x for x in X[:, 0].tolist() if np.float64(x).tobytes() in content]
+    assert sum(repr(x).encode() in content for x in X.ravel().tolist()) <= 2  # a column's range
+
+
+def test_any_cut_or_changed_byte_is_noticed(saved):
+    content = saved.read_bytes()
+    flips = (
+        content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+        for at in range(0, len(content), 7)
+    )
+    for damaged in *(content[:at] for at in range(0, len(content), 31)), *flips, content + b"0":
+        saved.write_bytes(damaged)
+        with pytest.raises(lb.ModelFileError):
+            lb.load(saved)
+
+
+def test_a_newer_format(saved):
+    forge(saved, saved, lambda _, tensors: tensors.update(format=np.array([2])))
+    with pytest.raises(lb.ModelFileError, match=r"format 2.*Upgrade"):
+        lb.load(saved)
+
+
+def test_a_pickle_is_not_opened(saved):
+    saved.write_bytes(pickle.dumps(lb.load(saved)))
+    with pytest.raises(lb.ModelFileError, match="not a ladybayes model"):
+        lb.load(saved)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_forged_file_is_refused_or_scores_soundly(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    junk = [None, -1, 0, 2.5, 1e300, "", "x", [], [[]], {}, {"float": "nan"}, {"array": "0"}, True]
+    source = RELEASED / f"format-1-{['automatic', 'named'][seed % 2]}.lbm"
+    rows = json.loads(source.with_suffix(".json").read_text(encoding="utf-8"))["rows"]
+
+    def change(description, tensors):
+        if random.random() < 0.8:
+            spots = [
+                (node, key) for node, key in places(description) if isinstance(key, str) or key < 3
+            ]
+            node, key = spots[random.integers(len(spots))]
+            node[key] = junk[random.integers(len(junk))]
+        else:
+            name = str(random.integers(len(tensors) - 2))
+            array = tensors[name]
+            tensors[name] = [array[1:], -array, array + np.inf, array.ravel()][random.integers(4)]
+
+    refused = 0
+    for _ in range(40):
+        try:
+            model = lb.load(forge(source, tmp_path / "forged.lbm", change))
+            assert_allclose(model.predict_proba(rows).sum(axis=1), 1)
+            assert len(model.predict(rows)) == len(rows)
+            assert len(model.summary())
+        except lb.LadybayesError:
+            refused += 1
+    assert refused > 10
+
+
+@pytest.mark.parametrize(("field", "junk"), [("threshold", {"kind": "date"}), ("ignored", "x")])
+def test_a_field_of_the_wrong_type(field, junk, tmp_path):
+    def change(description, _):
+        for node, key in places(description):
+            if key == field:
+                node[key] = junk
+
+    with pytest.raises(lb.ModelFileError):
+        lb.load(forge(RELEASED / "format-1-sparse.lbm", tmp_path / "forged.lbm", change))
+
+
+def test_a_failed_save_leaves_the_old_file(saved):
+    class Label:
+        pass
+
+    content = saved.read_bytes()
+    with pytest.raises(lb.SettingError, match="cannot hold"):
+        lb.NaiveBayes().fit([[1], [2]], [Label(), Label()]).save(saved)
+    assert (saved.read_bytes(), [*saved.parent.iterdir()]) == (content, [saved])
