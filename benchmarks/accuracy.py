@@ -3,7 +3,8 @@
     python benchmarks/accuracy.py FOLDER [--models default pairs] [--peer-scores FILE]
 
 Each file has a header, the label in its last column, and an empty cell where a value is missing.
-Scores are over the pooled predictions of three fixed, stratified folds.
+A row that repeats an earlier one is dropped, so that no model gains by remembering. Scores are over
+the pooled predictions of three fixed, stratified folds.
 """
 
 import argparse
@@ -58,6 +59,7 @@ MODELS = {
 
 def read(path):
     table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    table = table.drop_duplicates(ignore_index=True)
     _, y = np.unique(table.iloc[:, -1].to_numpy(str), return_inverse=True)
     return table.iloc[:, :-1], y
 
