@@ -1,7 +1,10 @@
 """From a file to a saved model to a scored file."""
 
 import io
+import os
+import subprocess
 import sys
+import time
 
 import numpy as np
 import polars as pl
@@ -11,7 +14,9 @@ import ladybayes as lb
 from ladybayes import progress
 from ladybayes.cli import main
 from ladybayes.cli.reading import Labelled
-from ladybayes.io import ReadOptions
+from ladybayes.data.table import stacked
+from ladybayes.io.options import ReadOptions
+from ladybayes.io.reader import TableReader
 
 ROWS = 300
 
@@ -249,3 +254,21 @@ def test_a_model_replaces_only_a_model(run, model):
     with pytest.raises(RuntimeError, match=r"new\.csv .* no model"):
         run("fit train.csv -t paid -o new.csv")
     assert lb.read_table("new.csv").rows() == [(1, "a")]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="POSIX signals")
+def test_a_terminated_run_leaves_no_draft(model, table, tmp_path):
+    pl.concat([table] * 3000).write_csv("new.csv")
+    before = set(tmp_path.iterdir())
+    command = "-m ladybayes predict m.lbm new.csv --reasons 3 -o out.csv.gz"
+    with subprocess.Popen([sys.executable, *command.split()]) as process:
+        while process.poll() is None and not any(tmp_path.glob(".*.part")):
+            time.sleep(0.005)
+        process.terminate()
+    assert (process.returncode, set(tmp_path.iterdir())) == (143, before)
+
+
+def test_a_few_rows_of_digits_stay_categories_if_the_whole_file_says_so():
+    write("x,y\n" + "1,a\n2,b\n3+,b\n" * 5)
+    table = TableReader("new.csv").first().table(without=["y"])
+    assert (table.names, stacked([table[:2], table[3:5]]).kind("x")) == (("x",), "category")

@@ -15,7 +15,7 @@ from polars.testing import assert_frame_equal
 
 from ladybayes.data.schema import Kind
 from ladybayes.errors import DataError, SettingError
-from ladybayes.io import read_table
+from ladybayes.io.frames import read_table
 from ladybayes.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 TWIN = pl.DataFrame(
@@ -132,7 +132,7 @@ def test_workbook(tmp_path):
 
 def test_standard_input_and_no_pandas():
     script = (
-        "import sys; from ladybayes.io import read_table;"
+        "import sys; from ladybayes.io.frames import read_table;"
         "print(read_table('-').shape, 'pandas' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], input=SAVED["gzip"], capture_output=True)

@@ -9,7 +9,9 @@ import pytest
 
 from ladybayes.data.schema import Kind
 from ladybayes.errors import DataError
-from ladybayes.io import TableReader, evidence, read_table, text
+from ladybayes.io import text, value_counts
+from ladybayes.io.frames import read_table
+from ladybayes.io.reader import TableReader
 
 ROWS = 3000
 
@@ -17,7 +19,7 @@ ROWS = 3000
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
-    monkeypatch.setattr(evidence, "MOST_EVIDENCE", 500)
+    monkeypatch.setattr(value_counts, "MOST_VALUES", 500)
 
 
 @pytest.fixture

@@ -9,7 +9,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from ladybayes.errors import SettingError
-from ladybayes.io import read_table, whole_file, write_frames
+from ladybayes.io.atomic import whole_file
+from ladybayes.io.frames import read_table
+from ladybayes.io.writing import write_frames
 
 FRAME = pl.DataFrame({"prediction": ["a", None, "=b"], "p_a": [0.1 + 0.2, 1e-300, 0.5]})
 

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import Annotated
 import typer
 
 import ladybayes
-from ladybayes.cli import evaluate, fit, inspect, pages, predict, query, startup
+from ladybayes.cli import evaluate, fit, inspect, pages, predict, query
 from ladybayes.cli.options import with_option_groups
 from ladybayes.errors import LadybayesError
 
@@ -34,10 +35,9 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     if arguments is None:
-        startup.before_imports()
-        warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+        _prepare_process()
     try:
-        _program(own_process=arguments is None)(arguments, prog_name="ladybayes")
+        _program()(arguments, prog_name="ladybayes")
     except LadybayesError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
@@ -50,7 +50,17 @@ def main(arguments: list[str] | None = None) -> None:
             gc.freeze()  # so that nothing is collected on the way out
 
 
-def _program(own_process: bool) -> typer.Typer:
+def _prepare_process() -> None:
+    """Settings for a process of our own, which would not suit a caller's."""
+    gc.set_threshold(100_000)  # imports make many objects, and collecting them is slow
+    # Our own threads use the cores. Each BLAS would start its own, and they spin as they wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.formatwarning = lambda message, *args, **kwargs: f"Warning: {message}\n"
+    # Leaving by an exception removes half-written and temporary files.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+
+
+def _program() -> typer.Typer:
     program = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -60,7 +70,7 @@ def _program(own_process: bool) -> typer.Typer:
     )
     program.callback()(_ladybayes)
     for command in COMMANDS:
-        program.command()(with_option_groups(command, startup.load_numba if own_process else None))
+        program.command()(with_option_groups(command))
     return program
 
 

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 import functools
-import glob
 import inspect
 from collections.abc import Callable
 from dataclasses import is_dataclass
@@ -24,9 +23,7 @@ Target = Annotated[str, Option("--target", "-t", metavar="COL", help="The column
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def with_option_groups(
-    command: Callable[..., None], prepare: Callable[[], None] | None
-) -> Callable[..., None]:
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Offer the fields of each parameter that is a dataclass as options of the command itself."""
     own = inspect.signature(command).parameters
     groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
@@ -35,8 +32,6 @@ def with_option_groups(
     @functools.wraps(command)
     def run(**given: Any) -> None:
         _protect_inputs(given)
-        if prepare:
-            prepare()
         for name, group in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members[name]})
         command(**given)
@@ -54,9 +49,10 @@ def _protect_inputs(given: dict[str, Any]) -> None:
     output = given.get("output") or given.get("plot")
     if output is None or not output.is_file():
         return
+    from ladybayes.io.sources import matching_files
+
     names = [str(given.get("model_path", "")), *given.get("data", ())]
-    matches = [match for name in names for match in glob.glob(name, recursive=True)]  # noqa: PTH207
-    if any(Path(name).is_file() and output.samefile(name) for name in names + matches):
+    if any(output.samefile(file) for name in names for file in matching_files(name)):
         raise SettingError(f"{output} is an input. Write the result under another name.")
 
 

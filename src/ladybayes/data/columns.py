@@ -94,19 +94,20 @@ class Strings:
     """Text cells, which may turn out to spell numbers or dates."""
 
     cells: pa.Array | pa.ChunkedArray
+    is_declared: bool = False  # known to be no numbers or dates, whatever these rows suggest
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def __getitem__(self, rows: slice | Integers) -> "Strings":
         if isinstance(rows, slice):
-            return Strings(self.cells[rows])
-        return Strings(_plain(self.cells).take(arrow_numbers(rows)))
+            return Strings(self.cells[rows], self.is_declared)
+        return Strings(_plain(self.cells).take(arrow_numbers(rows)), self.is_declared)
 
     def kind(self, name: str) -> Kind:
         codes, distinct = self.encoded
         counts = np.bincount(codes, minlength=len(distinct))
-        declared = pa.types.is_dictionary(self.cells.type)  # as categories, by its own library
+        declared = self.is_declared or pa.types.is_dictionary(self.cells.type)
         if not declared and (kind := cells.guess_kind(distinct, name, counts)) is not Kind.CATEGORY:
             return kind
         spellings = self.spelled[1]
@@ -165,7 +166,8 @@ def joined(columns: Sequence[Column]) -> Column:
     if len(kinds := kinds_of(columns)) > 1:  # an empty column has no type of its own
         kinds = kinds_of([column for column in columns if not column.is_empty()] or columns[:1])
     if len(kinds) > 1 or Kind.TEXT in kinds:
-        return Strings(pa.concat_arrays([column.strings() for column in columns]))
+        is_declared = any(isinstance(column, Strings) and column.is_declared for column in columns)
+        return Strings(pa.concat_arrays([column.strings() for column in columns]), is_declared)
     pieces = [
         column.values if isinstance(column, Numbers) else np.full(len(column), np.nan)
         for column in columns

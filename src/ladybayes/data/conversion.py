@@ -11,11 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats
-from ladybayes.data.columns import (
-    Column,
-    Numbers,
-    Strings,
-)
+from ladybayes.data.columns import Column, Numbers, Strings
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.names import class_name, is_missing
 from ladybayes.data.schema import Kind
@@ -77,6 +73,14 @@ def _from_numpy(values: Array) -> Column:
     return _from_objects(values.tolist())
 
 
+def stored_kind(stored: pa.DataType) -> Kind:
+    """The kind of a column that comes with a type of its own."""
+    if pa.types.is_date(stored) or pa.types.is_timestamp(stored):
+        return Kind.DATE
+    is_named = pa.types.is_boolean(stored) or pa.types.is_nested(stored)
+    return Kind.CATEGORY if is_named else Kind.NUMBER
+
+
 def _from_arrow(values: pa.Array | pa.ChunkedArray) -> Column:
     types, stored = pa.types, values.type
     if types.is_dictionary(stored):
@@ -90,18 +94,17 @@ def _from_arrow(values: pa.Array | pa.ChunkedArray) -> Column:
     values = one_piece(values)
     if types.is_null(stored) or not len(values):
         return Numbers(np.full(len(values), np.nan))
-    if types.is_boolean(stored):
-        return Numbers(as_floats(values) if values.null_count else as_mask(values), Kind.CATEGORY)
     if types.is_floating(stored) or types.is_integer(stored):
         return _from_arrow_numbers(values)
-    if types.is_decimal(stored):
-        return Numbers(as_floats(values))
-    if types.is_date(stored) or types.is_timestamp(stored):
-        moments = values.cast(pa.timestamp("s")) if types.is_date(stored) else values
-        return Numbers(_days(moments), Kind.DATE)
-    if types.is_duration(stored) or types.is_time(stored):
-        return Numbers(_days(values.cast(pa.time64("ns")) if types.is_time(stored) else values))
-    return _from_objects(values.to_pylist())
+    if types.is_boolean(stored):
+        numbers = as_floats(values) if values.null_count else as_mask(values)
+    elif types.is_decimal(stored):
+        numbers = as_floats(values)
+    elif types.is_temporal(stored) and not types.is_interval(stored):
+        numbers = _days(values)
+    else:
+        return _from_objects(values.to_pylist())
+    return Numbers(numbers, stored_kind(stored))
 
 
 def _from_arrow_numbers(values: pa.Array) -> Column:
@@ -115,6 +118,8 @@ def _from_arrow_numbers(values: pa.Array) -> Column:
 
 
 def _days(times: pa.Array) -> Floats:
+    if pa.types.is_date(times.type) or pa.types.is_time(times.type):
+        times = times.cast(pa.timestamp("s") if pa.types.is_date(times.type) else pa.time64("ns"))
     ticks = as_floats(times.cast(pa.int64()).cast(pa.float64(), safe=False))
     return ticks / (_TICKS_A_SECOND[times.type.unit] * SECONDS_A_DAY)
 

@@ -15,9 +15,9 @@ from pyarrow import csv
 from ladybayes.data.strings import arrow_strings, as_mask, from_mask, one_piece
 from ladybayes.errors import DataError, listing
 from ladybayes.io.footers import without_footer, without_padding
-from ladybayes.io.layout import find_layout
+from ladybayes.io.fragments import WIDE, Fragment, PendingBatch, RawBatch
+from ladybayes.io.header import find_header
 from ladybayes.io.options import ReadOptions
-from ladybayes.io.parts import WIDE, Cells, Part, Piece
 from ladybayes.io.records import Block, Row, blocks, rows
 from ladybayes.io.text import TextFile
 from ladybayes.limits import MAX_CELL_BYTES
@@ -26,7 +26,7 @@ _EMPTY = ("", " ")
 _MOST_JOINED = 16  # blocks in a batch
 
 
-class DelimitedFile(Part):
+class DelimitedFile(Fragment):
     """A text table. `wanted` holds the keys of a model's columns, if it is read for scoring."""
 
     def __init__(self, text: TextFile, options: ReadOptions, wanted: Collection[str] = ()) -> None:
@@ -45,7 +45,7 @@ class DelimitedFile(Part):
                     raise DataError(
                         f"{self.name} has a line longer than the limit of {MAX_CELL_BYTES:,} bytes."
                     )
-        self.separator, self.names, self._first_line = find_layout(head, self.name, options, wanted)
+        self.separator, self.names, self._first_line = find_header(head, self.name, options, wanted)
         # Under names such as 0,1 or x,y, a row of the same cells is more likely data.
         are_words = len(self.names) > 1 and re.search(
             r"[^\W\d]{3}|[^\x00-\x7f]", ",".join(self.names)
@@ -53,7 +53,7 @@ class DelimitedFile(Part):
         self._repeated_header = self.names if are_words else []
         self._told_of_footer = False
 
-    def pieces(self) -> Iterator[Piece]:
+    def batches(self) -> Iterator[PendingBatch]:
         done = 0.0
 
         def read(chunks: Iterable[tuple[bytes, float]]) -> Iterator[bytes]:
@@ -76,9 +76,11 @@ class DelimitedFile(Part):
             for count in chain([min(joined, 4)], repeat(joined)):
                 if not (block := _joined(islice(tidy, count))):
                     return
-                yield Piece(partial(self._parse, block), done)
+                yield PendingBatch(partial(self._parse, block), done)
 
-    def _parse(self, block: Block, positions: Sequence[int], repetitive: Collection[int]) -> Cells:
+    def _parse(
+        self, block: Block, positions: Sequence[int], repetitive: Collection[int]
+    ) -> RawBatch:
         names = [str(position) for position in range(len(self.names))]
         coded = pa.dictionary(pa.int32(), pa.string())
         types = {name: coded if n in repetitive else pa.string() for n, name in enumerate(names)}
@@ -91,7 +93,7 @@ class DelimitedFile(Part):
             return "skip" if self._skips_bad_rows else "error"
 
         if not block.data:
-            return Cells([pa.nulls(0, pa.string()) for _ in positions], str)
+            return RawBatch([pa.nulls(0, pa.string()) for _ in positions], str)
         try:
             table = csv.read_csv(
                 pa.py_buffer(block.data),
@@ -117,7 +119,7 @@ class DelimitedFile(Part):
             table = table.filter(reduce(pc.or_, map(pc.is_valid, table.columns)))
         table = self._without_headers(table)
         columns = [_one_array(table.column(position)) for position in positions]
-        return Cells(columns, partial(self._place_of, block), len(bad_rows))
+        return RawBatch(columns, partial(self._place_of, block), len(bad_rows))
 
     @property
     def _has_one_cell_rows(self) -> bool:

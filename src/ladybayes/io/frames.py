@@ -65,12 +65,12 @@ def whole_table(
     tell_of_skipped_rows(reader.skipped_rows)
     table = pl.concat(frames, how="vertical_relaxed")
     if table.is_empty() and not may_be_empty:
-        raise DataError(f"{reader.parts[0].name} has no rows of data.")
+        raise DataError(f"{reader.name} has no rows of data.")
 
     columns = {name: table[name] for name in reader.kept}
-    for name in reader.readings.keys() & table.columns:
+    for name in reader.parsers.keys() & table.columns:
         column = _narrowed(
-            table[name], reader.readings[name].kind, is_stored=name in reader.stored_types
+            table[name], reader.parsers[name].kind, is_stored=name in reader.stored_types
         )
         # As plain strings, 1, 2 and 3 would be taken for numbers again by a model.
         is_declared = name in reader.declared and column.dtype == pl.String

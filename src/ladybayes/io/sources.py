@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 from ladybayes.errors import DataError
 from ladybayes.io.delimited import DelimitedFile
+from ladybayes.io.fragments import Fragment
 from ladybayes.io.options import ReadOptions
-from ladybayes.io.parts import Part
 from ladybayes.io.text import TextFile
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "PathLike | Sequence[PathLike] | pl.LazyFrame | pl.DataFrame"
 
 
-def open_parts(
+def open_fragments(
     source: Source,
     options: ReadOptions,
     wanted: Collection[str],
     remove_later: Callable[[Path], object],
-) -> list[Part]:
+) -> list[Fragment]:
     """Open every file of a source. A pipe is copied to a file, which goes to `remove_later`."""
     if not isinstance(source, str | os.PathLike | Sequence):
         import polars as pl
@@ -41,7 +41,7 @@ def open_parts(
             raise DataError(f"Give a path, a list of paths or a Polars frame, not a {kind}.")
         return [LazyTable(source.lazy())]
 
-    parts = []
+    fragments = []
     for name in file_names(source):
         path = Path(name).absolute()
         try:
@@ -50,28 +50,32 @@ def open_parts(
             elif not path.is_file():
                 with path.open("rb") as pipe:
                     path = _copied(pipe, remove_later)
-            parts.append(_open_part(path, name, options, wanted))
+            fragments.append(_open_fragment(path, name, options, wanted))
         except OSError as error:
             raise DataError(f"{name} cannot be read: {error.strerror or error}.") from None
-    return parts
+    return fragments
 
 
 def file_names(source: PathLike | Sequence[PathLike]) -> list[str]:
-    """Expand globs. A name that exists is never a glob, whatever brackets it holds."""
     names = []
-    for given in [source] if isinstance(source, str | os.PathLike) else source:
-        name = os.path.expanduser(os.fspath(given))  # noqa: PTH111
-        if re.match(r"\w\w+://", name):
-            raise DataError(f"{name} is an address. Only local files are read.")
-        if name == "-" or Path(name).exists():
-            names.append(name)
-        elif found := sorted(glob.glob(name, recursive=True)):  # noqa: PTH207
-            names += [match for match in found if Path(match).is_file()]
-        else:
-            raise DataError(f"There is no file {name!r}.")
+    for path in [source] if isinstance(source, str | os.PathLike) else source:
+        given = os.fspath(path)
+        if re.match(r"\w\w+://", given):
+            raise DataError(f"{given} is an address. Only local files are read.")
+        if not (found := [given] if given == "-" else matching_files(given)):
+            raise DataError(f"There is no file {given!r}.")
+        names += found
     if not names:
         raise DataError("There is no file to read.")
     return names
+
+
+def matching_files(pattern: str) -> list[str]:
+    """Expand ~ and globs. A name that exists is never a glob, whatever brackets it holds."""
+    name = os.path.expanduser(pattern)  # noqa: PTH111
+    if Path(name).exists():
+        return [name]
+    return sorted(filter(os.path.isfile, glob.glob(name, recursive=True)))  # noqa: PTH207
 
 
 def _copied(pipe: BinaryIO, remove_later: Callable[[Path], object]) -> Path:
@@ -81,7 +85,9 @@ def _copied(pipe: BinaryIO, remove_later: Callable[[Path], object]) -> Path:
     return Path(copy.name)
 
 
-def _open_part(path: Path, name: str, options: ReadOptions, wanted: Collection[str]) -> Part:
+def _open_fragment(
+    path: Path, name: str, options: ReadOptions, wanted: Collection[str]
+) -> Fragment:
     with path.open("rb") as file:
         magic = file.read(5)
     if magic in (b"PAR1\x15", b"PAR1\x00"):

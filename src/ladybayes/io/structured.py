@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 
 from ladybayes.errors import DataError
-from ladybayes.io.parts import Cells, Part, Piece
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch
 from ladybayes.io.records import Block, blocks
 from ladybayes.io.text import TextFile
 
@@ -18,17 +18,17 @@ BATCH_CELLS = 1 << 20
 _CONSTANTS = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
 
 
-class ParquetFile(Part):
+class ParquetFile(Fragment):
     def __init__(self, path: Path, name: str) -> None:
         self.name, self.size, self._path = name, path.stat().st_size, path
         self.names = next(self._batches(rows=1))[0].schema.names
         while self.names and self.names[-1].startswith("__index_level_"):  # pandas' row labels
             self.names.pop()
 
-    def pieces(self) -> Iterator[Piece]:
+    def batches(self) -> Iterator[PendingBatch]:
         start = 0
         for batch, total in self._batches(_batch_rows(self.names)):
-            yield Piece(
+            yield PendingBatch(
                 partial(_chosen, batch, start, self.name), (start + len(batch)) / max(total, 1)
             )
             start += len(batch)
@@ -47,24 +47,24 @@ class ParquetFile(Part):
             raise DataError(f"{self.name} is a damaged Parquet file: {error}") from None
 
 
-class LazyTable(Part):
+class LazyTable(Fragment):
     def __init__(self, frame: pl.LazyFrame) -> None:
         self.name, self._frame = "the frame", frame
         self.names = frame.collect_schema().names()
 
-    def pieces(self) -> Iterator[Piece]:
+    def batches(self) -> Iterator[PendingBatch]:
         start = 0
         try:
             for frame in self._frame.collect_batches(chunk_size=_batch_rows(self.names)):
-                yield Piece(partial(_chosen, frame, start, self.name), 0.0)
+                yield PendingBatch(partial(_chosen, frame, start, self.name), 0.0)
                 start += len(frame)
         except pl.exceptions.PolarsError as error:
             raise DataError(f"The lazy frame cannot be computed: {error}") from error
         if not start:
-            yield Piece(partial(_chosen, self._frame.clear().collect(), 0, self.name), 1.0)
+            yield PendingBatch(partial(_chosen, self._frame.clear().collect(), 0, self.name), 1.0)
 
 
-class JsonLinesFile(Part):
+class JsonLinesFile(Fragment):
     """One object a line. An absent key is a missing cell, and a nested value is text."""
 
     def __init__(self, text: TextFile) -> None:
@@ -72,11 +72,11 @@ class JsonLinesFile(Part):
         # A key may first appear on the last line.
         self.names = list({key: None for block in self._blocks() for key in self._keys(block)})
 
-    def pieces(self) -> Iterator[Piece]:
+    def batches(self) -> Iterator[PendingBatch]:
         read = 0
         for block in self._blocks():
             read += len(block.data)
-            yield Piece(partial(self._parse, block), min(read / self.size, 1.0))
+            yield PendingBatch(partial(self._parse, block), min(read / self.size, 1.0))
 
     def _blocks(self) -> Iterator[Block]:
         with closing(self._text.chunks()) as chunks:
@@ -98,7 +98,7 @@ class JsonLinesFile(Part):
             f"Line {number:,} of {self.name} is not a JSON object. JSON Lines has one on each line."
         )
 
-    def _parse(self, block: Block, positions: Sequence[int], _: Collection[int]) -> Cells:
+    def _parse(self, block: Block, positions: Sequence[int], _: Collection[int]) -> RawBatch:
         names = [self.names[position] for position in positions]
         schema = dict.fromkeys(names, pl.String)
         try:
@@ -109,7 +109,7 @@ class JsonLinesFile(Part):
                 frame = pl.read_ndjson("\n".join(lines).encode(), schema=schema)
             except pl.exceptions.PolarsError as error:
                 raise DataError(f"{self.name} is not valid JSON Lines: {error}") from None
-        return Cells(
+        return RawBatch(
             [frame[name].rechunk().to_arrow() for name in names],
             lambda row: f"line {_lines(block)[row][0]:,} of {self.name}",
         )
@@ -130,9 +130,9 @@ def _chosen(
     name: str,
     positions: Sequence[int],
     _: Collection[int],
-) -> Cells:
+) -> RawBatch:
     if isinstance(batch, pl.DataFrame):
         columns = [batch.to_series(position).rechunk().to_arrow() for position in positions]
     else:
         columns = [batch.column(position) for position in positions]
-    return Cells(columns, lambda row: f"row {start + row + 1:,} of {name}")
+    return RawBatch(columns, lambda row: f"row {start + row + 1:,} of {name}")

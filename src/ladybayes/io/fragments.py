@@ -1,4 +1,4 @@
-"""What every format offers the reader: named columns, in pieces that are parsed independently."""
+"""What every format offers the reader: named columns, in batches that are parsed apart."""
 
 import unicodedata
 from abc import ABC, abstractmethod
@@ -15,7 +15,7 @@ WIDE = 1000
 """With more columns, a batch's are so short that threads would only queue for Python's lock."""
 
 
-class Cells(NamedTuple):
+class RawBatch(NamedTuple):
     """Some rows of a file, as they are stored in it."""
 
     columns: list[pa.Array]
@@ -23,16 +23,16 @@ class Cells(NamedTuple):
     skipped: int = 0  # rows with the wrong number of cells
 
 
-class Piece(NamedTuple):
+class PendingBatch(NamedTuple):
     """Rows that are yet to be parsed."""
 
     # Takes the positions of the columns to give, and of those among them with few distinct cells.
-    parse: Callable[[Sequence[int], Collection[int]], Cells]
-    done: float  # the share of its file that ends with this piece
+    parse: Callable[[Sequence[int], Collection[int]], RawBatch]
+    done: float  # the share of its file that ends with these rows
 
 
-class Part(ABC):
-    """One file or frame of the input."""
+class Fragment(ABC):
+    """One file or frame of the input, as in an Arrow dataset."""
 
     name: str
     names: list[str]  # of its columns; '' where the header has none
@@ -41,8 +41,8 @@ class Part(ABC):
     keeps_footer: bool = False
 
     @abstractmethod
-    def pieces(self) -> Iterator[Piece]:
-        """Go through the rows from the start. There is always at least one piece."""
+    def batches(self) -> Iterator[PendingBatch]:
+        """Go through the rows from the start. There is always at least one batch."""
 
     @cached_property
     def header(self) -> list[str]:

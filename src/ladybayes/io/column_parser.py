@@ -34,23 +34,23 @@ from ladybayes.data.strings import (
     without,
 )
 
-FEW_WORDS = 200
+FEW_CATEGORIES = 200
 
 
 @dataclass(frozen=True)
-class Reading:
+class ColumnParser:
     """A column's kind and spelling. None stands for what no cell has yet shown."""
 
     kind: Kind | None
     decimal: str | None = None
     order: DateOrder | None = None
     unit: str = ""  # such as kg, $ or %
-    answers: Mapping[str, str | None] = field(default_factory=dict)  # how yes, no... are respelt
+    truth_words: Mapping[str, str | None] = field(default_factory=dict)  # by lower case
     named_by: Kind | None = None  # a model has these categories as plain numbers, or as dates
     is_label: bool = False
     is_guess: bool = False  # later cells may still show that the kind is wrong
     is_repetitive: bool = False
-    words: frozenset[str] = frozenset()  # a few categories that are known to need no tidying
+    tidy_categories: frozenset[str] = frozenset()  # a few that are known to need no tidying
 
     def agrees_with(self, earlier: Self) -> bool:
         """Tell whether rows that were read the earlier way can stand."""
@@ -61,7 +61,7 @@ class Reading:
             and earlier.unit in ("", self.unit)
         )
 
-    def apply(self, column: pa.Array, name: str, missing: Sequence[str]) -> pa.Array:
+    def parse(self, column: pa.Array, name: str, missing: Sequence[str]) -> pa.Array:
         """Give text cells their type. A cell that does not fit raises BadCell with its row."""
         if not is_text(column):
             return _without_numbers(column, missing)
@@ -70,7 +70,8 @@ class Reading:
         if not pa.types.is_dictionary(column.type):
             return self._typed(column, name, missing)
         distinct = column.dictionary
-        if 0 < len(distinct) <= len(self.words) and self.words.issuperset(distinct.to_pylist()):
+        tidy = self.tidy_categories
+        if 0 < len(distinct) <= len(tidy) and tidy.issuperset(distinct.to_pylist()):
             return column
         try:
             values = self._typed(as_text(distinct), name, missing)
@@ -97,12 +98,12 @@ class Reading:
         elif (
             self.is_guess
             and not self.is_label
-            and rules.guess_kind(cells[-FEW_WORDS:], name) is not Kind.CATEGORY
+            and rules.guess_kind(cells[-FEW_CATEGORIES:], name) is not Kind.CATEGORY
         ):
             rules.refuse_first(matches(cells, r"\d"), cells, name, "after rows of categories.")
         if self.named_by:
             return _as_plain_names(cells, self.named_by)
-        return self._with_answers_respelt(cells) if self.answers else cells
+        return self._with_truth_words_respelled(cells) if self.truth_words else cells
 
     def _numbers(self, cells: pa.Array, name: str, missing: Sequence[str]) -> Floats:
         if missing:
@@ -119,12 +120,12 @@ class Reading:
             rules.refuse_first(matches(cells, rules.CODE), cells, name, "which is a code.")
         return numbers
 
-    def _with_answers_respelt(self, cells: pa.Array) -> pa.Array:
+    def _with_truth_words_respelled(self, cells: pa.Array) -> pa.Array:
         which = pc.index_in(
-            pc.ascii_lower(cells), value_set=arrow_strings(list(self.answers)).cast(cells.type)
+            pc.ascii_lower(cells), value_set=arrow_strings(list(self.truth_words)).cast(cells.type)
         )
-        respelt = arrow_strings(list(self.answers.values())).cast(cells.type).take(which)
-        return pc.if_else(pc.is_valid(which), respelt, cells)
+        respelled = arrow_strings(list(self.truth_words.values())).cast(cells.type).take(which)
+        return pc.if_else(pc.is_valid(which), respelled, cells)
 
 
 def _without_numbers(column: pa.Array, missing: Sequence[str]) -> pa.Array:

@@ -8,8 +8,8 @@ from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from ladybayes.errors import DataError
+from ladybayes.io.fragments import name_key, refuse_width, tidy_name
 from ladybayes.io.options import ReadOptions
-from ladybayes.io.parts import name_key, refuse_width, tidy_name
 from ladybayes.io.records import Block, Row, rows, whole_rows
 
 NO_SEPARATOR = "\x1f"  # for a file of one column, in which a comma is part of the cell
@@ -20,14 +20,14 @@ _VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*")
 _NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none")
 
 
-class Layout(NamedTuple):
+class Header(NamedTuple):
     separator: str
     names: list[str]
     first_line: int  # of the data, from 1
 
 
-def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection[str]) -> Layout:
-    """Lay out a file from its start. `wanted` holds the keys of columns that it should have."""
+def find_header(head: bytes, name: str, options: ReadOptions, wanted: Collection[str]) -> Header:
+    """Find the header in a file's start. `wanted` holds the keys of columns that it should have."""
     sample = _first_lines(head, skip=(options.header_row or 1) - 1)
     declared = re.match(rb'"?sep=([ -~\t])"?\r?\n', sample.data)
     if declared:
@@ -46,7 +46,7 @@ def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection
     refuse_width(width, name)
 
     if options.no_header:
-        return Layout(separator, [f"column_{n + 1}" for n in range(width)], table[0].line)
+        return Header(separator, [f"column_{n + 1}" for n in range(width)], table[0].line)
     matches = [_matches(row, wanted) for row in table]
     if options.header_row:
         start = 0
@@ -68,7 +68,7 @@ def find_layout(head: bytes, name: str, options: ReadOptions, wanted: Collection
         names.append("")
     elif len(names) > width and not any(names[width:]):
         del names[width:]
-    return Layout(separator, names, _line_after(header))
+    return Header(separator, names, _line_after(header))
 
 
 def _line_after(row: Row) -> int:
