@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         MultinomialNB,
     )
     from ladybayes.estimators.naive_bayes import NaiveBayes, load
-    from ladybayes.io import read_table
+    from ladybayes.io.frames import read_table
     from ladybayes.pages.explore import explore
     from ladybayes.pages.report import report
 
@@ -50,7 +50,7 @@ _HOMES = {
     "load": "estimators.naive_bayes",
     "evaluate": "analysis.evaluate",
     "query": "analysis.query",
-    "read_table": "io",
+    "read_table": "io.frames",
     "explore": "pages.explore",
     "report": "pages.report",
 }

@@ -81,7 +81,7 @@ def export(
 ) -> None:
     """Write a model as one SQL SELECT."""
     from ladybayes.export.sql import to_sql
-    from ladybayes.io import whole_file
+    from ladybayes.io.atomic import whole_file
     from ladybayes.storage.file import load
 
     select = to_sql(load(model_path), sql, table, keep=keep or ())

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -23,19 +23,6 @@ from ladybayes.model.settings import Settings
 from ladybayes.planning.assignment import assign
 
 Result = TypeVar("Result")
-
-
-class FileTable(FrameTable):
-    """A batch whose messages give the file's own line numbers."""
-
-    def __init__(
-        self, columns: Mapping[str, Any], n_rows: int, place_of: Callable[[int], str]
-    ) -> None:
-        super().__init__(tuple(columns), list(columns.values()), n_rows)
-        self._place_of = place_of
-
-    def place_of(self, row: int) -> str:
-        return self._place_of(row)
 
 
 @dataclass(frozen=True)
@@ -59,7 +46,7 @@ class LabelledFiles:
         files = cls(reader, reader.find(target), weight and reader.find(weight))
         reader.read_as_labels(files.target)
         if not files.header().names:
-            raise DataError(f"{reader.parts[0].name} has no column but the target.")
+            raise DataError(f"{reader.name} has no column but the target.")
         return files
 
     @classmethod
@@ -81,7 +68,7 @@ class LabelledFiles:
 
     def remembered_by(self, model: Model) -> Model:
         """The model, knowing how these files write its columns."""
-        spellings = self.reader.findings.to_remember(model.plan.schema)
+        spellings = self.reader.inference.to_remember(model.plan.schema)
         return replace(model, plan=replace(model.plan, spellings=spellings))
 
     def read_for(self, settings: Settings) -> None:
@@ -108,15 +95,13 @@ class LabelledFiles:
 
     def first(self) -> tuple[Table, Labels]:
         """The first batch, read by the kinds that are known so far."""
-        table, labels = self.split(self.reader.first())
-        return self.with_kinds(table), labels
+        return self.split(self.reader.first())
 
     def split(self, batch: Batch) -> tuple[Table, Labels]:
-        columns = dict(batch.columns)
-        y = columns.pop(self.target)
+        y = batch.columns[self.target]
         weights = None
         if self.weight:
-            weights = as_column(columns.pop(self.weight)).numbers(self.weight, as_dates=False)
+            weights = as_column(batch.columns[self.weight]).numbers(self.weight, as_dates=False)
         labels = as_labels(y, len(y), weights)
         classes = labels.classes
         was_text = classes.dtype.kind == "f" and self.target not in self.reader.stored_types
@@ -124,17 +109,7 @@ class LabelledFiles:
             labels = replace(labels, classes=classes.astype(np.int64))
         if self.classes is not None:
             labels = _spelled_as(self.classes, labels)
-        return FileTable(columns, len(y), batch.place_of), labels
-
-    def with_kinds(self, table: Table) -> Table:
-        """Keep as categories what the whole input showed to be so, whatever these few rows show."""
-        table.schema = {
-            name: Kind.CATEGORY
-            for name in table.names
-            if self.reader.readings[name].kind is Kind.CATEGORY
-            and table.kind(name) is not Kind.TEXT
-        }
-        return table
+        return batch.table(without=(self.target, self.weight)), labels
 
 
 def reader_for(
@@ -165,7 +140,7 @@ def score_batches(
     reader.keep_footers()  # so that the scores line up with the input's rows
 
     def run(batch: Batch) -> Result:
-        return score(batch, FileTable(batch.columns, batch.n_rows, batch.place_of))
+        return score(batch, batch.table())
 
     def start() -> Iterator[Result]:
         results = reader.map(run, progress)

@@ -60,7 +60,7 @@ def fit_files(settings: Settings, files: LabelledFiles) -> Model:
                 return fit_in_passes(settings, passes)
             table, labels = passes.whole()
         if not len(table):
-            raise DataError(f"{files.reader.parts[0].name} has no rows of data.")
+            raise DataError(f"{files.reader.name} has no rows of data.")
         refuse_continuous(labels.classes, labels.counts)
         return fit(settings, table, labels).checked()
 
@@ -99,7 +99,7 @@ class _FilePasses:
 
     def whole(self) -> tuple[Table, Labels]:
         _, tables, labels = zip(*self._read("Reading"), strict=True)
-        return self._files.with_kinds(stacked(tables)), joined_labels(labels)
+        return stacked(tables), joined_labels(labels)
 
     def sample(self, seed: int | None) -> Sample:
         sampler, first_row = Sampler(seed), 0
@@ -107,9 +107,7 @@ class _FilePasses:
             sampler.add(table, labels, first_row)
             first_row += len(table)
             self._spill.put(batch._replace(place_of=str))
-        sample = sampler.sample()
-        self._files.with_kinds(sample.table)
-        return sample
+        return sampler.sample()
 
     def tally(self, plan: Plan) -> Tallies:
         if self._spill.is_whole and self._spill.n_items:

@@ -43,7 +43,7 @@ class Dataset:
     def of(cls, table: Any, target: object, source: str = "") -> "Dataset":
         """Part the target from any frame, or from the table in a file."""
         if isinstance(table, str | os.PathLike):
-            from ladybayes.io import read_table
+            from ladybayes.io.frames import read_table
 
             table, source = read_table(table), source or Path(table).name
         whole = as_table(table)

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ladybayes.display import wording
-from ladybayes.io import whole_file
+from ladybayes.io.atomic import whole_file
 from ladybayes.plots.canvas import Size, picture
 
 # Matplotlib lays text out in a wide font, so that the reader's own is sure to fit.

@@ -22,7 +22,7 @@ from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.schema import Kind
 from ladybayes.display.wording import amounts
 from ladybayes.errors import SettingError, listing
-from ladybayes.io import whole_file
+from ladybayes.io.atomic import whole_file
 from ladybayes.plots import fonts
 from ladybayes.plots.colours import FAINT, MUTED
 

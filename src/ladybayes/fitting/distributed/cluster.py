@@ -14,7 +14,7 @@ from ladybayes.data.table import Table
 from ladybayes.errors import SettingError
 from ladybayes.fitting.driver import add_rows
 from ladybayes.fitting.streaming import summed
-from ladybayes.io.reader import Number
+from ladybayes.io.reader import BatchId
 from ladybayes.model.model import Model
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
@@ -36,12 +36,9 @@ class Share(Protocol):
 
     skipped: int
 
-    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[Number, Result]]: ...
+    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[BatchId, Result]]: ...
 
     def first(self) -> tuple[Table, Labels]: ...
-
-    def settle_kinds(self, table: Table) -> None:
-        """Give some of the rows the kinds that all of them have."""
 
 
 def updated(model: Model, cluster: "Cluster") -> Model:
@@ -65,7 +62,7 @@ class Cluster:
         lengths = dict(sorted(pair for share in counted for pair in share))
         starts = constant(dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False)))
         samplers = [delayed(_sampled)(share, starts, seed) for share in self._shares]
-        drawn = delayed(_drawn)(self._shares[0], _tree(partial(_joined, seed), samplers))
+        drawn = delayed(Sampler.sample)(_tree(partial(_joined, seed), samplers))
         sample: Sample = drawn.compute()
         return sample
 
@@ -104,11 +101,11 @@ def _on_first(share: Share, work: Callable[[Table, Labels], Result]) -> Result:
     return work(*share.first())
 
 
-def _lengths(share: Share) -> list[tuple[Number, int]]:
+def _lengths(share: Share) -> list[tuple[BatchId, int]]:
     return list(share.map(lambda table, _: len(table)))
 
 
-def _sampled(share: Share, starts: dict[Number, int], seed: int | None) -> Sampler:
+def _sampled(share: Share, starts: dict[BatchId, int], seed: int | None) -> Sampler:
     sampler = Sampler(seed)
     for number, (table, labels) in share.map(lambda *rows: rows):
         sampler.add(table, labels, starts[number])
@@ -117,12 +114,6 @@ def _sampled(share: Share, starts: dict[Number, int], seed: int | None) -> Sampl
 
 def _joined(seed: int | None, *samplers: Sampler) -> Sampler:
     return reduce(Sampler.absorb, samplers, Sampler(seed))
-
-
-def _drawn(share: Share, sampler: Sampler) -> Sample:
-    sample = sampler.sample()
-    share.settle_kinds(sample.table)
-    return sample
 
 
 def _tallied(share: Share, plan: Plan) -> tuple[Tallies | None, int]:

@@ -17,7 +17,7 @@ from ladybayes.fitting.batches import LabelledFiles
 from ladybayes.fitting.distributed.cluster import Cluster, constant, task, updated
 from ladybayes.fitting.streaming import fit_in_passes
 from ladybayes.io.options import ReadOptions
-from ladybayes.io.reader import KindsChanged, Number, tell_of_skipped_rows
+from ladybayes.io.reader import BatchId, KindsChanged, tell_of_skipped_rows
 from ladybayes.io.sources import PathLike
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
@@ -80,7 +80,7 @@ class _FileShare:
     n_shares: int
     skipped: int = 0
 
-    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[Number, Result]]:
+    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[BatchId, Result]]:
         files = _own_copy(self.files)
         share = self.number, self.n_shares
         yield from files.map(lambda batch, *rows: (batch.number, work(*rows)), share=share)
@@ -88,9 +88,6 @@ class _FileShare:
 
     def first(self) -> tuple[Table, Labels]:
         return _own_copy(self.files).first()
-
-    def settle_kinds(self, table: Table) -> None:
-        self.files.with_kinds(table)
 
 
 # Tasks. Each works on its own copy of the reader, since Dask may run it again.
@@ -114,5 +111,5 @@ def _read_for(files: LabelledFiles, settings: Settings) -> LabelledFiles:
 
 def _surveyed(files: LabelledFiles, column: str) -> LabelledFiles:
     files = _own_copy(files)
-    files.reader.survey(column)
+    files.reader.scan_column(column)
     return files

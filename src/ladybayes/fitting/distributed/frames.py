@@ -14,7 +14,7 @@ from ladybayes.data.table import Table, column_called
 from ladybayes.errors import DataError
 from ladybayes.fitting.distributed.cluster import Cluster, constant, updated
 from ladybayes.fitting.streaming import fit_in_passes
-from ladybayes.io.reader import Number
+from ladybayes.io.reader import BatchId
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.threads import limited_to
@@ -52,7 +52,7 @@ class _FrameShare:
     weights: Any
     skipped: int = 0
 
-    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[Number, Result]]:
+    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[BatchId, Result]]:
         with limited_to(1):
             result = work(*self.first())
         yield (self.number, 0), result
@@ -62,9 +62,6 @@ class _FrameShare:
         y, weights = (self.X[v] if isinstance(v, str) else v for v in (self.y, self.weights))
         table = as_table(self.X.drop(columns=named) if named else self.X)
         return table, as_labels(y, len(table), weights)
-
-    def settle_kinds(self, table: Table) -> None:
-        """A frame's columns have types of their own."""
 
 
 def _frame_shares(X: Any, y: Any, weights: Any) -> list[Any]:
