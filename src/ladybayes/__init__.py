@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ladybayes.pages.explore import explore
     from ladybayes.pages.report import report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BernoulliNB",
     "CategoricalNB",

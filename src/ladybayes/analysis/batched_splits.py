@@ -18,6 +18,7 @@ from ladybayes.families.curves import CurveFamily
 from ladybayes.model.model import Model
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.tallies import Tallies
+from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.priors import class_priors, log_of
 from ladybayes.scoring.softmax import normalise
 
@@ -30,7 +31,9 @@ def how_many_abreast(model: Model, table: Table) -> int:
     by_column = all(isinstance(part.family, CurveFamily) for part in plan.parts)
     if plan.rows_seen is not None or not by_column or not plan.parts:
         return 0
-    at_once = _CELLS_ABREAST // (len(table) * len(plan.schema) * (1 + len(model.classes) // 4))
+    at_once = _CELLS_ABREAST // (
+        len(table) * len(plan.inputs.schema) * (1 + len(model.classes) // 4)
+    )
     return at_once if at_once >= 4 else 0
 
 
@@ -51,7 +54,9 @@ def score_abreast(
     tallies = Tallies.of(plan, MatrixTable(None, training.T), labels)
     wide = Model(replace(model.settings, priors=None), plan, tallies)
     testing = MatrixTable(None, cells.take(tests, axis=1).reshape(len(training), -1).T)
-    scores = wide.scorer.contributions(testing).reshape(len(columns), n_splits, n_classes, -1)
+    scores = wide.scoring.scorer.contributions(testing).reshape(
+        len(columns), n_splits, n_classes, -1
+    )
 
     one_hot = labels.row_weights[:, None] * (labels.codes[:, None] == np.arange(n_classes))
     counts = np.einsum("sr,rc->sc", trains, one_hot)
@@ -66,9 +71,9 @@ def score_abreast(
 
 def _widened(plan: Plan, copies: int) -> Plan:
     """The plan for a table in which each column is repeated so many times."""
-    names = default_names(copies * len(plan.schema))
+    names = default_names(copies * len(plan.inputs.schema))
     parts, start = [], 0
     for part in plan.parts:
         own = names[start : (start := start + copies * len(part.columns))]
         parts.append(Part(part.family, own, tuple(part.term_weights.repeat(copies).tolist())))
-    return Plan(names, False, dict.fromkeys(names, Kind.NUMBER), tuple(parts))
+    return Plan(Inputs(names, False, dict.fromkeys(names, Kind.NUMBER)), tuple(parts))

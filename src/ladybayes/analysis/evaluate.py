@@ -1,22 +1,20 @@
 """How well a model does on rows that it has not seen."""
 
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from ladybayes.analysis.batched_splits import how_many_abreast, score_abreast
-from ladybayes.analysis.display import Displayed
+from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.analysis.metrics import Spread, Trial, score
 from ladybayes.analysis.splits import Split, Splitting
 from ladybayes.analysis.thresholds import cheapest_threshold
-from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.arrays import Floats, Integers
 from ladybayes.data.labels import Labels, labelled, refuse_continuous
-from ladybayes.data.names import class_name
 from ladybayes.data.table import Table
 from ladybayes.errors import DataError, SettingError
 from ladybayes.fitting.driver import fit
@@ -28,61 +26,6 @@ from ladybayes.threads import limited_to
 
 _CELLS_SCORED_TOGETHER = 1 << 20
 _THRESHOLD_FOLDS = 5
-_SCORES = ("accuracy", "error_rate", "log_loss", "brier", "auc", "baseline", "abstained", "cost")
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation(Displayed):
-    """Scores over splits, each with a `mean`, a `std` and its `values`.
-
-    Where the model abstains, the scores of predictions are over the rows that it answered.
-    """
-
-    splitting: Splitting
-    classes: Array
-    accuracy: Spread
-    error_rate: Spread
-    log_loss: Spread  # in nats
-    brier: Spread
-    auc: Spread  # with more than two classes, the mean of each against the rest
-    baseline: Spread  # the accuracy of always guessing the training rows' commonest class
-    abstained: Spread
-    precision: dict[Any, Spread] = field(repr=False)
-    recall: dict[Any, Spread] = field(repr=False)
-    confusion: Floats = field(repr=False)  # [true, predicted], summed over the splits
-    unlabelled: int = field(repr=False)
-    held_out: Trial = field(repr=False)  # the first split's test rows; with folds, every row once
-    model: Model = field(repr=False)  # of the first split
-    table: Table = field(repr=False)
-    cost: Spread | None = None  # for each row, if there are costs
-    threshold: float | None = None  # if one was to be picked
-
-    def mistakes(self) -> Integers:
-        """The places in `held_out` of the wrong predictions, the most confident first."""
-        trial = self.held_out
-        wrong = np.flatnonzero((trial.predicted != trial.truth) & (trial.predicted >= 0))
-        return wrong[np.argsort(trial.probabilities[wrong, trial.truth[wrong]], kind="stable")]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The scores as plain values, ready for JSON. An undefined score is None."""
-
-        def plain(spread: Spread) -> dict[str, float | None]:
-            figures = {"mean": spread.mean, "std": spread.std}
-            return {name: None if math.isnan(x) else x for name, x in figures.items()}
-
-        names = [class_name(label) for label in self.classes]
-        scores = {name: getattr(self, name) for name in _SCORES}
-        return {
-            **{name: plain(spread) for name, spread in scores.items() if spread is not None},
-            "precision": dict(zip(names, map(plain, self.precision.values()), strict=True)),
-            "recall": dict(zip(names, map(plain, self.recall.values()), strict=True)),
-            "classes": names,
-            "confusion": self.confusion.tolist(),
-            "splits": len(self.splitting),
-            "rows": len(self.table) - self.unlabelled,
-            "unlabelled": self.unlabelled,
-            **({} if self.threshold is None else {"threshold": self.threshold}),
-        }
 
 
 def evaluate(
@@ -153,8 +96,8 @@ class _Run:
     ) -> None:
         self.settings, self.table, self.labels = settings, table, labels
         self.splitting, self.picks = splitting, picks
-        self.decision = Decision.of(
-            replace(settings, threshold=0.5) if picks else settings, labels.classes
+        self.decision = (replace(settings, threshold=0.5) if picks else settings).decision(
+            labels.classes
         )
 
     def evaluation(self) -> Evaluation:
@@ -212,8 +155,8 @@ class _Run:
 
     def _trial(self, train: Integers, test: Integers, decision: Decision) -> tuple[Model, Trial]:
         model = fit(self.settings, self.table[train], self.labels[train])
-        probabilities = model.probabilities(self.table[test])
-        return model, self._judged(test, probabilities, model.tallies.counts, decision)
+        probabilities = model.scoring.probabilities(self.table[test])
+        return model, self._judged(test, probabilities, model.class_counts, decision)
 
     def _judged(
         self, test: Integers, probabilities: Floats, class_counts: Floats, decision: Decision

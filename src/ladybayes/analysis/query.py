@@ -3,18 +3,16 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
 
-from ladybayes.analysis.display import Displayed
-from ladybayes.analysis.importance import evidence_at
+from ladybayes.analysis.answer import Answer, Figure
 from ladybayes.arrays import Floats
 from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, as_labels, refuse_continuous
-from ladybayes.data.names import category_name, class_name
+from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import FrameTable, Table, column_called
 from ladybayes.errors import DataError, SettingError, listing
@@ -22,54 +20,12 @@ from ladybayes.families import family_named
 from ladybayes.families.base import pooled_where_empty
 from ladybayes.families.curves import CurveFamily
 from ladybayes.fitting.driver import fit
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.scoring.axes import MISSING, Levels
-from ladybayes.scoring.terms import Curve
-
-Figure = Fraction | float
-"""Exact, unless a density is part of it."""
-
-
-@dataclass(frozen=True)
-class Answer(Displayed):
-    """A prediction and its working. The dicts are by class."""
-
-    prediction: Any
-    probabilities: dict[Any, Figure]
-    target: str = field(repr=False)
-    given: dict[str, str] = field(repr=False)
-    priors: dict[Any, Fraction] = field(repr=False)
-    conditionals: dict[str, dict[Any, Figure]] = field(
-        repr=False
-    )  # by column; a float is a density
-    products: dict[Any, Figure] = field(repr=False)
-    evidence: Figure = field(repr=False)
-    counted: bool = field(repr=False)  # whether the evidence is the share of rows that match
-    matches: dict[Any, int] = field(repr=False)  # rows with all the given values
-    rows: dict[Any, int] = field(repr=False)
-    positive: Any = field(repr=False)
-    threshold: float | None = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The answer as plain values, ready for JSON. The working's fractions are text."""
-
-        def named(by_class: Mapping[Any, Any], write: Any = _exactly) -> dict[str, Any]:
-            return {class_name(label): write(figure) for label, figure in by_class.items()}
-
-        is_plain = isinstance(self.prediction, str | int | float)
-        return {
-            "prediction": self.prediction if is_plain else class_name(self.prediction),
-            "probabilities": named(self.probabilities, float),
-            "exact_probabilities": named(self.probabilities),
-            "priors": named(self.priors),
-            "conditionals": {name: named(each) for name, each in self.conditionals.items()},
-            "products": named(self.products),
-            "evidence": _exactly(self.evidence),
-            "matches": named(self.matches, int),
-            "positive": class_name(self.positive),
-            "threshold": self.threshold,
-        }
+from ladybayes.scoring.forms import Curve, Lookup
+from ladybayes.scoring.scorer import evidence_at
 
 
 def query(
@@ -139,8 +95,11 @@ def _work_out(
 ) -> Answer:
     rows = [int(count) for count in labels.counts]
     priors = [Fraction(count, sum(rows)) for count in rows]
-    terms = {term.name: term for term in model.weighted_terms()}
-    conditionals = {name: _conditionals(terms[name], question) for name in question.names}
+    terms = {term.name: term for term in model.terms}
+    alphas = {part.columns[0]: getattr(part.family, "alpha", 0) for part in model.plan.parts}
+    conditionals = {
+        name: _conditionals(terms[name], alphas.get(name, 0), question) for name in question.names
+    }
     products: list[Figure] = [
         math.prod(each) for each in zip(priors, *conditionals.values(), strict=True)
     ]
@@ -158,11 +117,11 @@ def _work_out(
                 "can be divided by it. The summed evidence, which is the default, needs no match."
             )
         evidence = Fraction(sum(matches), sum(rows))
-    probabilities: list[Figure] = model.probabilities(question)[0].tolist()
+    probabilities: list[Figure] = model.scoring.probabilities(question)[0].tolist()
     if isinstance(evidence, Fraction) and evidence:
         probabilities = [product / evidence for product in products]
 
-    classes, decision = model.classes.tolist(), model.decision
+    classes, decision = model.classes.tolist(), model.scoring.decision
 
     def by_class(figures: Any) -> dict[Any, Any]:
         return dict(zip(classes, figures, strict=True))
@@ -184,9 +143,9 @@ def _work_out(
     )
 
 
-def _conditionals(weighted: WeightedTerm, question: Table) -> list[Figure]:
-    name, term, family = weighted.name, weighted.term, weighted.family
-    if isinstance(term, Curve) and isinstance(family, CurveFamily):
+def _conditionals(weighted: DescribedTerm, smoothing: float, question: Table) -> list[Figure]:
+    name, term = weighted.name, weighted.form
+    if isinstance(term, Curve):
         value = np.full(1, np.nan)
         with suppress(DataError):
             value = question.floats(name)
@@ -195,15 +154,19 @@ def _conditionals(weighted: WeightedTerm, question: Table) -> list[Figure]:
             raise DataError(f"Column {name!r} takes {wanted}, not {question.texts(name)[0]!r}.")
         if not term.coefficients.any():
             raise DataError(f"Column {name!r} never varies, so it has no density.")
-        densities: Floats = np.exp(evidence_at(term, value)[0] + family.log_density_offset(value))
+        densities: Floats = np.exp(evidence_at(term, value)[0] + term.log_base_measure(value))
         return list(densities.tolist())
-    tally, cell = weighted.tallies[0], question.texts(name)[0]
-    levels: Levels = tally.axes[0]
+    assert (
+        isinstance(term, Lookup)
+        and isinstance(term.axes[0], Levels)
+        and weighted.counts is not None
+    )
+    levels, cell = term.axes[0], question.texts(name)[0]
     if category_name(cell) not in levels.names:
         known = listing(levels.names, 30) or "no values"
         raise DataError(f"Column {name!r} never holds {cell!r}. It has {known}.")
-    counts = pooled_where_empty(tally.counts[:MISSING])
-    alpha = Fraction(str(vars(family)["alpha"]))
+    counts = pooled_where_empty(weighted.counts[:MISSING])
+    alpha = Fraction(str(smoothing))
     pairs = zip(counts[levels.cell_of(cell)], counts.sum(axis=0), strict=True)
     return [(int(count) + alpha) / (int(total) + alpha * len(counts)) for count, total in pairs]
 
@@ -217,7 +180,3 @@ def _matches(question: Table, table: Table, labels: Labels) -> list[int]:
             matching &= table.floats(name) == question.floats(name)[0]
     counts: list[int] = np.bincount(labels.codes[matching], minlength=len(labels.classes)).tolist()
     return counts
-
-
-def _exactly(figure: Figure) -> str | float:
-    return str(figure) if isinstance(figure, Fraction) else figure

@@ -16,7 +16,7 @@ from ladybayes.io.frames import as_series
 from ladybayes.io.reader import Batch
 from ladybayes.model.model import Model
 from ladybayes.scoring.axes import UNSEEN, Levels
-from ladybayes.scoring.terms import Curve, Lookup
+from ladybayes.scoring.forms import Curve, Lookup
 from ladybayes.threads import spans
 
 _MOST_CELLS = 1 << 22  # of scores at a time
@@ -32,7 +32,7 @@ class ScoredColumns:
     """The kept columns, then prediction, p_<class> for each class, and reason_<rank>."""
 
     def __init__(self, model: Model, kept: Sequence[str] = (), n_reasons: int = 0) -> None:
-        n_reasons = min(n_reasons, len(model.scorer.names))
+        n_reasons = min(n_reasons, model.scoring.scorer.n_terms)
         self._model, self._n_reasons = model, n_reasons
         self._names = [
             *kept,
@@ -45,7 +45,9 @@ class ScoredColumns:
         are_whole = model.classes.dtype.kind == "i"
         labels = model.classes.tolist() if are_whole else model.class_names
         self._labels = pl.Series([*labels, None])  # an abstention is -1
-        self._cells_a_row = len(model.classes) * (len(model.scorer.names) + 1 if n_reasons else 1)
+        self._cells_a_row = len(model.classes) * (
+            model.scoring.scorer.n_terms + 1 if n_reasons else 1
+        )
 
     def of(self, batch: Batch, table: Table) -> Scored:
         table = self._model.read(table)
@@ -58,10 +60,10 @@ class ScoredColumns:
         )
 
     def _frame(self, table: Table, kept: list[pl.Series]) -> pl.DataFrame:
-        probabilities = self._model.probabilities(table)
+        probabilities = self._model.scoring.probabilities(table)
         columns = [
             *kept,
-            self._labels.gather(self._model.decision.choose(probabilities)),
+            self._labels.gather(self._model.scoring.decision.choose(probabilities)),
             *(pl.Series(values=np.ascontiguousarray(column)) for column in probabilities.T),
             *(pl.Series(values=texts, dtype=pl.String) for texts in self._reasons(table)),
         ]
@@ -80,7 +82,7 @@ class ScoredColumns:
         for name, kind in table.schema.items():
             if kind is Kind.NUMBER:
                 counts[name] = int(np.isinf(table.numbers(name)).sum())
-        for term in self._model.terms:
+        for term in self._model.term_set.forms:
             if isinstance(term, Curve):
                 for name in term.columns:
                     values = table.numbers(name)

@@ -4,17 +4,22 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ladybayes.analysis.importance import importance
 from ladybayes.arrays import Floats
-from ladybayes.families import IGNORE
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.display.findings import in_words
+from ladybayes.display.sheet import Sheet
+from ladybayes.display.wording import rows_text
+from ladybayes.i18n import _
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.scoring.axes import MISSING, Bins
-from ladybayes.scoring.terms import Dot, Lookup
+from ladybayes.scoring.forms import Dot, Lookup
+from ladybayes.scoring.terms import COLUMN, INTERACTION
 
 if TYPE_CHECKING:
     import polars as pl
 
 _MOST_LISTED = 1000  # a larger group of columns is one row of the summary
+_MOST_CLASSES, _MOST_CELLS = 30, 12
 
 
 class Treatment(NamedTuple):
@@ -27,46 +32,54 @@ class Treatment(NamedTuple):
 
 
 def treatments(model: Model) -> list[Treatment]:
-    """A row for each column, in the table's order, and then for each pair."""
-    plan = model.plan
+    """A row for each column, in the table's order, and then for each other term."""
+    schema = model.inputs.schema
 
-    def notes(name: str, *others: str) -> str:
-        return "; ".join([*others, *plan.notes.get(name, ())])
+    def notes(column: str) -> list[str]:
+        return [*map(in_words, model.notes.findings.get(column, ()))]
 
-    rows: dict[str, Treatment] = {}
-    for term in model.weighted_terms():
-        columns = term.term.columns
-        facts = term.family.name, term.weight, importance(model, term)
-        if isinstance(term.term, Dot) and len(columns) > _MOST_LISTED:
-            name = f"{columns[0]} … {columns[-1]}"
-            rows[name] = Treatment(name, "number", *facts, f"{len(columns):,} columns as one term")
-        elif isinstance(term.term, Dot) and len(columns) > 1:
-            shared = f"one of {len(columns)} columns that make one term"
-            rows |= {
-                c: Treatment(c, str(plan.schema[c]), *facts, notes(c, shared)) for c in columns
-            }
-        elif len(columns) > 1:
-            rows[term.name] = Treatment(term.name, "pair", *facts, notes(term.name))
+    by_column = {
+        name: Treatment(name, str(kind), "ignore", 0.0, 0.0, "; ".join(notes(name)))
+        for name, kind in model.notes.ignored.items()
+    }
+    others = []
+    for term in model.terms:
+        columns, facts = term.columns, (term.family, term.weight, term.importance)
+        idle = model.notes.learned_weights and not term.weight and not term.importance
+        weight_notes = [_("weight 0: it adds nothing to the other columns")] * idle
+        if isinstance(term.form, Dot) and len(columns) > _MOST_LISTED:
+            note = _("{n:,} columns as one term", n=len(columns))
+            others.append(Treatment(f"{columns[0]} … {columns[-1]}", "number", *facts, note))
+        elif term.id.role == COLUMN or isinstance(term.form, Dot):
+            shared = _("one of {n} columns that make one term", n=len(columns))
+            for name in columns:
+                said = [shared] * (len(columns) > 1) + notes(name) + weight_notes
+                by_column[name] = Treatment(name, str(schema[name]), *facts, "; ".join(said))
         else:
-            (name,) = columns
-            rows[name] = Treatment(name, str(plan.schema[name]), *facts, notes(name))
-    for name, kind in plan.ignored.items():
-        rows.setdefault(name, Treatment(name, str(kind), IGNORE, 0.0, 0.0, notes(name)))
-    return [rows.pop(name) for name in plan.names if name in rows] + list(rows.values())
+            kind, note = _other_term(term)
+            others.append(Treatment(term.name, kind, *facts, "; ".join([note, *weight_notes])))
+    return [by_column[name] for name in model.inputs.names if name in by_column] + others
 
 
-def parameters_of(
-    weighted: WeightedTerm, model: Model, most: int | None = None
-) -> dict[str, Floats]:
+def _other_term(term: DescribedTerm) -> tuple[str, str]:
+    """The kind and the note of a term that is no column's own."""
+    if term.id.role != INTERACTION:
+        return "date", _("a part of the date that comes round again")
+    if len(term.columns) == 2:
+        return "pair", _("what the two columns say together, beyond what each says alone")
+    return "interaction", _("what these columns say together, beyond what the other terms say")
+
+
+def parameters_of(term: DescribedTerm, most: int | None = None) -> dict[str, Floats]:
     """A family's own parameters or, if it has none, the rows in its `most` largest cells."""
-    own = weighted.family.parameters(weighted.tallies, model.tallies.counts)
-    if own:
-        return {name: values[0] for name, values in own.items()}
-    tally = weighted.tallies[0]
-    if isinstance(weighted.term, Dot):
-        names, counts = [f"total of {name}" for name in tally.features], tally.totals
-    elif isinstance(weighted.term, Lookup) and len(tally.axes) == 1:
-        axis, counts = tally.axes[0], tally.counts[:MISSING]
+    form, counts = term.form, term.counts
+    if term.parameters or counts is None:
+        return dict(term.parameters)
+    if isinstance(form, Dot):
+        features = form.columns if form.vocabulary is None else form.vocabulary
+        names = [f"total of {name}" for name in features]
+    elif isinstance(form, Lookup) and len(form.axes) == 1:
+        axis, counts = form.axes[0], counts[:MISSING]
         if isinstance(axis, Bins):
             names = [*(f"rows up to {edge:.7g}" for edge in axis.edges), "rows above"]
         else:
@@ -81,3 +94,49 @@ def summarise(model: Model) -> "pl.DataFrame":
     import polars as pl
 
     return pl.DataFrame(treatments(model), schema=Treatment._fields, orient="row")
+
+
+def model_sheet(model: Model, verbose: bool = False) -> Sheet:
+    counts, rows = model.class_counts, treatments(model)
+    sheet = Sheet().say(f"Naive Bayes, from {counts.sum():,.0f} rows in {len(counts):,} classes.")
+    if not counts.any():
+        return sheet
+    if model.training.unlabelled:
+        sheet.say(f"Rows left out for having no label: {model.training.unlabelled:,}.")
+    classes = zip(model.class_names, counts, model.scoring.priors, strict=True)
+    sheet.table(["class", "rows", "prior"], [(c, rows_text(n), f"{p:.4f}") for c, n, p in classes])
+    sheet.table(
+        ["column", "kind", "family", "weight", "importance", "notes"],
+        [(*row[:3], f"{row.weight:.2f}", f"{row.importance:.1%}", row.notes) for row in rows],
+    )
+    sheet.say("Importance is how far a column alone moves the probabilities, on average.")
+    _say_decision(sheet, model)
+    if verbose:
+        list_parameters(sheet, model)
+    return sheet
+
+
+def _say_decision(sheet: Sheet, model: Model) -> None:
+    decision, names = model.scoring.decision, model.class_names
+    if decision.threshold is not None:
+        sheet.say(
+            f"It predicts {names[decision.positive]} from a probability of {decision.threshold:g}."
+        )
+    elif decision.costs is not None:
+        sheet.say("It predicts the class with the least expected cost.")
+        rows = [
+            (name, *map("{:g}".format, row))
+            for name, row in zip(names, decision.costs, strict=True)
+        ]
+        sheet.table(["true \\ predicted", *names], rows)
+    if decision.min_confidence is not None:
+        sheet.say(f"It abstains under a probability of {decision.min_confidence:g}.")
+
+
+def list_parameters(sheet: Sheet, model: Model) -> None:
+    rows = [
+        (term.name, term.family, name, *(f"{value:.7g}" for value in values[:_MOST_CLASSES]))
+        for term in model.terms
+        for name, values in parameters_of(term, _MOST_CELLS).items()
+    ]
+    sheet.table(["column", "family", "parameter", *model.class_names[:_MOST_CLASSES]], rows)

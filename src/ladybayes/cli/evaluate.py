@@ -36,7 +36,6 @@ def evaluate(
 ) -> None:
     """Measure a model on rows that it has not seen."""
     from ladybayes.analysis import evaluate as analysis
-    from ladybayes.analysis.sheets import evaluation_sheet
 
     if plot is not None:
         from ladybayes import plots
@@ -61,4 +60,4 @@ def evaluate(
     if as_json:
         print(json.dumps(result.to_dict(), ensure_ascii=False, indent=2))
     else:
-        print(evaluation_sheet(result, verbose).text())
+        print(result.sheet(verbose).text())

@@ -88,13 +88,13 @@ def _fit_here(
 def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
     from ladybayes.display.wording import counted
 
-    rows = round(new.tallies.counts.sum())
-    added = f" ({rows - round(old.tallies.counts.sum()):,} new)" if old else ""
-    if unlabelled := new.tallies.unlabelled - (old.tallies.unlabelled if old else 0):
+    rows = round(new.class_counts.sum())
+    added = f" ({rows - round(old.class_counts.sum()):,} new)" if old else ""
+    if unlabelled := new.training.unlabelled - (old.training.unlabelled if old else 0):
         print(f"Left out {counted(unlabelled, 'row')} with no label.", file=sys.stderr)
     print(
         f"Saved {destination}: {counted(rows, 'row')}{added}, "
         f"{counted(len(new.classes), 'class', 'classes')}, "
-        f"{len(new.plan.schema):,} of {counted(len(new.plan.names), 'column')} in use.",
+        f"{len(new.inputs.schema):,} of {counted(len(new.inputs.names), 'column')} in use.",
         file=sys.stderr,
     )

@@ -18,7 +18,7 @@ def show(
     ] = None,
 ) -> None:
     """Say how a model treats each column, and why."""
-    from ladybayes.analysis.sheets import model_sheet
+    from ladybayes.analysis.summary import model_sheet
     from ladybayes.storage.file import load
 
     model = load(model_path)
@@ -43,7 +43,6 @@ def explain(
 ) -> None:
     """Show the evidence behind one row's prediction."""
     from ladybayes.analysis import explain as analysis
-    from ladybayes.analysis.sheets import explanation_sheet
     from ladybayes.fitting.batches import reader_for
     from ladybayes.io.frames import whole_table
     from ladybayes.storage.file import load
@@ -59,7 +58,7 @@ def explain(
         from ladybayes import plots
 
         plots.save(plots.waterfall(why, label=label), output)
-    print(explanation_sheet(why, label).text())
+    print(why.sheet(label).text())
 
 
 def export(
@@ -84,7 +83,7 @@ def export(
     from ladybayes.io.atomic import whole_file
     from ladybayes.storage.file import load
 
-    select = to_sql(load(model_path), sql, table, keep=keep or ())
+    select = to_sql(load(model_path).scoring, sql, table, keep=keep or ())
     if output is None:
         print(select)
         return

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from ladybayes.cli.options import assignments, number
 from ladybayes.errors import SettingError
 from ladybayes.model.settings import Settings
+
+if TYPE_CHECKING:
+    from ladybayes.model.model import Model
 
 FindColumn = Callable[[str], str]
 """Gives a column's name as the input spells it."""
@@ -43,6 +46,12 @@ class DecisionOptions:
         float | None, Option(metavar="P", help="Abstain where the prediction is less likely.")
     ] = None
 
+    def applied_to_model(self, model: "Model") -> "Model":
+        """The model, deciding by those of these options that were given."""
+        if self != DecisionOptions():
+            model = model.deciding_by(self.applied_to(model.settings))
+        return model.checked()
+
     def applied_to(self, settings: Settings) -> Settings:
         """The settings, with those of these options that were given."""
         costs = assignments("--cost", self.cost, "TRUE:PREDICTED=COST")
@@ -71,6 +80,17 @@ class ModelOptions(DecisionOptions):
         list[str] | None,
         Option(metavar="auto|N|COL,COL", help="Add terms for columns that interact. Repeatable."),
     ] = None
+    interactions: Annotated[
+        Literal["auto"] | None,
+        Option(
+            case_sensitive=False,
+            help="Add every sort of interaction that helps: the most accurate model.",
+        ),
+    ] = None
+    monotone: Annotated[
+        list[str] | None,
+        Option(metavar="COL=up|down", help="Hold a column's effect rising or falling. Repeatable."),
+    ] = None
     alpha: Annotated[float | None, Option(metavar="A", help="Additive smoothing.")] = None
     moment_bins: Annotated[
         int | None,
@@ -90,6 +110,8 @@ class ModelOptions(DecisionOptions):
             self.alpha,
             self._priors(),
             random_state=self.seed,
+            interactions=self.interactions,
+            monotone=self._monotone(find),
         )
         return self.applied_to(settings)
 
@@ -120,6 +142,15 @@ class ModelOptions(DecisionOptions):
                 return int(count)
             case pairs:
                 return [tuple(map(find, _two("--pairs", pair, ","))) for pair in pairs]
+
+    def _monotone(self, find: FindColumn) -> dict[str, int] | None:
+        given, signs = (
+            assignments("--monotone", self.monotone, "COL=up|down"),
+            {"up": 1, "down": -1},
+        )
+        if wrong := [word for word in given.values() if word.lower() not in signs]:
+            raise SettingError(f"--monotone takes COL=up or COL=down, not {wrong[0]!r}.")
+        return {find(name): signs[word.lower()] for name, word in given.items()} or None
 
     def _priors(self) -> Any:
         if self.prior == ["uniform"]:

@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,7 +43,7 @@ def predict(
     from ladybayes.storage.file import load
 
     model = load(model_path)
-    model = replace(model, settings=decision.applied_to(model.settings)).checked()
+    model = decision.applied_to_model(model)
     reader = reader_for(model, data, reading.options())
     reader.keep(list(dict.fromkeys(map(reader.find, keep or ()))))
     columns = ScoredColumns(model, reader.kept, reasons)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -75,3 +76,16 @@ class Sheet:
 
 def _printable(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+class Displayed(ABC):
+    """A result that shows itself, in a terminal and in a notebook."""
+
+    @abstractmethod
+    def sheet(self) -> Sheet: ...
+
+    def __str__(self) -> str:
+        return self.sheet().text()
+
+    def _repr_html_(self) -> str:
+        return self.sheet().html()

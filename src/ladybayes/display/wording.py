@@ -78,3 +78,7 @@ def in_words(names: list[str]) -> str:
 
 def quoted(name: object) -> str:
     return f"“{short(name)}”"
+
+
+def rows_text(rows: float) -> str:
+    return f"{rows:,.0f}" if rows % 1 == 0 else f"{rows:,.1f}"

@@ -13,6 +13,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 from ladybayes.arrays import Array, Floats
 from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, all_classes, as_labels, labelled
+from ladybayes.data.records import are_records
 from ladybayes.data.schema import Schema
 from ladybayes.data.table import Table
 from ladybayes.errors import DataError
@@ -20,6 +21,7 @@ from ladybayes.fitting.driver import Learner
 from ladybayes.fitting.large import add_large, fit_large, is_large, score_large
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
+from ladybayes.scoring.model import ScoringModel
 from ladybayes.scoring.priors import require_enough_priors
 from ladybayes.threads import limited_to
 
@@ -69,29 +71,28 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """Each row's class."""
-        model = self.model_
-        if (row := model.probabilities_of_row(X)) is not None:
-            return model.decision.labels(model.decision.choose(row), model.classes)
-        return self._scored(Model.predictions, X)
+        scoring = self.model_.scoring
+        if (row := scoring.one_row.of_array(X)) is not None:
+            return scoring.decision.labels(scoring.decision.choose(row), scoring.classes)
+        return self._scored(ScoringModel.predictions, X)
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probabilities, in the order of `classes_`."""
-        model = self.model_
-        if (row := model.probabilities_of_row(X)) is not None:
+        if (row := self.model_.scoring.one_row.of_array(X)) is not None:
             return row
-        return self._scored(Model.probabilities, X)
+        return self._scored(ScoringModel.probabilities, X)
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithms of `predict_proba`, exact also where it rounds to 0."""
-        return self._scored(partial(Model.probabilities, log=True), X)
+        return self._scored(partial(ScoringModel.probabilities, log=True), X)
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         """Each class's score before the scores are normalised."""
-        return self._scored(Model.joint_log_likelihoods, X)
+        return self._scored(ScoringModel.joint_log_likelihoods, X)
 
     def predict_proba_one(self, row: Mapping[Any, Any]) -> dict[Any, float]:
-        """One row's probabilities by class. A column that is not given is a missing cell."""
-        return self.model_.probabilities_of_record(row)
+        """One row's probabilities by class. An absent key is unknown, and says nothing."""
+        return self.model_.scoring.probabilities_by_class(row)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of labelled rows that are predicted right. An abstention is not right."""
@@ -120,27 +121,27 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     @property
     def class_count_(self) -> Floats:
-        return self.model_.tallies.counts.copy()
+        return self.model_.class_counts.copy()
 
     @property
     def n_unlabelled_(self) -> int:
         """How many rows were left out for having no label."""
-        return self.model_.tallies.unlabelled
+        return self.model_.training.unlabelled
 
     @property
     def n_features_in_(self) -> int:
-        return len(self.model_.plan.names)
+        return len(self.model_.inputs.names)
 
     @property
     def feature_names_in_(self) -> Array:
-        if not self.model_.plan.named:
+        if not self.model_.inputs.named:
             raise AttributeError("The model was fitted on columns without names.")
-        return np.array(self.model_.plan.names, object)
+        return np.array(self.model_.inputs.names, object)
 
     @property
     def schema_(self) -> Schema:
         """The columns that the model uses, and their kinds."""
-        return self.model_.plan.schema
+        return self.model_.inputs.schema
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_learner")
@@ -163,11 +164,14 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             warnings.warn(message, DataConversionWarning, stacklevel=3)
         return labelled(X, y, sample_weight)
 
-    def _scored(self, score: Callable[[Model, Any], Array], X: Any) -> Array:
+    def _scored(self, score: Callable[[ScoringModel, Any], Array], X: Any) -> Array:
         with limited_to(self.n_jobs):
             if is_large(X):
                 return score_large(self.model_, score, X)
-            return score(self.model_, self._matched(as_table(X)))
+            return score(self.model_.scoring, self._to_score(X))
+
+    def _to_score(self, X: Any) -> Any:
+        return X if self.model_.inputs.named and are_records(X) else self._matched(as_table(X))
 
     def _matched(self, table: Table) -> Table:
         expected = self.n_features_in_

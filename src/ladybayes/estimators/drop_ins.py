@@ -20,8 +20,8 @@ from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.planning.assignment import assign
 from ladybayes.scoring.axes import MISSING
+from ladybayes.scoring.forms import LOG_ZERO
 from ladybayes.scoring.priors import UNIFORM
-from ladybayes.scoring.terms import LOG_ZERO
 
 _LEAST_UNFORCED_ALPHA = 1e-10
 
@@ -30,7 +30,7 @@ class _DropIn(Estimator):
     def _resumed(self) -> Learner:
         """As in scikit-learn, each batch takes the parameters as they now stand."""
         model = self.model_
-        blank = MatrixTable(model.plan.names, np.empty((0, len(model.plan.names))))
+        blank = MatrixTable(model.inputs.names, np.empty((0, len(model.inputs.names))))
         settings = self.settings_for(blank)
         if settings.families == model.settings.families:
             return Learner(Model(settings, model.plan, model.tallies))
@@ -48,7 +48,7 @@ class _DropIn(Estimator):
 
     @property
     def _terms(self) -> list[Any]:
-        return self.model_.terms
+        return list(self.model_.term_set.forms)
 
 
 class GaussianNB(_DropIn):
@@ -76,7 +76,7 @@ class GaussianNB(_DropIn):
 
     @property
     def class_prior_(self) -> Floats:
-        return self.model_.priors.copy()
+        return self.model_.scoring.priors.copy()
 
     @property
     def theta_(self) -> Floats:
@@ -205,7 +205,7 @@ class ComplementNB(_OfCounts):
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         scores = super().predict_joint_log_proba(X)
-        return scores - self.model_.base if self.class_prior is None else scores
+        return scores - self.model_.scoring.base if self.class_prior is None else scores
 
     def _families(self, alpha: Any, table: Table) -> Any:
         return Complement(alpha, bool(self.norm))
@@ -267,18 +267,15 @@ class CategoricalNB(_Discrete):
 
     @property
     def category_count_(self) -> list[Floats]:
-        by_column = self._in_column_order()
-        return [
-            each.family.modelled(each.tallies[0]).counts[:MISSING].T.copy() for each in by_column
-        ]
+        return [each.counts[:MISSING].T.copy() for each in self._in_column_order()]
 
     @property
     def feature_log_prob_(self) -> list[Floats]:
-        return [_with_infinities(each.term.table[:MISSING].T) for each in self._in_column_order()]
+        return [_with_infinities(each.form.table[:MISSING].T) for each in self._in_column_order()]
 
     @property
     def n_categories_(self) -> Integers:
-        return np.array([len(each.term.axes[0].names) for each in self._in_column_order()])
+        return np.array([len(each.form.axes[0].names) for each in self._in_column_order()])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -286,8 +283,8 @@ class CategoricalNB(_Discrete):
         return tags
 
     def _in_column_order(self) -> list[Any]:
-        terms = {each.name: each for each in self.model_.weighted_terms()}
-        return [terms[name] for name in self.model_.plan.names]
+        terms = {each.name: each for each in self.model_.terms}
+        return [terms[name] for name in self.model_.inputs.names]
 
     def _families(self, alpha: Any, table: Table) -> Any:
         least = np.asarray(0 if self.min_categories is None else self.min_categories)

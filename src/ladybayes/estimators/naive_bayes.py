@@ -1,20 +1,19 @@
 """`NaiveBayes`, the estimator for real tables."""
 
 import os
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from sklearn.base import clone
 
 from ladybayes.analysis.summary import parameters_of, summarise
-from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.data.table import Table, column_called
 from ladybayes.errors import SettingError
 from ladybayes.estimators.base import Estimator
 from ladybayes.fitting.driver import Learner
 from ladybayes.model.model import Model
-from ladybayes.model.settings import Settings
+from ladybayes.model.settings import PARAMETERS, Settings
 from ladybayes.model.tallies import Tallies
 from ladybayes.threads import limited_to
 
@@ -39,6 +38,10 @@ class NaiveBayes(Estimator):
         model. In {column: weight}, a column that is not listed has weight 1.
     pairs : "auto", int or list of (column, column), default 0
         Terms for columns that interact: those that help, at most so many, or these.
+    interactions : "auto", optional
+        Add the pairs, terms of three columns and joint Gaussians that clearly help.
+    monotone : dict, optional
+        {column: 1 or -1}: with two classes, the later one's odds only rise, or fall, with it.
     alpha : float, optional
         Additive smoothing. By default it is 1 for a named family, and chosen for an automatic one.
     priors : list, dict or "uniform", optional
@@ -70,6 +73,8 @@ class NaiveBayes(Estimator):
         *,
         weights: Any = "auto",
         pairs: Any = 0,
+        interactions: Any = None,
+        monotone: Any = None,
         alpha: float | None = None,
         priors: Any = None,
         positive: Any = None,
@@ -82,6 +87,8 @@ class NaiveBayes(Estimator):
         self.families = families
         self.weights = weights
         self.pairs = pairs
+        self.interactions = interactions
+        self.monotone = monotone
         self.alpha = alpha
         self.priors = priors
         self.positive = positive
@@ -94,17 +101,17 @@ class NaiveBayes(Estimator):
     @classmethod
     def of(cls, model: Model) -> Self:
         """The estimator around one of the engine's models."""
-        estimator = cls(**vars(model.settings))
+        estimator = cls(**{name: getattr(model.settings, name) for name in PARAMETERS})
         estimator._learner = Learner(model)
         return estimator
 
     def settings_for(self, table: Table) -> Settings:
-        return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
+        return Settings(**{name: getattr(self, name) for name in PARAMETERS})
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         if name in _NEED_NO_REFIT and self.__sklearn_is_fitted__():
-            model = replace(self.model_, settings=replace(self.model_.settings, **{name: value}))
+            model = self.model_.deciding_by(replace(self.model_.settings, **{name: value}))
             self._learner = replace(self._learner, model=model)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -132,9 +139,9 @@ class NaiveBayes(Estimator):
     def parameters(self, column: str | int) -> dict[str, dict[Any, float]]:
         """A column's fitted parameters, such as its mean, each by class."""
         model = self.model_
-        terms = {each.name: each for each in model.weighted_terms()}
-        name = str(column) if column in terms else column_called(column, model.plan.names)
-        found = parameters_of(terms[name], model) if name in terms else {}
+        terms = {each.name: each for each in model.terms}
+        name = str(column) if column in terms else column_called(column, model.inputs.names)
+        found = parameters_of(terms[name]) if name in terms else {}
         labels = model.classes.tolist()
         return {name: dict(zip(labels, each.tolist(), strict=True)) for name, each in found.items()}
 
@@ -143,7 +150,7 @@ class NaiveBayes(Estimator):
         from ladybayes.analysis.explain import explain
 
         with limited_to(self.n_jobs):
-            return explain(self.model_, self._matched(as_table(X)))
+            return explain(self.model_, self._to_score(X))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, for `ladybayes.load` or the command line."""
@@ -155,12 +162,12 @@ class NaiveBayes(Estimator):
         """One SELECT that gives the prediction and the probabilities for each row of `table`."""
         from ladybayes.export.sql import to_sql
 
-        return to_sql(self.model_, dialect, table, **options)
+        return to_sql(self.model_.scoring, dialect, table, **options)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not self.__sklearn_is_fitted__():
             return dict(super()._repr_mimebundle_(**options))
-        from ladybayes.analysis.sheets import model_sheet
+        from ladybayes.analysis.summary import model_sheet
 
         return {"text/plain": repr(self), "text/html": model_sheet(self.model_).html()}
 

@@ -14,12 +14,13 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names, Table
 from ladybayes.errors import SettingError
 from ladybayes.scoring.axes import Axis
-from ladybayes.scoring.terms import LOG_ZERO, Term
+from ladybayes.scoring.forms import LOG_ZERO, Form
+from ladybayes.scoring.terms import COLUMN
 from ladybayes.tallies.requests import Request
 from ladybayes.threads import in_parallel, shares
 
 FAMILIES: dict[str, type["Family"]] = {}
-"""Every family, by the name of its class. This is how a model file names them."""
+"""Every family, by its tag."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,18 @@ class Family(ABC):
     takes: ClassVar[Literal["one", "each", "group"]] = "one"
     """One column at a time; several at once, with a term for each; or a group as one term."""
 
-    def __init_subclass__(cls) -> None:
-        FAMILIES[cls.__name__] = cls
+    tag: ClassVar[str]
+    """What a model file calls it, for good. A family from another package goes by its full name."""
+
+    def __init_subclass__(cls, tag: str | None = None) -> None:
+        is_ours = tag and cls.__module__.startswith("ladybayes.")
+        cls.tag = tag if tag and is_ours else f"{cls.__module__}.{cls.__qualname__}"
+        FAMILIES[cls.tag] = cls
+
+    @property
+    def role(self) -> str:
+        """What its term is of, in a `TermId`."""
+        return self.name if self.takes == "group" else COLUMN
 
     @property
     def needs_planning(self) -> bool:
@@ -54,6 +65,10 @@ class Family(ABC):
         """If this family lists the categories that it counts: with those of these axes alone."""
         return self
 
+    def modelled(self, tally: Any) -> Any:
+        """The first tally, with the cells that the term has."""
+        return tally
+
     def with_alpha(self, alpha: float) -> "Family":
         """Take the model's smoothing, unless this family has none or its own."""
         unset = (
@@ -67,10 +82,10 @@ class Family(ABC):
         """What must be tallied."""
 
     @abstractmethod
-    def term(self, tallies: Sequence[Any], class_counts: Floats) -> Term:
+    def term(self, tallies: Sequence[Any], class_counts: Floats) -> Form:
         """Make the evidence from the tallies of `requests`."""
 
-    def terms(self, parts: Sequence[Sequence[Any]], class_counts: Floats) -> Sequence[Term]:
+    def terms(self, parts: Sequence[Sequence[Any]], class_counts: Floats) -> Sequence[Form]:
         """The terms of several parts, which a family may be able to make faster together."""
         return [self.term(tallies, class_counts) for tallies in parts]
 

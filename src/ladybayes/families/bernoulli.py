@@ -16,14 +16,14 @@ from ladybayes.families.left_out import evidence_of, left_out_weights
 from ladybayes.families.multinomial import GroupFamily
 from ladybayes.scoring.axes import Bins, Levels
 from ladybayes.scoring.count_cells import AS_COUNTS
-from ladybayes.scoring.terms import Dot
+from ladybayes.scoring.forms import Dot
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 from ladybayes.tallies.sums import Sums
 
 
 @dataclass(frozen=True)
-class Bernoulli(CountingFamily):
+class Bernoulli(CountingFamily, tag="bernoulli"):
     """For a column of two values: numbers above `threshold` or not, or two names.
 
     Parameters
@@ -49,7 +49,7 @@ class Bernoulli(CountingFamily):
 
 
 @dataclass(frozen=True)
-class TwoNames(Categorical):
+class TwoNames(Categorical, tag="bernoulli-names"):
     """Bernoulli for a column of names, such as yes and no."""
 
     name = "bernoulli"
@@ -65,7 +65,7 @@ class TwoNames(Categorical):
 
 
 @dataclass(frozen=True)
-class Presence(GroupFamily):
+class Presence(GroupFamily, tag="bernoulli-group"):
     """Bernoulli for a whole group of columns as one term, which suits a sparse matrix."""
 
     name = "bernoulli"

@@ -16,7 +16,7 @@ from ladybayes.families.base import (
     require_number,
 )
 from ladybayes.scoring.axes import MISSING, Levels, numerals, whole_numbers
-from ladybayes.scoring.terms import Lookup
+from ladybayes.scoring.forms import Lookup
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
@@ -31,10 +31,6 @@ class CountingFamily(Family):
 
     def __post_init__(self) -> None:
         require_number("alpha", self.alpha)
-
-    def modelled(self, tally: Counts) -> Counts:
-        """The cells that get a share."""
-        return tally
 
     def filled(self, counts: Floats, class_counts: Floats) -> Floats:
         return pooled_where_empty(counts)
@@ -58,7 +54,7 @@ class CountingFamily(Family):
 
 
 @dataclass(frozen=True)
-class Categorical(CountingFamily):
+class Categorical(CountingFamily, tag="categorical"):
     """For names and codes.
 
     Parameters
@@ -75,7 +71,7 @@ class Categorical(CountingFamily):
 
 
 @dataclass(frozen=True)
-class Numbered(Categorical):
+class Numbered(Categorical, tag="categorical-numbered"):
     """Categories numbered from 0, as scikit-learn counts them: a skipped number is one too."""
 
     at_least: int = 0

@@ -13,16 +13,14 @@ from ladybayes.data.labels import Labels
 from ladybayes.data.memory import Grid
 from ladybayes.data.table import Names, Table
 from ladybayes.families.base import Family, require_number
+from ladybayes.scoring.forms import LARGEST, N_COEFFICIENTS, Curve
 from ladybayes.scoring.support import REAL, Support
-from ladybayes.scoring.terms import Curve
 from ladybayes.tallies.measuring import measure
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.requests import Measure, Request
 
 FAR = 1e12
 """So many deviations out, the classes' order is settled, and further out rounding would blur it."""
-
-LARGEST = 1e307
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class CurveFamily(Family):
     takes = "each"
     support: ClassVar[Support] = REAL
     on_log: ClassVar[bool] = False
+    floor: ClassVar[float] = np.inf
 
     def requests(self, columns: Names) -> Sequence[Request]:
         return [Measure(columns, self.support, self.on_log, refuse_as=self.name)]
@@ -40,7 +39,7 @@ class CurveFamily(Family):
         return self.curve([tally.filled() for tally in tallies])
 
     def curve(self, moments: Sequence[Moments]) -> Curve:
-        coefficients = np.zeros((*moments[0].count.shape, 6))
+        coefficients = np.zeros((*moments[0].count.shape, N_COEFFICIENTS))
         limits = np.empty((len(coefficients), 2))
         with np.errstate(all="ignore"):
             self.shape(moments, coefficients, limits)
@@ -48,15 +47,12 @@ class CurveFamily(Family):
         if not np.isfinite(coefficients).all():  # a column that is constant, or empty
             unusable = ~np.isfinite(coefficients).all(axis=(1, 2))
             coefficients[unusable], limits[unusable] = 0.0, 1.0
-        return Curve(moments[0].columns, coefficients, limits, self.support, self.on_log)
+        floors = np.full(len(limits), self.floor)
+        return Curve(moments[0].columns, coefficients, limits, floors, self.support, self.on_log)
 
     @abstractmethod
     def shape(self, moments: Sequence[Moments], coefficients: Floats, limits: Floats) -> None:
         """Fill in a `Curve`'s arrays. A column with a coefficient that is not finite is dropped."""
-
-    def log_density_offset(self, values: Floats) -> Floats:
-        """What the evidence leaves out of the log density, as it is the same for every class."""
-        return -np.log(values) if self.on_log else np.zeros_like(values)
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.families.curves import FAR, BinnableFamily, mean_or_floor
+from ladybayes.scoring.forms import CONSTANT, LINEAR
 from ladybayes.scoring.support import NON_NEGATIVE
-from ladybayes.scoring.terms import CONSTANT, LINEAR
 from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)
-class Exponential(BinnableFamily):
+class Exponential(BinnableFamily, tag="exponential"):
     """For amounts from 0 up of which small ones are the most common, such as waiting times.
 
     Parameters

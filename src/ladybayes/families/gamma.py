@@ -8,8 +8,8 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.data.table import Names
 from ladybayes.families.curves import FAR, CurveFamily
+from ladybayes.scoring.forms import CONSTANT, LINEAR, LOG_LINEAR
 from ladybayes.scoring.support import POSITIVE
-from ladybayes.scoring.terms import CONSTANT, LINEAR, LOG_LINEAR
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.requests import Measure, Request
 
@@ -17,7 +17,7 @@ _LARGEST_SHAPE = 1e7  # beyond it, the evidence is a small difference of huge nu
 
 
 @dataclass(frozen=True)
-class Gamma(CurveFamily):
+class Gamma(CurveFamily, tag="gamma"):
     """For skewed amounts above 0. Shape and scale are those of maximum likelihood."""
 
     name = "gamma"

@@ -8,12 +8,12 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.families.base import require_number
 from ladybayes.families.curves import FAR, BinnableFamily, spread_or_floor
-from ladybayes.scoring.terms import CENTRE, CONSTANT, SHARPNESS
+from ladybayes.scoring.forms import CENTRE, CONSTANT, SHARPNESS
 from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)
-class Gaussian(BinnableFamily):
+class Gaussian(BinnableFamily, tag="gaussian"):
     """A bell curve for each class.
 
     Parameters

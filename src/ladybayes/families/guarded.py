@@ -11,8 +11,8 @@ from ladybayes.data.table import Names
 from ladybayes.families.curves import CurveFamily
 from ladybayes.families.gaussian import shape_bell
 from ladybayes.families.smoothed import AutomaticFamily, lift
+from ladybayes.scoring.forms import CONSTANT, IF_MISSING, Curve
 from ladybayes.scoring.support import POSITIVE
-from ladybayes.scoring.terms import CONSTANT, IF_MISSING, Curve
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.requests import Measure, Request
 
@@ -56,10 +56,11 @@ class Bells(NamedTuple):
 
 
 @dataclass(frozen=True)
-class GuardedGaussian(CurveFamily, AutomaticFamily):
+class GuardedGaussian(CurveFamily, AutomaticFamily, tag="auto-gaussian"):
     """A bell curve for each class. With `shared`, they are all equally wide."""
 
     name = "gaussian"
+    floor = FLOOR
     shared: bool = False
 
     def requests(self, columns: Names) -> Sequence[Request]:
@@ -71,7 +72,7 @@ class GuardedGaussian(CurveFamily, AutomaticFamily):
         evidence = np.log(lift(present_or_not, class_counts, self.row_weight)) * (class_counts > 0)
         curve.coefficients[..., CONSTANT] += evidence[0]
         curve.coefficients[..., IF_MISSING] = evidence[1]
-        return replace(curve, floor=FLOOR)
+        return curve
 
     def shape(self, moments: Sequence[Moments], coefficients: Floats, limits: Floats) -> None:
         mean, deviation = self._mean_and_deviation(moments[0])
@@ -93,7 +94,7 @@ class GuardedGaussian(CurveFamily, AutomaticFamily):
 
 
 @dataclass(frozen=True)
-class GuardedLogNormal(GuardedGaussian):
+class GuardedLogNormal(GuardedGaussian, tag="auto-lognormal"):
     """The same, in the logarithm."""
 
     name = "lognormal"

@@ -15,7 +15,7 @@ from ladybayes.tallies.requests import Count, Request
 
 
 @dataclass(frozen=True)
-class Histogram(CountingFamily):
+class Histogram(CountingFamily, tag="histogram"):
     """For numbers of any shape.
 
     Parameters

@@ -11,7 +11,7 @@ from ladybayes.data.table import Names, Table
 from ladybayes.families.base import Family, pooled_where_empty, require_number, with_special_cells
 from ladybayes.families.histogram import distinct_values
 from ladybayes.scoring.axes import MISSING, Bins
-from ladybayes.scoring.terms import Lookup
+from ladybayes.scoring.forms import Lookup
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
@@ -20,7 +20,7 @@ _BACKGROUND = 1e-3  # of a row, spread over the grid, so that no value is imposs
 
 
 @dataclass(frozen=True)
-class KDE(Family):
+class KDE(Family, tag="kde"):
     """For numbers of any smooth shape: a Gaussian bump at each row, which is moved to a grid.
 
     Parameters

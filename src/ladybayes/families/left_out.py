@@ -13,7 +13,7 @@ from ladybayes.data.table import Names, Table
 from ladybayes.families.base import log_or_zero
 from ladybayes.scoring.count_cells import rows_of
 from ladybayes.scoring.dot_scores import DotStack
-from ladybayes.scoring.terms import Dot
+from ladybayes.scoring.forms import Dot
 
 
 class Entries(NamedTuple):
@@ -47,7 +47,7 @@ def left_out_weights(labels: Labels) -> Floats:
 def evidence_of(dot: Dot, table: Table) -> Floats:
     """A dot's evidence with nothing left out, as (classes, rows)."""
     evidence = np.zeros((1, dot.table.shape[1], len(table)))
-    DotStack(dot, 1.0).reader(table)(slice(0, len(table)), evidence)
+    DotStack(dot).reader(table)(slice(0, len(table)), evidence)
     return evidence.reshape(evidence.shape[1:])
 
 

@@ -13,7 +13,7 @@ from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)
-class LogNormal(CurveFamily):
+class LogNormal(CurveFamily, tag="lognormal"):
     """For amounts above 0 with a long tail, such as prices."""
 
     name = "lognormal"

@@ -14,7 +14,7 @@ from ladybayes.errors import SettingError
 from ladybayes.families.base import Family, log_shares, require_number
 from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
 from ladybayes.scoring.count_cells import AS_COUNTS
-from ladybayes.scoring.terms import Dot
+from ladybayes.scoring.forms import Dot
 from ladybayes.tallies.requests import Request
 from ladybayes.tallies.sums import Sums, sum_columns
 
@@ -58,7 +58,7 @@ class GroupFamily(DotFamily):
 
 
 @dataclass(frozen=True)
-class Multinomial(GroupFamily):
+class Multinomial(GroupFamily, tag="multinomial"):
     """Each class deals its counts among the columns in its own proportions.
 
     Parameters
@@ -85,7 +85,7 @@ class Multinomial(GroupFamily):
 
 
 @dataclass(frozen=True)
-class Complement(GroupFamily):
+class Complement(GroupFamily, tag="complement"):
     """Judges a class by how badly all the other classes fit, which suits unequal classes.
 
     Parameters

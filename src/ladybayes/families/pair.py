@@ -10,36 +10,41 @@ from ladybayes.data.table import Names
 from ladybayes.families.base import require_number
 from ladybayes.families.smoothed import AutomaticFamily, lift, neighbours, scaled_up
 from ladybayes.scoring.axes import UNSEEN, Axis, Bins, Levels
-from ladybayes.scoring.terms import Lookup
+from ladybayes.scoring.forms import Lookup
+from ladybayes.scoring.terms import INTERACTION
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
 
 @dataclass(frozen=True)
-class Pair(AutomaticFamily):
+class Pair(AutomaticFamily, tag="pair"):
     """A table over two columns, set against what its margins would predict.
 
     Each column has `edges` if it holds numbers, and else the `categories` that are counted.
-    Bins are smoothed as in a histogram, by `reach`.
+    Bins are smoothed as in a histogram, by `bandwidth`.
     """
 
     name = "pair"
     edges: tuple[tuple[float, ...] | None, ...] = (None, None)
     categories: tuple[Names | None, ...] = (None, None)
-    reach: float = 0.0
+    bandwidth: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_number("reach", self.reach)
+        require_number("bandwidth", self.bandwidth)
+
+    @property
+    def role(self) -> str:
+        return INTERACTION
 
     @classmethod
-    def on(cls, axes: Sequence[Axis], reach: float) -> "Pair":
+    def on(cls, axes: Sequence[Axis], bandwidth: float) -> "Pair":
         edges = tuple([axis.edges if isinstance(axis, Bins) else None for axis in axes])
         names = tuple([axis.names if isinstance(axis, Levels) else None for axis in axes])
-        return cls(edges, names, reach)
+        return cls(edges, names, bandwidth)
 
     def narrowed(self, axes: Sequence[Axis]) -> "Pair":
-        return replace(self, categories=Pair.on(axes, self.reach).categories)
+        return replace(self, categories=Pair.on(axes, self.bandwidth).categories)
 
     def requests(self, columns: Names) -> Sequence[Request]:
         axes = [
@@ -58,7 +63,7 @@ class Pair(AutomaticFamily):
     ) -> tuple[Floats, Floats]:
         """Turn (cells, cells, classes) into evidence: of all rows, and with some left out."""
         down, across = (
-            neighbours(n_cells, 0.0 if edges is None else self.reach)
+            neighbours(n_cells, 0.0 if edges is None else self.bandwidth)
             for n_cells, edges in zip(counts.shape, self.edges, strict=False)
         )
         # NumPy is much faster along a long axis than along a few classes, so they go first here.

@@ -1,6 +1,5 @@
 """The Poisson family: how many times something happened."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,13 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.families.curves import FAR, CurveFamily, mean_or_floor
+from ladybayes.scoring.forms import CONSTANT, LINEAR
 from ladybayes.scoring.support import COUNTS
-from ladybayes.scoring.terms import CONSTANT, LINEAR
 from ladybayes.tallies.moments import Moments
 
 
 @dataclass(frozen=True)
-class Poisson(CurveFamily):
+class Poisson(CurveFamily, tag="poisson"):
     """For whole numbers from 0 up."""
 
     name = "poisson"
@@ -28,6 +27,3 @@ class Poisson(CurveFamily):
 
     def parameters(self, tallies: Sequence[Moments], class_counts: Floats) -> dict[str, Floats]:
         return {"rate": mean_or_floor(tallies[0].filled())}
-
-    def log_density_offset(self, values: Floats) -> Floats:
-        return -np.array([math.lgamma(value + 1) for value in values])

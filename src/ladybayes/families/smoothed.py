@@ -14,7 +14,7 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names
 from ladybayes.families.base import Family, require_number
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
-from ladybayes.scoring.terms import Lookup
+from ladybayes.scoring.forms import Lookup
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
@@ -54,7 +54,7 @@ class ShrunkFamily(AutomaticFamily):
 
 
 @dataclass(frozen=True)
-class ShrunkCategorical(ShrunkFamily):
+class ShrunkCategorical(ShrunkFamily, tag="auto-categorical"):
     """With `only`, the other categories give no evidence."""
 
     name = "categorical"
@@ -74,31 +74,31 @@ class ShrunkCategorical(ShrunkFamily):
 
 
 @dataclass(frozen=True)
-class SmoothedHistogram(ShrunkFamily):
-    """Each bin also counts its neighbours' rows, out to about `reach` bins away."""
+class SmoothedHistogram(ShrunkFamily, tag="auto-histogram"):
+    """Each bin also counts its neighbours' rows, out to about `bandwidth` bins away."""
 
     name = "histogram"
     edges: tuple[float, ...] = ()
-    reach: float = 0.0
+    bandwidth: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_number("reach", self.reach)
+        require_number("bandwidth", self.bandwidth)
 
     def requests(self, columns: Names) -> Sequence[Request]:
         return [Count((Bins(columns[0], self.edges),))]
 
     def smoothed(self, counts: Floats) -> Floats:
-        return neighbours(len(counts), self.reach) @ counts if self.reach else counts
+        return neighbours(len(counts), self.bandwidth) @ counts if self.bandwidth else counts
 
 
 @lru_cache(maxsize=512)
-def neighbours(n_cells: int, reach: float) -> Floats:
-    """How much each cell of an axis counts toward each other one: a quarter, `reach` bins away."""
+def neighbours(n_cells: int, bandwidth: float) -> Floats:
+    """How much each cell counts toward each other one: a quarter, `bandwidth` bins away."""
     shares = np.eye(n_cells)
-    if reach:
+    if bandwidth:
         bins = np.arange(n_cells + MISSING)
-        shares[:MISSING, :MISSING] = 0.25 ** (np.abs(bins[:, None] - bins) / reach)
+        shares[:MISSING, :MISSING] = 0.25 ** (np.abs(bins[:, None] - bins) / bandwidth)
     shares.flags.writeable = False
     return shares
 

@@ -14,7 +14,7 @@ from ladybayes.families.base import log_shares, pooled_where_empty, require_numb
 from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
 from ladybayes.families.multinomial import DotFamily
 from ladybayes.scoring.count_cells import rows_of
-from ladybayes.scoring.terms import Dot
+from ladybayes.scoring.forms import Dot
 from ladybayes.tallies.requests import Request
 from ladybayes.tallies.vocabulary import Vocabulary, tally_text, tally_tokens
 
@@ -23,7 +23,7 @@ ALPHAS = (0.1, 0.3, 1.0)
 
 
 @dataclass(frozen=True)
-class Text(DotFamily):
+class Text(DotFamily, tag="text"):
     """For free text in any script: a multinomial over the tokens that each text has.
 
     Parameters
@@ -48,7 +48,7 @@ class Text(DotFamily):
     def term(self, tallies: Sequence[Vocabulary], class_counts: Floats) -> Dot:
         (tally,) = tallies
         table = log_shares(pooled_where_empty(tally.totals), self.smoothing(tally))
-        return Dot(tally.column, (tally.column,), table, tally.features)
+        return Dot(self.name, (tally.column,), table, tally.features)
 
     def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
         found = table.tokens(columns[0])

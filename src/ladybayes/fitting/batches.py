@@ -58,7 +58,7 @@ class LabelledFiles:
         options: ReadOptions | None = None,
         weight: str | None = None,
     ) -> "LabelledFiles":
-        if target in model.plan.schema:
+        if target in model.inputs.schema:
             raise DataError(f"The model learns from the column {target!r}, so it is no target.")
         kind = Kind.NUMBER if model.classes.dtype.kind in "iuf" else Kind.CATEGORY
         others = {target: kind} | ({weight: Kind.NUMBER} if weight else {})
@@ -68,8 +68,9 @@ class LabelledFiles:
 
     def remembered_by(self, model: Model) -> Model:
         """The model, knowing how these files write its columns."""
-        spellings = self.reader.inference.to_remember(model.plan.schema)
-        return replace(model, plan=replace(model.plan, spellings=spellings))
+        spellings = self.reader.inference.to_remember(model.inputs.schema)
+        plan = replace(model.plan, inputs=replace(model.inputs, spellings=spellings))
+        return Model(model.settings, plan, model.tallies)
 
     def read_for(self, settings: Settings) -> None:
         """Leave as typed the columns whose named family wants no numbers."""
@@ -119,14 +120,14 @@ def reader_for(
     others: Mapping[str, Kind] | None = None,
 ) -> TableReader:
     """Open files to be read by a model's kinds. Columns without names go by their positions."""
-    plan = model.plan
-    by_position = not plan.named or (options is not None and options.no_header)
+    inputs = model.inputs
+    by_position = not inputs.named or (options is not None and options.no_header)
     return TableReader(
         source,
         options,
-        like={**plan.schema, **(others or {})},
+        like={**inputs.schema, **(others or {})},
         spellings=model.spellings,
-        order=[*plan.names, *(others or ())] if by_position else (),
+        order=[*inputs.names, *(others or ())] if by_position else (),
     )
 
 

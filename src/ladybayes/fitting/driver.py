@@ -45,7 +45,7 @@ def fit(settings: Settings, table: Table, labels: Labels) -> Model:
 def add_rows(model: Model, tallies: Tallies) -> Model:
     """Add to a model whose plan is final, with a warning as it leaves a small sample far behind."""
     grown, seen = model.plus(tallies), model.plan.rows_seen
-    before, after = model.tallies.counts.sum(), grown.tallies.counts.sum()
+    before, after = model.class_counts.sum(), grown.class_counts.sum()
     if seen is not None and seen < _AMPLE_ROWS and 0 < before <= _OUTGROWN * seen < after:
         warnings.warn(
             f"The model's families and weights were chosen on {seen:,.0f} rows, and it now has "
@@ -80,10 +80,12 @@ class Learner:
             labels = labels.among(all_classes(model.classes, labels.classes))
             return Learner(add_rows(model, Tallies.of(plan, table, labels)), self.kept)
 
-        table = table.read_as(dict.fromkeys(plan.names, Kind.NUMBER), plan.names, plan.named)
+        table = table.read_as(
+            dict.fromkeys(plan.inputs.names, Kind.NUMBER), plan.inputs.names, plan.inputs.named
+        )
         table.schema = {}  # kinds are open until the plan is final
         kept = (*self.kept, (_copy(table), labels))
-        grown = model.tallies.counts.sum() + labels.counts.sum()
+        grown = model.class_counts.sum() + labels.counts.sum()
         if grown <= _REPLAN_GROWTH * (plan.rows_seen or 0) and {*labels.classes} <= {
             *model.classes
         }:

@@ -14,6 +14,7 @@ from ladybayes.errors import DataError
 from ladybayes.fitting.driver import Learner
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
+from ladybayes.scoring.model import ScoringModel
 
 if TYPE_CHECKING:
     from ladybayes.fitting.batches import LabelledFiles
@@ -78,17 +79,19 @@ def add_large(
     return files.reader.retrying(learn)
 
 
-def score_large(model: Model, score: Callable[[Model, Any], Array], X: Any) -> Array:
+def score_large(model: Model, score: Callable[[ScoringModel, Any], Array], X: Any) -> Array:
     """Score batch by batch. A Dask frame gives a lazy Dask array."""
     if _is_dask(X):
         from ladybayes.fitting.distributed import score_frame
 
-        return cast(Array, score_frame(model, score, X))
+        return cast(Array, score_frame(model.scoring, score, X))
 
     from ladybayes.fitting.batches import reader_for, score_batches
 
     reader = reader_for(model, X)
-    scores = reader.retrying(lambda: list(score_batches(reader, lambda _, t: score(model, t))))
+    scores = reader.retrying(
+        lambda: list(score_batches(reader, lambda _, t: score(model.scoring, t)))
+    )
     return np.concatenate(scores)
 
 

@@ -12,14 +12,14 @@ def under_plan(plan: Plan, other: Plan, tallies: Tallies) -> Tallies:
     """Arrange tallies made under `other` for `plan`. Only the order of columns may differ."""
     if plan == other:
         return tallies
-    if odd := set(plan.names) ^ set(other.names):
+    if odd := set(plan.inputs.names) ^ set(other.inputs.names):
         raise _different(f"only one has the column {listing(sorted(odd))}")
     mine, theirs = ({_identity(part): part for part in each.parts} for each in (plan, other))
     odd = {name for key in mine.keys() ^ theirs.keys() for name in (mine | theirs)[key].columns}
-    odd |= {name for name, _ in plan.schema.items() ^ other.schema.items()}
+    odd |= {name for name, _ in plan.inputs.schema.items() ^ other.inputs.schema.items()}
     if odd:
         raise _different(f"they treat {listing(sorted(odd))} differently")
-    if plan.offsets != other.offsets:
+    if plan.intercept != other.intercept:
         raise _different("their classes have different offsets")
     found = dict(zip(theirs, tallies.parts, strict=True))
     parts = [
@@ -29,10 +29,13 @@ def under_plan(plan: Plan, other: Plan, tallies: Tallies) -> Tallies:
 
 
 def _identity(part: Part) -> Hashable:
+    """All that decides a part's terms, whatever the order of its columns."""
+    offsets = [part.offsets[name] for name in sorted(part.offsets)]
+    learned = list(zip(part.term_weights.tolist(), *offsets, strict=True))
     if part.family.takes == "each":
-        return part.family, frozenset(zip(part.columns, part.term_weights.tolist(), strict=True))
+        return part.family, frozenset(zip(part.columns, learned, strict=True)), part.correction
     columns = part.columns if part.family.takes == "one" else frozenset(part.columns)
-    return part.family, columns, float(part.term_weights[0])
+    return part.family, columns, learned[0], part.correction
 
 
 def _different(how: str) -> SettingError:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ladybayes.data.schema import Kind
 from ladybayes.scoring.axes import Levels
-from ladybayes.scoring.terms import Lookup, Term
+from ladybayes.scoring.forms import Form, Lookup
 
 _NAMES_OF_VALUES = {
     Kind.NUMBER: re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?"),
@@ -13,7 +13,7 @@ _NAMES_OF_VALUES = {
 }
 
 
-def named_by_values(terms: Sequence[Term]) -> dict[str, Mapping[str, str]]:
+def named_by_values(terms: Sequence[Form]) -> dict[str, Mapping[str, str]]:
     """Find the columns whose categories were numbers or dates by the time the model met them."""
     axes = (axis for term in terms if isinstance(term, Lookup) for axis in term.axes)
     return {

@@ -10,12 +10,17 @@ import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import Labels, all_classes, places_among
-from ladybayes.data.table import Table
+from ladybayes.data.table import MatrixTable, Table
 from ladybayes.errors import listing
 from ladybayes.model.plan import Plan
-from ladybayes.scoring.terms import Term
+from ladybayes.scoring.axes import Levels
+from ladybayes.scoring.forms import Form
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.requests import fill
+from ladybayes.tallies.sums import Sums
 from ladybayes.tallies.tally import Tally, never_learned, rearranged, remainder
+from ladybayes.tallies.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +36,25 @@ class Tallies:
     def of(cls, plan: Plan, table: Table, labels: Labels) -> "Tallies":
         """Tally rows under a plan."""
         requests = [part.family.requests(part.columns) for part in plan.parts]
-        flat = iter(fill([each for own in requests for each in own], plan.read(table), labels))
+        flat = iter(
+            fill([each for own in requests for each in own], plan.inputs.read(table), labels)
+        )
         parts = tuple([tuple(islice(flat, len(own))) for own in requests])
         return cls(labels.classes, labels.counts, parts, labels.unlabelled)
 
-    def terms(self, plan: Plan) -> list[Term]:
+    def are_of(self, plan: Plan) -> bool:
+        """Whether these are the sorts of tally, on the same columns, that the plan asks for."""
+        names = plan.inputs.names
+        no_rows = (
+            MatrixTable(names, np.empty((0, len(names)))),
+            Labels(self.classes, np.empty(0, np.int32)),
+        )
+        expected = Tallies.of(plan, *no_rows).parts
+        return [[*map(_outline, own)] for own in self.parts] == [
+            [*map(_outline, own)] for own in expected
+        ]
+
+    def forms(self, plan: Plan) -> list[Form]:
         """What each part of the plan makes of its tallies."""
         parts = zip(plan.parts, self.parts, strict=True)
         return [
@@ -81,3 +100,13 @@ class Tallies:
     ) -> tuple[tuple[Tally, ...], ...]:
         pairs = zip(self.parts, other.parts, strict=True)
         return tuple(tuple(map(operation, mine, theirs)) for mine, theirs in pairs)
+
+
+def _outline(tally: Tally) -> object:
+    """What a tally is of, whatever rows it holds."""
+    match tally:
+        case Counts(axes):
+            return [a.column if isinstance(a, Levels) and not a.closed else a for a in axes]
+        case Moments(columns) | Sums(columns) | Vocabulary(columns):
+            return type(tally), columns
+    return type(tally)

@@ -7,6 +7,7 @@ import numpy as np
 from ladybayes.arrays import EXACT_IN_FLOAT
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Categories
+from ladybayes.model.findings import Giveaway, UnmeasuredZeros
 from ladybayes.planning.binning import Spread
 from ladybayes.planning.sampling import Sample
 
@@ -16,9 +17,6 @@ CONSTANT = "ignored: it has one value"
 ROW_NUMBER = "ignored: it looks like a row number or an identifier"
 IDENTIFIER = "ignored: it looks like an identifier, as nearly every row has its own value"
 TEXT = "it reads as free text, so its words are counted"
-PAIR = "what the two columns say together, beyond what each says alone"
-NO_WEIGHT = "weight 0: it adds nothing to the other columns"
-GIVEAWAY = "it alone gives the label away: check that it is known before the label is"
 
 _FEWEST_TO_JUDGE = 20  # rows
 _SLIPS = 0.02  # the share of an identifier's rows that may repeat another's
@@ -80,7 +78,7 @@ def reason_to_ignore_categories(categories: Categories) -> str | None:
     return IDENTIFIER if len(names) >= max((1 - _SLIPS) * len(codes), _FEWEST_TO_JUDGE) else None
 
 
-def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:
+def unmeasured_zeros(spread: Spread, sample: Sample) -> list[UnmeasuredZeros]:
     """Point out zeros that stand apart from all of a column's other values."""
     values, labels = spread.values, sample.labels
     if len(values) < _FEWEST_TO_JUDGE or values[0] != 0:
@@ -97,15 +95,11 @@ def unmeasured_zeros(spread: Spread, sample: Sample) -> list[str]:
     rows = sample.class_counts.sum()
     if not max(4.5, 0.005 * rows) < zeros < 0.6 * rows:
         return []
-    zeros *= sample.row_weight
-    about = "about " if sample.is_partial else ""
-    return [
-        f'{about}{zeros:,.0f} zeros stand apart from the other values, and may mean "not measured"'
-    ]
+    return [UnmeasuredZeros(float(zeros * sample.row_weight), sample.is_partial)]
 
 
-def giveaway(strength: float, sample: Sample) -> list[str]:
+def giveaway(strength: float, sample: Sample) -> list[Giveaway]:
     """Point out a column that leaves almost no doubt about the class."""
     if strength < _DECISIVE or len(sample.table) < _FEWEST_TO_JUDGE:
         return []
-    return [GIVEAWAY]
+    return [Giveaway()]

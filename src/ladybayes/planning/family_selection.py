@@ -14,6 +14,7 @@ from ladybayes.families.smoothed import (
     SmoothedHistogram,
     neighbours,
 )
+from ladybayes.model.findings import Finding
 from ladybayes.planning import column_checks
 from ladybayes.planning.bells import held_out_bells
 from ladybayes.planning.binning import Spread, commonest, favouring_rare_classes
@@ -42,7 +43,7 @@ class Choice:
     family: AutomaticFamily
     held_out: HeldOut
     cost: float
-    notes: tuple[str, ...]
+    notes: tuple[str | Finding, ...]
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,9 @@ from ladybayes.families.smoothed import lift
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
 from ladybayes.planning.sampling import Sample
+from ladybayes.scoring.forms import LOG_ZERO
 from ladybayes.scoring.scorer import Scorer
-from ladybayes.scoring.terms import LOG_ZERO
+from ladybayes.scoring.terms import TermSet
 
 _MOST_EVIDENCE = 12_000_000  # rows x classes x terms that are judged
 _FEWEST_JUDGED = 200
@@ -201,7 +202,7 @@ class CellCounts:
 
 def cross_fitted(plan: Plan, sample: Sample, jury: Jury) -> list[HeldOut]:
     """Hold out the terms of any families at all, by tallying without each of a few folds."""
-    table, labels = plan.read(sample.table), sample.labels
+    table, labels = plan.inputs.read(sample.table), sample.labels
     if not len(jury.rows):
         nothing = HeldOut.by_row(np.empty((0, jury.n_classes)))
         return [nothing] * sum(part.n_terms for part in plan.parts)
@@ -210,7 +211,7 @@ def cross_fitted(plan: Plan, sample: Sample, jury: Jury) -> list[HeldOut]:
 
     # Equal rows form a group, of which one row's worth is held out. Folds take groups in turn.
     marks = seen[:, jury.codes, np.arange(len(judged))].sum(axis=0)
-    for name, kind in plan.schema.items():
+    for name, kind in plan.inputs.schema.items():
         if kind is Kind.CATEGORY:
             marks += np.sin(judged.categories(name).codes)
     distinct, ranks = np.unique(marks.round(5), return_inverse=True)
@@ -236,10 +237,11 @@ def cross_fitted(plan: Plan, sample: Sample, jury: Jury) -> list[HeldOut]:
 
 def _evidence(plan: Plan, table: Table, labels: Labels, about: Table) -> Floats:
     """Each term's evidence, as (terms, classes, rows), in the order of the plan."""
-    terms = Tallies.of(plan, table, labels).terms(plan)
-    scorer = Scorer(np.zeros(len(labels.classes)), terms, [p.term_weights for p in plan.parts])
-    places = {name: place for place, name in enumerate(scorer.names)}
-    evidence = scorer.contributions(about)[[places[name] for term in terms for name in term.names]]
+    forms, base = Tallies.of(plan, table, labels).forms(plan), np.zeros(len(labels.classes))
+    terms = TermSet.of(zip(forms, [part.term_ids for part in plan.parts], strict=True), base)
+    places = {each: place for place, each in enumerate(terms.ids)}
+    order = [places[each] for part in plan.parts for each in part.term_ids]
+    evidence = Scorer(base, terms.forms, keep_constants=True).contributions(about)[order]
     evidence -= evidence.max(axis=1, keepdims=True)
     return evidence.clip(min=LOG_ZERO, out=evidence)  # a class of one value has no other bound
 

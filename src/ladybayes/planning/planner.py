@@ -12,6 +12,7 @@ from ladybayes.families import AUTO, IGNORE, Categorical, Family, Text
 from ladybayes.families.multinomial import DotFamily
 from ladybayes.families.smoothed import AutomaticFamily
 from ladybayes.families.text import ALPHAS
+from ladybayes.model.findings import Finding, Notes, Remark
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.settings import Settings
 from ladybayes.planning import column_checks
@@ -23,6 +24,7 @@ from ladybayes.planning.pairs import Candidate, Pairing, disjoint
 from ladybayes.planning.sampling import Sample
 from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
 from ladybayes.planning.weights import Scales, Weighing
+from ladybayes.scoring.inputs import Inputs
 
 
 def needs_sample(settings: Settings, assignment: Assignment) -> bool:
@@ -63,7 +65,7 @@ class _Draft:
     sample: Sample
     parts: list[Part] = field(default_factory=list)
     offsets: dict[str, float] = field(default_factory=dict)
-    notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    notes: dict[str, list[Finding]] = field(default_factory=lambda: defaultdict(list))
     ignored: dict[str, Kind] = field(default_factory=dict)
     held_out: dict[Names, list[HeldOut]] = field(default_factory=dict)  # by a part's columns
 
@@ -80,7 +82,7 @@ class _Draft:
 
     def ignore(self, column: str, reason: str) -> None:
         self.ignored[column] = self.sample.table.kind(column)
-        self.notes[column].append(reason)
+        self.notes[column].append(Remark(reason))
 
     def choose_families(self, columns: Names) -> None:
         table, alpha = self.sample.table, self.settings.alpha
@@ -98,7 +100,7 @@ class _Draft:
             else:
                 self._add(choice.family, (name,))
                 self.held_out[name,] = [choice.held_out]
-                self.notes[name] += choice.notes
+                self.notes[name] += [Remark(n) if isinstance(n, str) else n for n in choice.notes]
 
     def weigh(self) -> None:
         """Learn the weights and offsets, and add pairs. Pairs need weights even to be chosen."""
@@ -113,7 +115,6 @@ class _Draft:
             found, weighing = self._find_pairs(scales, weighing)
         for each in found:
             self._add(each.family, each.columns)
-            self.notes[self.parts[-1].term_names[0]].append(column_checks.PAIR)
         if learns_weights(self.settings.weights):
             self._take(weighing)
 
@@ -122,9 +123,10 @@ class _Draft:
         for name, strength in self._strengths().items():
             self.notes[name] += column_checks.giveaway(strength, self.sample)
         parts = _gathered(with_given_weights(self.parts, self.settings.weights, table.names))
-        notes = {name: tuple(own) for name, own in self.notes.items() if own}
-        plan = Plan(table.names, table.named, schema_of(parts, table), tuple(parts), self.offsets)
-        return replace(plan, notes=notes, ignored=self.ignored, rows_seen=rows_seen)
+        findings = {name: tuple(own) for name, own in self.notes.items() if own}
+        notes = Notes(findings, self.ignored, learns_weights(self.settings.weights))
+        inputs = Inputs(table.names, table.named, schema_of(parts, table))
+        return Plan(inputs, tuple(parts), self.offsets, notes, rows_seen)
 
     def _add(self, family: AutomaticFamily, columns: Names) -> None:
         self.parts.append(Part(replace(family, row_weight=self.sample.row_weight), columns))
@@ -143,7 +145,7 @@ class _Draft:
                 return
             self.held_out[column,] = [tried[alpha]]
         self.parts.append(Part(Text(ALPHAS[1] if alpha is None else alpha), (column,)))
-        self.notes[column].append(column_checks.TEXT)
+        self.notes[column].append(Remark(column_checks.TEXT))
 
     def _left_out(self, part: Part) -> HeldOut:
         assert isinstance(part.family, DotFamily)
@@ -157,7 +159,7 @@ class _Draft:
                 self.held_out[part.columns] = [self._left_out(part)]
         if rest := [part for part in self.parts if part.columns not in self.held_out]:
             table = self.sample.table
-            plan = Plan(table.names, table.named, schema_of(rest, table), tuple(rest))
+            plan = Plan(Inputs(table.names, table.named, schema_of(rest, table)), tuple(rest))
             terms = iter(cross_fitted(plan, self.sample, self.jury))
             self.held_out |= {part.columns: list(islice(terms, part.n_terms)) for part in rest}
 
@@ -176,7 +178,9 @@ class _Draft:
         pairing = Pairing({name: schema[name] for name in ranked}, self.sample, self.jury)
         if isinstance(self.pairs, list):
             # A column that is constant today must not make a stream's first batch an error.
-            idle = {name for name in self.ignored if self.notes[name] != [column_checks.ASKED]}
+            idle = {
+                name for name in self.ignored if self.notes[name] != [Remark(column_checks.ASKED)]
+            }
             found = pairing.listed([pair for pair in self.pairs if idle.isdisjoint(pair)], alone)
             return found, scales.weigh([each.held_out for each in found], alone)
         found, weighing = pairing.search(self.pairs, scales, alone)
@@ -187,10 +191,6 @@ class _Draft:
         self.parts = [replace(p, weights=tuple(islice(weights, p.n_terms))) for p in self.parts]
         classes = map(class_name, self.sample.labels.classes)
         self.offsets = dict(zip(classes, weighing.offsets.tolist(), strict=True))
-        for part in self.parts:
-            for name, weight in zip(part.term_names, part.term_weights, strict=True):
-                if weight == 0:
-                    self.notes[name].append(column_checks.NO_WEIGHT)
 
 
 def _gathered(parts: list[Part]) -> list[Part]:

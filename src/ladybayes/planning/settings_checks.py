@@ -10,6 +10,7 @@ from ladybayes.errors import SettingError
 from ladybayes.families import AUTO
 from ladybayes.families.base import require_number
 from ladybayes.model.plan import Part
+from ladybayes.scoring.terms import distinct_names
 
 AUTO_PAIRS = 64
 """The most pairs that `pairs="auto"` adds."""
@@ -27,7 +28,8 @@ def with_given_weights(parts: list[Part], weights: Any, columns: Names) -> list[
     """Apply a dict of weights, whose keys are columns or the names of other terms."""
     if not isinstance(weights, Mapping):
         return parts
-    terms = {name: None for part in parts for name in part.term_names}
+    ids = [each for part in parts for each in part.term_ids]
+    terms = dict(zip(distinct_names(ids, columns), ids, strict=True))
     grouped = {
         name: part for part in parts if part.family.takes == "group" for name in part.columns
     }
@@ -41,9 +43,9 @@ def with_given_weights(parts: list[Part], weights: Any, columns: Names) -> list[
                 f"weight of that term, as {{{group!r}: weight}}."
             )
         require_number(f"The weight of {name!r}", "None" if weight is None else weight)
-        given[name] = float(weight)
+        given[terms.get(name)] = float(weight)
     return [
-        replace(part, weights=tuple([given.get(name, 1.0) for name in part.term_names]))
+        replace(part, weights=tuple([given.get(each, 1.0) for each in part.term_ids]))
         for part in parts
     ]
 

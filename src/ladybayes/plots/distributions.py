@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from ladybayes.analysis.importance import evidence_at
 from ladybayes.arrays import Floats
 from ladybayes.data.labels import Labels, as_labels, find_class
 from ladybayes.data.table import Table
 from ladybayes.display.wording import short
 from ladybayes.errors import DataError, SettingError
-from ladybayes.families.curves import LARGEST, CurveFamily
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.planning.held_out import CellCounts
 from ladybayes.plots.canvas import (
     caption,
@@ -34,7 +33,8 @@ from ladybayes.plots.profiles import (
     term_called,
 )
 from ladybayes.scoring.axes import MISSING, Bins, Levels
-from ladybayes.scoring.terms import CONSTANT, SHARPNESS, Curve, Lookup
+from ladybayes.scoring.forms import CONSTANT, LARGEST, SHARPNESS, Curve, Lookup
+from ladybayes.scoring.scorer import evidence_at
 
 _MOST_OVERLAID, _MOST_CATEGORIES, _MOST_COLUMNS = 3, 10, 12
 
@@ -99,21 +99,26 @@ def histogram_edges(values: Floats) -> Floats:
 
 
 def draw_distribution(
-    model: Model, term: WeightedTerm, table: Table, labels: Labels, ax: Axes | None, fewest: int = 1
+    model: Model,
+    term: DescribedTerm,
+    table: Table,
+    labels: Labels,
+    ax: Axes | None,
+    fewest: int = 1,
 ) -> Axes:
     if not has_distribution(term):
         raise DataError(f"{term.name!r} is a text, group or pair. plots.effect draws those.")
     places = np.array([find_class(label, model.classes) for label in labels.classes], np.int32)
     labels = Labels(model.classes, places[labels.codes], labels.weights)
-    if isinstance(term.term, Lookup) and isinstance(levels := term.term.axes[0], Levels):
-        shapes = _of_categories(term.term, levels, table, labels, fewest)
+    if isinstance(term.density, Lookup) and isinstance(levels := term.density.axes[0], Levels):
+        shapes = _of_categories(term.density, levels, table, labels, fewest)
     else:
-        shapes = _of_numbers(term, table.floats(term.term.columns[0]), labels)
+        shapes = _of_numbers(term, table.floats(term.columns[0]), labels)
     with drawing(ax, (5.5, 1.15 * _height(model))) as ax:
-        caption(ax, f"{short(term.name, 30)} ({term.family.name})")
+        caption(ax, f"{short(term.name, 30)} ({term.family})")
         _draw(ax, shapes, model)
         if shapes.names is None:
-            value_axis(ax, shapes.edges[0], shapes.edges[-1], model.plan.schema[term.name])
+            value_axis(ax, shapes.edges[0], shapes.edges[-1], model.inputs.schema[term.name])
         else:
             ax.set_xticks(shapes.points, shapes.names)
             slant_if_crowded(ax, 36)
@@ -121,12 +126,12 @@ def draw_distribution(
 
 
 def _height(model: Model) -> float:
-    return max(3.1, 1 + 0.19 * len(largest_classes(model.tallies.counts)))
+    return max(3.1, 1 + 0.19 * len(largest_classes(model.class_counts)))
 
 
 def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
     """A few classes share the axes. More get a line each."""
-    shown, names = largest_classes(model.tallies.counts), model.class_names
+    shown, names = largest_classes(model.class_counts), model.class_names
     overlaid = len(shown) <= _MOST_OVERLAID
     tallest = shapes.observed[:, shown].max(initial=0.0) or 1.0
     tallest = np.clip(shapes.fitted[:, shown].max(initial=0.0), tallest, 1.5 * tallest)
@@ -183,9 +188,9 @@ def _of_categories(
     return Shapes(edges, _shares(counts)[kept], edges[:-1], fitted, names)
 
 
-def _of_numbers(weighted: WeightedTerm, values: Floats, labels: Labels) -> Shapes:
+def _of_numbers(weighted: DescribedTerm, values: Floats, labels: Labels) -> Shapes:
     present = np.flatnonzero(np.isfinite(values))
-    values, term = values[present], weighted.term
+    values, term = values[present], weighted.density
     edges = histogram_edges(values)
     # The first and the last cell hold what lies beyond the picture.
     cells = np.searchsorted(edges, values) + (values == edges[0])
@@ -194,9 +199,7 @@ def _of_numbers(weighted: WeightedTerm, values: Floats, labels: Labels) -> Shape
         points = np.linspace(edges[0], edges[-1], 160)
         points = np.unique(np.rint(points)) if term.support.whole else points
         points = points[term.support.holds(points)]
-        return Shapes(
-            edges, observed, points, _density(weighted, term, points) * (edges[1] - edges[0])
-        )
+        return Shapes(edges, observed, points, _density(term, points) * (edges[1] - edges[0]))
     assert isinstance(term, Lookup) and isinstance(term.axes[0], Bins)
     inner = np.array(term.axes[0].edges)
     ends = np.array([min([edges[0], *inner[:1]]), *inner, max([edges[-1], *inner[-1:]])])
@@ -208,15 +211,14 @@ def _of_numbers(weighted: WeightedTerm, values: Floats, labels: Labels) -> Shape
     return Shapes(edges, observed, edges[:-1] / 2 + edges[1:] / 2, np.diff(below).T)
 
 
-def _density(weighted: WeightedTerm, curve: Curve, points: Floats) -> Floats:
+def _density(curve: Curve, points: Floats) -> Floats:
     """The curve without its guards, and with each bell's area set to 1."""
-    assert isinstance(weighted.family, CurveFamily)
     coefficients = curve.coefficients.copy()
     bells = coefficients[coefficients[..., SHARPNESS] > 0]
     bells[:, CONSTANT] = np.log(bells[:, SHARPNESS] / np.sqrt(np.pi))
     coefficients[coefficients[..., SHARPNESS] > 0] = bells
     limits = np.array([[max(curve.support.least, -LARGEST), LARGEST]])
-    bare = replace(curve, coefficients=coefficients, limits=limits, floor=np.inf)
-    logs = evidence_at(bare, points) + weighted.family.log_density_offset(points)[:, None]
+    bare = replace(curve, coefficients=coefficients, limits=limits, floors=np.array([np.inf]))
+    logs = evidence_at(bare, points) + curve.log_base_measure(points)[:, None]
     density: Floats = np.exp(logs.clip(max=300)) * coefficients.any()
     return density

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.schema import Kind
 from ladybayes.display.wording import short
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.plots.canvas import caption, drawing, slant_if_crowded, value_axis
 from ladybayes.plots.colours import AGAINST, DIVERGING, FOR, INK, MUTED
 from ladybayes.plots.profiles import (
@@ -19,7 +20,7 @@ from ladybayes.plots.profiles import (
     profile_of,
     term_called,
 )
-from ladybayes.scoring.terms import Lookup
+from ladybayes.scoring.forms import Lookup
 
 _MOST_VALUES = 12
 
@@ -36,15 +37,15 @@ def effect(model: Any, column: object, X: Any = None, *, ax: Axes | None = None)
     return draw_effect(model, term, profile_of(model, term, table), ax)
 
 
-def is_pair_of_two_classes(weighted: WeightedTerm) -> bool:
-    term = weighted.term
+def is_pair_of_two_classes(weighted: DescribedTerm) -> bool:
+    term = weighted.form
     return isinstance(term, Lookup) and len(term.axes) == term.n_classes == 2
 
 
-def draw_pair(model: Model, term: WeightedTerm, ax: Axes | None, fewest: int = 1) -> Axes:
+def draw_pair(model: Model, term: DescribedTerm, ax: Axes | None, fewest: int = 1) -> Axes:
     """One column runs across and the other up. A cell with no rows is blank."""
     cells = cells_of(model, term, _MOST_VALUES, fewest)
-    lean = term.weight * (cells.evidence[..., 1] - cells.evidence[..., 0])
+    lean = cells.evidence[..., 1] - cells.evidence[..., 0]
     across, up = (np.arange(len(names) + 1) - 0.5 for names in cells.names)
     with drawing(ax, (5.5, 4.2)) as ax:
         caption(ax, short(term.name))
@@ -52,7 +53,7 @@ def draw_pair(model: Model, term: WeightedTerm, ax: Axes | None, fewest: int = 1
             sides = [f"for {short(name, 8)}" for name in model.class_names]
             _shade(ax, across, up, np.where(cells.mass > 0, lean, 0.0).T, sides[0], sides[1])
         for axis, names, column in zip(
-            (ax.xaxis, ax.yaxis), cells.names, term.term.columns, strict=True
+            (ax.xaxis, ax.yaxis), cells.names, term.columns, strict=True
         ):
             step = 1 if len(names) <= _MOST_VALUES else len(names) // 6
             places = range(len(names))[::-step]
@@ -62,12 +63,12 @@ def draw_pair(model: Model, term: WeightedTerm, ax: Axes | None, fewest: int = 1
     return ax
 
 
-def draw_effect(model: Model, term: WeightedTerm, profile: Profile, ax: Axes | None) -> Axes:
+def draw_effect(model: Model, term: DescribedTerm, profile: Profile, ax: Axes | None) -> Axes:
     names, kind = (
         [short(name, 16) for name in model.class_names],
-        model.plan.schema[term.term.columns[0]],
+        model.inputs.schema[term.columns[0]],
     )
-    shown = largest_classes(model.tallies.counts)
+    shown = largest_classes(model.class_counts)
     if profile.points is None:
         profile = _telling(profile)
     with drawing(ax, (5.5, 3.4 + 0.08 * len(shown))) as ax:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from ladybayes.analysis.evaluate import Evaluation
+from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.arrays import Floats
 from ladybayes.data.labels import find_class
 from ladybayes.display.wording import counted, percent, short
@@ -164,8 +164,8 @@ def _classes(result: Evaluation, label: object) -> list[int]:
     if label is not None:
         return [find_class(label, result.classes)]
     if len(result.classes) == 2 or result.model.settings.positive is not None:
-        return [result.model.decision.positive]
-    shown: list[int] = largest_classes(result.model.tallies.counts).tolist()
+        return [result.model.scoring.decision.positive]
+    shown: list[int] = largest_classes(result.model.class_counts).tolist()
     return shown
 
 

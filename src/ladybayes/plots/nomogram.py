@@ -42,19 +42,19 @@ def nomogram(
         How many terms to show.
     """
     model = model_of(model)
-    first = model.decision.positive if label is None else find_class(label, model.classes)
-    others = np.where(np.arange(len(model.classes)) == first, -1, model.priors)
+    first = model.scoring.decision.positive if label is None else find_class(label, model.classes)
+    others = np.where(np.arange(len(model.classes)) == first, -1, model.scoring.priors)
     second = int(others.argmax()) if against is None else find_class(against, model.classes)
-    if first == second or not model.priors[[first, second]].all():
+    if first == second or not model.scoring.priors[[first, second]].all():
         raise DataError("A nomogram needs two classes with a prior above 0.")
     terms = [term for term, _ in strongest_terms(model) if term.weight]
     scales, table = [], None if X is None else model.read(X)
     for term in terms[:most]:
         profile = profile_of(model, term, table)
-        kind = model.plan.schema[term.term.columns[0]]
+        kind = model.inputs.schema[term.columns[0]]
         scales.append((short(term.name, 28), _marks(profile, profile.lean(first, second), kind)))
 
-    base = model.base[first] - model.base[second]
+    base = model.scoring.base[first] - model.scoring.base[second]
     ends = [-base - 2.3, -base + 2.3, 0.0, *(place for _, marks in scales for place, _ in marks)]
     low, high = min(ends) - 0.06 * np.ptp(ends), max(ends) + 0.06 * np.ptp(ends)
     chances = [(np.log(p / (1 - p)) - base, f"{100 * p:g}%") for p in _CHANCES]

@@ -5,16 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ladybayes.analysis.importance import evidence_at, importance
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
 from ladybayes.display.wording import amounts, short
 from ladybayes.errors import DataError, SettingError, not_found
-from ladybayes.families.curves import LARGEST
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.scoring.axes import MISSING, Bins, Levels
-from ladybayes.scoring.terms import Curve, Dot, Lookup
+from ladybayes.scoring.forms import LARGEST, Curve, Dot, Lookup
+from ladybayes.scoring.scorer import evidence_at
+from ladybayes.scoring.terms import COLUMN
 
 MISSING_CELL = "(missing)"
 
@@ -48,7 +49,7 @@ class Cells(NamedTuple):
 
     names: list[list[str]]
     mass: Floats  # 0 where the rows are too few to show
-    evidence: Floats  # unweighted; the classes come last
+    evidence: Floats  # the classes come last
 
 
 def model_of(fitted: Any) -> Model:
@@ -60,22 +61,21 @@ def model_of(fitted: Any) -> Model:
     return model
 
 
-def strongest_terms(model: Model) -> list[tuple[WeightedTerm, float]]:
+def strongest_terms(model: Model) -> list[tuple[DescribedTerm, float]]:
     """Every term with its importance, the largest first."""
-    terms = [(term, importance(model, term)) for term in model.weighted_terms()]
-    return sorted(terms, key=lambda each: -each[1])
+    return sorted(((term, term.importance) for term in model.terms), key=lambda each: -each[1])
 
 
-def term_called(model: Model, name: object) -> WeightedTerm:
+def term_called(model: Model, name: object) -> DescribedTerm:
     """A term, by its own name or by a column's name or position."""
-    terms = {term.name: term for term in model.weighted_terms()}
+    terms = {term.name: term for term in model.terms}
     if name in terms:
         return terms[str(name)]
-    if isinstance(name, str) and name not in model.plan.names:
+    if isinstance(name, str) and name not in model.inputs.names:
         raise DataError(not_found("column", name, terms))
-    column = column_called(name, model.plan.names)
-    for term in sorted(terms.values(), key=lambda term: len(term.term.columns)):
-        if column in term.term.columns:
+    column = column_called(name, model.inputs.names)
+    for term in sorted(terms.values(), key=lambda term: len(term.columns)):
+        if column in term.columns:
             return term
     raise DataError(f"The model ignores the column {column!r}.")
 
@@ -97,13 +97,13 @@ def nameable(rows: Floats, fewest: int = 1) -> Integers:
 
 
 def profile_of(
-    model: Model, weighted: WeightedTerm, table: Table | None = None, fewest: int = 1
+    model: Model, weighted: DescribedTerm, table: Table | None = None, fewest: int = 1
 ) -> Profile:
     """Numbers span those of the table or, without one, those that the tallies suggest.
 
     Categories and words that occur in under `fewest` rows are left out.
     """
-    term, tally, schema = weighted.term, weighted.tallies[0], model.plan.schema
+    term, counts, schema = weighted.form, _counts(weighted), model.inputs.schema
     points = None
     is_numeric = has_distribution(weighted) and schema[term.columns[0]] is not Kind.CATEGORY
     if is_numeric and table is not None:
@@ -111,26 +111,26 @@ def profile_of(
         labels = amounts(points.tolist(), schema[term.columns[0]])
         evidence = evidence_at(term, points)
     elif isinstance(term, Curve):
-        points, mass = _usual_numbers(term, tally)
+        points, mass = _usual_numbers(term, weighted)
         labels = amounts(points.tolist(), schema[term.columns[0]])
         evidence = evidence_at(term, points)
     elif isinstance(term, Dot):
-        labels, evidence, mass = _strongest_features(term, tally, fewest)
+        labels, evidence, mass = _strongest_features(term, weighted, fewest)
     elif len(term.axes) == 1 and isinstance(axis := term.axes[0], Bins):
-        rows = tally.counts[:MISSING].sum(axis=1)
+        rows = counts[:MISSING].sum(axis=1)
         ends = rows.cumsum()
         kept = np.flatnonzero((ends > _TAIL * ends[-1]) & (ends - rows < (1 - _TAIL) * ends[-1]))
         points, evidence, mass = _middles(axis)[kept], term.table[kept], rows[kept]
         labels = amounts(points.tolist(), schema[axis.column])
     else:
         labels, evidence, mass = _commonest(cells_of(model, weighted, _MOST_CELLS, fewest))
-    centred = weighted.weight * (evidence - evidence.mean(axis=1, keepdims=True))
+    centred = evidence - evidence.mean(axis=1, keepdims=True)
     return Profile(labels, centred, mass, points)
 
 
-def has_distribution(term: WeightedTerm) -> bool:
+def has_distribution(term: DescribedTerm) -> bool:
     """Whether the term is of one column of numbers, dates or categories."""
-    return len(term.term.columns) == 1 and not isinstance(term.term, Dot)
+    return term.density is not None and term.id.role == COLUMN
 
 
 def usual_range(values: Floats) -> tuple[float, float, float]:
@@ -157,11 +157,10 @@ def _numbers_among(values: Floats) -> tuple[Floats, Floats]:
     return points, np.bincount(nearest, minlength=len(points)).astype(np.float64)
 
 
-def _usual_numbers(curve: Curve, moments: Any) -> tuple[Floats, Floats]:
-    whole = moments.pooled()
+def _usual_numbers(curve: Curve, term: DescribedTerm) -> tuple[Floats, Floats]:
     steps = np.linspace(-_DEVIATIONS, _DEVIATIONS, _POINTS)
     with np.errstate(all="ignore"):
-        points = whole.mean.item() + whole.deviation.item() * steps
+        points = term.mean + term.deviation * steps
         points = np.exp(points) if curve.on_log else points
     points, first = np.unique(np.rint(points) if curve.support.whole else points, return_index=True)
     possible = curve.support.holds(points)
@@ -169,39 +168,38 @@ def _usual_numbers(curve: Curve, moments: Any) -> tuple[Floats, Floats]:
 
 
 def _middles(bins: Bins) -> Floats:
-    """A value in each bin. The two open bins are taken to be as narrow as the narrowest."""
+    """A round value in each bin."""
     edges = np.array(bins.edges)
     if len(edges) < 2:
         return np.array([np.floor(edges[0]), np.floor(edges[0]) + 1]) if len(edges) else np.zeros(1)
     narrowest = np.diff(edges).min()
-    edges = np.concatenate([[edges[0] - narrowest], edges, [edges[-1] + narrowest]])
-    middles: Floats = edges[:-1] / 2 + edges[1:] / 2
     # Edges lie a hair off the middle between values, which must not show as 3.7e-05 for 0.
-    return np.round(middles, 2 - int(np.clip(np.floor(np.log10(narrowest)), -290, 290)))
+    return np.round(bins.middles, 2 - int(np.clip(np.floor(np.log10(narrowest)), -290, 290)))
 
 
-def cells_of(model: Model, weighted: WeightedTerm, most: int, fewest: int) -> Cells:
+def cells_of(model: Model, weighted: DescribedTerm, most: int, fewest: int) -> Cells:
     """A lookup's bins that hold rows, its `most` commonest categories, and its missing cells."""
-    lookup, tally = weighted.term, weighted.tallies[0]
+    lookup, rows = weighted.form, _counts(weighted).sum(axis=-1)
     assert isinstance(lookup, Lookup)
-    rows = tally.counts.sum(axis=-1)
-    names, in_tally, in_term = [], [], []
-    for at, (axis, own) in enumerate(zip(tally.axes, lookup.axes, strict=True)):
+    names, kept = [], []
+    for at, axis in enumerate(lookup.axes):
         mass = np.moveaxis(rows, at, 0).reshape(axis.n_cells, -1).sum(axis=1)
-        if isinstance(own, Levels):
+        if isinstance(axis, Levels):
             cells = nameable(mass[:MISSING], fewest)[:most].tolist()
             labels = [short(axis.names[cell]) for cell in cells]
-            places = [own.cell_of(axis.names[cell]) for cell in cells]  # a term may have more
         else:
-            cells = places = mass[:MISSING].nonzero()[0].tolist()
-            ranges = _ranges(own, model.plan.schema[own.column])
+            cells = mass[:MISSING].nonzero()[0].tolist()
+            ranges = _ranges(axis, model.inputs.schema[axis.column])
             labels = [ranges[cell] for cell in cells]
         has_gaps = bool(mass[MISSING])
         names.append(labels + [MISSING_CELL] * has_gaps)
-        in_tally.append(np.array(cells + [MISSING] * has_gaps, np.int64))
-        in_term.append(np.array(places + [MISSING] * has_gaps, np.int64))
-    mass = rows[np.ix_(*in_tally)]
-    return Cells(names, mass * (mass > fewest - 1), lookup.table[np.ix_(*in_term)])
+        kept.append(np.array(cells + [MISSING] * has_gaps, np.int64))
+    mass = rows[np.ix_(*kept)]
+    return Cells(names, mass * (mass > fewest - 1), lookup.table[np.ix_(*kept)])
+
+
+def _counts(term: DescribedTerm) -> Floats:
+    return np.empty(0) if term.counts is None else term.counts
 
 
 def _commonest(cells: Cells) -> tuple[list[str], Floats, Floats]:
@@ -226,23 +224,25 @@ def _ranges(bins: Bins, kind: Kind) -> list[str]:
     return [f"≤ {ends[0]}", *inner, f"{'≥' if is_whole else '>'} {starts[-1]}"]
 
 
-def telling_features(dot: Dot, tally: Any, fewest: int) -> Floats:
+def telling_features(dot: Dot, term: DescribedTerm, fewest: int) -> Floats:
     """How well each word or column marks out each class: by being common in it alone."""
     lifts = (
         dot.table - np.logaddexp.reduce(dot.table, axis=1, keepdims=True) + np.log(dot.n_classes)
     )
-    merits: Floats = tally.totals * lifts * np.abs(lifts)
+    merits: Floats = _counts(term) * lifts * np.abs(lifts)
     if dot.vocabulary is not None:
         # No occurrence is worth more than 1, so a larger total comes from several texts.
-        merits[tally.totals.sum(axis=1) <= fewest - 1] = 0.0
+        merits[_counts(term).sum(axis=1) <= fewest - 1] = 0.0
     return merits
 
 
-def _strongest_features(dot: Dot, tally: Any, fewest: int) -> tuple[list[str], Floats, Floats]:
+def _strongest_features(
+    dot: Dot, term: DescribedTerm, fewest: int
+) -> tuple[list[str], Floats, Floats]:
     """A word's evidence is that of a usual occurrence, and a column's that of a count of 1."""
-    merits = telling_features(dot, tally, fewest).max(axis=1)
+    merits = telling_features(dot, term, fewest).max(axis=1)
     kept = np.argsort(-merits, kind="stable")[:_MOST_STRONG]
     kept = kept[merits[kept] > 0]
-    worth = 1.0 if dot.vocabulary is None else tally.mean_worth
-    names = [short(tally.features[at]) for at in kept]
-    return names, worth * dot.table[kept], tally.totals[kept].sum(axis=1)
+    worth = 1.0 if dot.vocabulary is None else term.mean
+    names = [short((dot.vocabulary or dot.columns)[at]) for at in kept]
+    return names, worth * dot.table[kept], _counts(term)[kept].sum(axis=1)

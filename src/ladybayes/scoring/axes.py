@@ -11,10 +11,11 @@ from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.data.names import category_name
 from ladybayes.data.numerals import BLANKS
 from ladybayes.data.table import Table
+from ladybayes.scoring.calendar import CalendarPart
 
 # After an axis's own cells come two more. As indices, they count from the end.
 MISSING = -2
-UNSEEN = -1  # an unknown category, or an infinite number
+UNSEEN = -1  # an unknown category, an absent key, or a number that is infinite or out of range
 
 _FLAGS = {"false": "0", "true": "1"}
 _CODES = re.compile(r"((0|-?[1-9]\d{0,8})(,|\Z))++", re.ASCII)
@@ -22,14 +23,30 @@ _CODES = re.compile(r"((0|-?[1-9]\d{0,8})(,|\Z))++", re.ASCII)
 
 @dataclass(frozen=True)
 class Bins:
-    """Bins that are closed on the right: the first ends at `edges[0]`, and the last has no end."""
+    """Bins that are closed on the right: the first ends at `edges[0]`, and the last has no end.
+
+    A value outside `known` is UNSEEN. With a `part`, the bins are of that part of a date.
+    """
 
     column: str
     edges: tuple[float, ...]
+    part: CalendarPart | None = None
+    known: tuple[float, float] | None = None  # the least and the greatest value, both included
 
     @property
     def n_cells(self) -> int:
         return len(self.edges) + 3
+
+    @property
+    def middles(self) -> Floats:
+        """A value in each bin. The two open bins are taken to be as narrow as the narrowest."""
+        edges = np.array(self.edges)
+        if not len(edges):
+            return np.zeros(1)
+        narrowest = np.diff(edges).min() if len(edges) > 1 else 1.0
+        edges = np.concatenate([[edges[0] - narrowest], edges, [edges[-1] + narrowest]])
+        middles: Floats = edges[:-1] / 2 + edges[1:] / 2
+        return middles
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Scoring curves."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -8,35 +9,38 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.compiling import helper, kernel
 from ladybayes.data.table import Table
-from ladybayes.scoring.terms import (
+from ladybayes.scoring.forms import (
     CENTRE,
     CONSTANT,
     IF_MISSING,
     LINEAR,
     LOG_LINEAR,
+    OFFSET,
     SHARPNESS,
     Curve,
 )
 
 _TILE = 256  # rows scored together: their evidence stays in the fastest cache
-_LOW, _HIGH, _WEIGHT, _IS_BELL, _LEAST, _WHOLE, _ON_LOG, _FLOOR = range(8)
+_LOW, _HIGH, _FLOOR, _IS_USED, _IS_BELL, _LEAST, _WHOLE, _ON_LOG = range(8)
 
 
 class CurveStack:
     """All of a model's curves, packed for one kernel."""
 
-    def __init__(self, curves: Sequence[Curve], weights: Sequence[Floats]) -> None:
+    def __init__(self, curves: Sequence[Curve], keep_constants: bool) -> None:
         self.columns = tuple([name for curve in curves for name in curve.columns])
         self.width = self.n_terms = len(self.columns)
         self._coefficients = np.concatenate([curve.coefficients for curve in curves])
         self._rules = np.empty((self.width, 8))
         start = 0
-        for curve, weight in zip(curves, weights, strict=True):
+        for curve in curves:
             rules = self._rules[start : (start := start + len(curve.columns))]
-            rules[:, :2], rules[:, _WEIGHT] = curve.limits, weight
+            rules[:, :_FLOOR], rules[:, _FLOOR] = curve.limits, curve.floors
+            # Far out, a curve that is the same in all classes would drown the others in rounding.
+            rules[:, _IS_USED] = keep_constants or curve.tells_classes_apart
             is_bell = not curve.coefficients[..., LINEAR:CENTRE].any()
             support = curve.support
-            rules[:, _IS_BELL:] = is_bell, support.least, support.whole, curve.on_log, curve.floor
+            rules[:, _IS_BELL:] = is_bell, support.least, support.whole, curve.on_log
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         grid = table.grid(self.columns)
@@ -46,7 +50,7 @@ class CurveStack:
         self._add(values.reshape(-1, 1), scores)
 
     def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
-        self.add_row(np.array([*map(record.get, self.columns)], np.float64), scores)
+        self.add_row(np.array([*map(record.get, self.columns, repeat(np.inf))], np.float64), scores)
 
     def _add(self, block: Floats, scores: Floats) -> None:
         work = np.empty((scores.shape[1] + 3, min(block.shape[1], _TILE)))
@@ -63,10 +67,10 @@ def _add_curves(
     for start in range(0, block.shape[1], _TILE):
         size, first = np.uint64(min(_TILE, block.shape[1] - start)), np.uint64(start)
         for term in range(len(rules)):
-            weight, least, whole = rules[term, _WEIGHT], rules[term, _LEAST], rules[term, _WHOLE]
+            least, whole = rules[term, _LEAST], rules[term, _WHOLE]
             low, high, floor = rules[term, _LOW], rules[term, _HIGH], rules[term, _FLOOR]
             plane = term if len(scores) > 1 else 0
-            if weight == 0:
+            if not rules[term, _IS_USED]:
                 continue
 
             gaps = 0
@@ -93,9 +97,10 @@ def _add_curves(
                 constant, centre, sharpness = own[CONSTANT], own[CENTRE], own[SHARPNESS]
                 linear, log_linear = own[LINEAR], own[LOG_LINEAR]
                 if is_plain and floor == np.inf:
+                    shifted = constant + own[OFFSET]
                     for i in range(size):
-                        bell = _bell(us[i], constant, centre, sharpness)
-                        scores[plane, label, first + i] += weight * bell
+                        bell = _bell(us[i], shifted, centre, sharpness)
+                        scores[plane, label, first + i] += bell
                     continue
                 for i in range(size):
                     value = _bell(us[i], constant, centre, sharpness)
@@ -108,12 +113,13 @@ def _add_curves(
 
             for label in range(n_classes):
                 if_missing = coefficients[term, label, IF_MISSING]
+                offset = coefficients[term, label, OFFSET]
                 for i in range(size):
-                    value = max(evidence[label, i], best[i] - floor)
+                    value = max(evidence[label, i], best[i] - floor) + offset
                     if not is_plain:
                         otherwise = if_missing if np.isnan(block[term, first + i]) else 0.0
                         value = otherwise if np.isnan(xs[i]) else value
-                    scores[plane, label, first + i] += weight * value
+                    scores[plane, label, first + i] += value
 
 
 @helper

@@ -10,7 +10,6 @@ import numpy as np
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
 from ladybayes.errors import LadybayesError, SettingError
-from ladybayes.model.settings import Settings
 
 ABSTAIN = -1
 
@@ -32,19 +31,27 @@ class Decision:
     min_confidence: float | None = None
 
     @classmethod
-    def of(cls, settings: Settings, classes: Array) -> "Decision":
-        threshold, named = settings.threshold, settings.positive is not None
+    def of(
+        cls,
+        classes: Array,
+        label: Any,
+        threshold: float | None,
+        costs: Any,
+        min_confidence: float | None,
+    ) -> "Decision":
+        """Resolve the settings as a user gives them. `label` is the positive class."""
         _require_probability("threshold", threshold)
-        _require_probability("min_confidence", settings.min_confidence)
-        positive = find_class(settings.positive, classes) if named else len(classes) - 1
-        costs = None if settings.costs is None else _cost_matrix(settings.costs, classes)
+        _require_probability("min_confidence", min_confidence)
+        named = label is not None
+        positive = find_class(label, classes) if named else len(classes) - 1
+        costs = None if costs is None else _cost_matrix(costs, classes)
         if threshold is not None and not named and len(classes) > 2:
             raise SettingError(
                 f"With {len(classes)} classes, a threshold needs the positive class to be named."
             )
         if threshold is None and named and costs is None and len(classes) == 2:
             threshold = 0.5
-        return cls(positive, threshold, costs, settings.min_confidence)
+        return cls(positive, threshold, costs, min_confidence)
 
     @property
     def is_plain(self) -> bool:

@@ -9,33 +9,35 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.compiling import summing_kernel
 from ladybayes.data.table import MatrixTable, SparseRows, Table
+from ladybayes.data.tokens import Tokens
 from ladybayes.scoring.count_cells import (
+    AS_COUNTS,
     GAPS_ONLY,
     SAW_GAP,
     SAW_NEGATIVE,
     read_cells,
     require_counts,
 )
+from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.products import add_products, packed
-from ladybayes.scoring.terms import Dot
 
-Multiply = Callable[[slice, "_Weighted", float, Floats], int]
+Multiply = Callable[[slice, "_Layouts", float, Floats], int]
 """Adds some rows, read by a threshold, times a table to (classes, rows). Gives the SAW_ bits."""
 
 
-class _Weighted:
-    """A table of (features, classes) times a weight, in the layout that each kernel reads best."""
+class _Layouts:
+    """A table of (features, classes), in the layout that each kernel reads best."""
 
-    def __init__(self, table: Floats, weight: float) -> None:
-        self._table, self._weight = table, weight
+    def __init__(self, table: Floats) -> None:
+        self._table = table
 
     @cached_property
     def by_feature(self) -> Floats:
-        return packed(self._table, self._weight)
+        return packed(self._table)
 
     @cached_property
     def by_class(self) -> Floats:
-        return np.multiply(self._table.T, self._weight, order="C")
+        return np.array(self._table.T, order="C")
 
 
 class DotStack:
@@ -43,53 +45,72 @@ class DotStack:
 
     n_terms = 1
 
-    def __init__(self, dot: Dot, weight: float) -> None:
-        self.dot, self.columns, self._weight = dot, dot.columns, weight
-        self.width = len(dot.columns)
-        self._present = _Weighted(dot.table, weight)
-        self._gaps = None if dot.absent is None else _Weighted(dot.absent, -weight)
-        self._all_absent = 0.0 if dot.absent is None else weight * dot.absent.sum(axis=0)[:, None]
+    def __init__(self, dot: Dot) -> None:
+        self.dot, self.columns, self.width = dot, dot.columns, len(dot.columns)
+        self._present = _Layouts(dot.table)
+        # What a row of finite cells gets, whatever they count. Gaps take their part off again.
+        self._constant = None if dot.offset is None else dot.offset[:, None]
+        if dot.absent is not None:
+            total = np.asfortranarray(dot.absent).sum(axis=0)[:, None]
+            self._constant = total if self._constant is None else total + self._constant
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         if self.dot.vocabulary is not None:
-            tokens = table.tokens(self.columns[0])
-            present = _Weighted(self.dot.table_for(tokens.vocabulary), self._weight)
-            multiply = partial(_sparse, SparseRows(tokens.indptr, tokens.indices, tokens.values))
-        elif (sparse := table.sparse_rows(self.columns)) is not None:
-            present, multiply = self._present, partial(_sparse, sparse)
+            return self._text_reader(table.tokens(self.columns[0]))
+        if (sparse := table.sparse_rows(self.columns)) is not None:
+            multiply = partial(_sparse, sparse)
         else:
-            present, multiply = self._present, partial(_dense, table.grid(self.columns).by_row)
-        return lambda rows, scores: self._add(multiply, rows, present, scores[0], lambda: table)
+            multiply = partial(_dense, table.grid(self.columns).by_row)
+        return lambda rows, scores: self._add(multiply, rows, scores[0], lambda: table)
 
     def add_row(self, values: Floats, scores: Floats) -> None:
         row = values.reshape(1, -1)
         row.flags.writeable = False
         table = partial(MatrixTable, self.columns, row)
-        self._add(partial(_dense, row.__getitem__), slice(0, 1), self._present, scores[0], table)
+        self._add(partial(_dense, row.__getitem__), slice(0, 1), scores[0], table)
 
     def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
         self.add_row(np.array([*map(record.get, self.columns)], np.float64), scores)
 
+    def _text_reader(self, tokens: Tokens) -> Callable[[slice, Floats], None]:
+        multiply = partial(_sparse, SparseRows(tokens.indptr, tokens.indices, tokens.values))
+        table, offset = self.dot.table_for(tokens.vocabulary), self.dot.offset
+        present, known = (
+            _Layouts(table),
+            _Layouts(np.asarray(table.any(axis=1, keepdims=True), np.float64)),
+        )
+
+        def add(rows: slice, scores: Floats) -> None:
+            multiply(rows, present, AS_COUNTS, scores[0])
+            if offset is not None:
+                multiply(rows, known, AS_COUNTS, worth := np.zeros((1, scores.shape[2])))
+                scores[0] += offset[:, None] * (worth > 0)
+
+        return add
+
     def _add(
-        self,
-        multiply: Multiply,
-        rows: slice,
-        present: _Weighted,
-        scores: Floats,
-        table: Callable[[], Table],
+        self, multiply: Multiply, rows: slice, scores: Floats, table: Callable[[], Table]
     ) -> None:
-        seen = multiply(rows, present, self.dot.threshold, scores)
-        if seen & SAW_NEGATIVE and np.isnan(self.dot.threshold):
-            require_counts(table(), self.columns, self.dot.name, None, finite=False)
-        if self._gaps is not None:
-            scores += self._all_absent
-            if seen & SAW_GAP:
-                multiply(rows, self._gaps, GAPS_ONLY, scores)
+        dot = self.dot
+        seen = multiply(rows, self._present, dot.threshold, scores)
+        if seen & SAW_NEGATIVE and np.isnan(dot.threshold):
+            require_counts(table(), self.columns, dot.family, None, finite=False)
+        if self._constant is not None:
+            scores += self._constant
+        if seen & SAW_GAP and dot.absent is not None:
+            multiply(rows, self._less_absent, GAPS_ONLY, scores)
+        if seen & SAW_GAP and dot.offset is not None:
+            ones, gaps = _Layouts(np.ones((self.width, 1))), np.zeros((1, scores.shape[1]))
+            multiply(rows, ones, GAPS_ONLY, gaps)
+            scores -= dot.offset[:, None] * (gaps == self.width)
+
+    @cached_property
+    def _less_absent(self) -> _Layouts:
+        assert self.dot.absent is not None
+        return _Layouts(-self.dot.absent)
 
 
-def _sparse(
-    matrix: SparseRows, rows: slice, table: _Weighted, threshold: float, out: Floats
-) -> int:
+def _sparse(matrix: SparseRows, rows: slice, table: _Layouts, threshold: float, out: Floats) -> int:
     indptr = matrix.indptr[rows.start : rows.stop + 1]
     values, seen = read_cells(matrix.values[indptr[0] : indptr[-1]], threshold)
     add_products(indptr, matrix.indices, values, table.by_feature, out)
@@ -97,7 +118,7 @@ def _sparse(
 
 
 def _dense(
-    read: Callable[[slice], Floats], rows: slice, table: _Weighted, threshold: float, out: Floats
+    read: Callable[[slice], Floats], rows: slice, table: _Layouts, threshold: float, out: Floats
 ) -> int:
     block = read(rows)
     values, seen = read_cells(block.ravel(), threshold)
@@ -108,9 +129,8 @@ def _dense(
 @summing_kernel
 def _add_dense(rows: Floats, table: Floats, scores: Floats) -> None:
     last = len(table) - 1
-    for first in range(
-        0, len(table), 4
-    ):  # four classes at a time, so that the sums stay in registers
+    # Four classes at a time, so that the sums stay in registers.
+    for first in range(0, len(table), 4):
         a, b, c = table[first], table[min(first + 1, last)], table[min(first + 2, last)]
         d = table[min(first + 3, last)]
         for row in range(len(rows)):

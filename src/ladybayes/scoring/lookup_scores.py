@@ -9,9 +9,9 @@ import numpy as np
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
 from ladybayes.data.table import Table
-from ladybayes.scoring.cell_finding import Layout
+from ladybayes.scoring.cell_finding import FlatTables
+from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.products import add_products, packed
-from ladybayes.scoring.terms import Lookup
 
 _TILE = 128
 
@@ -19,15 +19,14 @@ _TILE = 128
 class LookupStack:
     """All of a model's lookups, packed for one kernel."""
 
-    def __init__(self, lookups: Sequence[Lookup], weights: Sequence[Floats]) -> None:
-        layout = Layout([lookup.axes for lookup in lookups])
+    def __init__(self, lookups: Sequence[Lookup]) -> None:
+        layout = FlatTables([lookup.axes for lookup in lookups])
         self.finder, self._rules = layout.finder, layout.rules
         self.columns = tuple([axis.column for axis in self.finder.axes])
         self.width, self.n_terms = len(self.columns), len(lookups)
         n_classes = lookups[0].n_classes
         tables = np.concatenate([lookup.table.reshape(-1, n_classes) for lookup in lookups])
-        weight_of_cells = np.repeat(np.concatenate(weights), np.diff(layout.starts))
-        self._packed = packed(tables, weight_of_cells[:, None])
+        self._packed = packed(tables)
         self._tables = self._packed[: tables.size].reshape(tables.shape)
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
@@ -62,7 +61,12 @@ def _ones(bits: int) -> Floats:
 def _find_places(cells: Codes, rules: Integers, places: Codes) -> None:
     for tile in range(0, len(places), _TILE):
         for term in range(len(rules)):
-            start, step = rules[term, 0], rules[term, 1]
-            first, last = np.uint64(rules[term, 2]), np.uint64(rules[term, 3])
-            for row in range(np.uint64(tile), np.uint64(min(tile + _TILE, len(places)))):
-                places[row, term] = start + step * cells[first, row] + cells[last, row]
+            first, stop = np.uint64(tile), np.uint64(min(tile + _TILE, len(places)))
+            # This is `flat_place` turned inside out, so that the inner loop runs along the rows.
+            start, last = rules[term, 0], np.uint64(rules[term, 2 * rules[term, 1]])
+            for row in range(first, stop):
+                places[row, term] = start + cells[last, row]
+            for at in range(1, rules[term, 1]):
+                axis, stride = np.uint64(rules[term, 2 * at]), rules[term, 2 * at + 1]
+                for row in range(first, stop):
+                    places[row, term] += stride * cells[axis, row]

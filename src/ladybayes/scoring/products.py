@@ -7,10 +7,10 @@ from ladybayes.compiling import kernel
 from ladybayes.intrinsics import LANES, lane_of, no_sums, plus_run, prefetch
 
 
-def packed(table: Floats, weight: float | Floats) -> Floats:
-    """A weighted table of (entries, classes), flat, with room to read whole vectors at its end."""
+def packed(table: Floats) -> Floats:
+    """A table of (entries, classes), flat, with room to read whole vectors at its end."""
     flat = np.zeros(table.size + 2 * LANES)
-    np.multiply(table, weight, out=flat[: table.size].reshape(table.shape))
+    flat[: table.size].reshape(table.shape)[:] = table
     return flat
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats
-from ladybayes.data.table import FrameTable, SparseTable, Table
+from ladybayes.data.table import FrameTable, MatrixTable, SparseTable, Table
 from ladybayes.scoring.curve_scores import CurveStack
 from ladybayes.scoring.dot_scores import DotStack
+from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
 from ladybayes.scoring.lookup_scores import LookupStack
 from ladybayes.scoring.softmax import centre, find_likeliest, normalise
-from ladybayes.scoring.terms import Curve, Dot, Lookup, Term
 from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spans, thread_count
 
 Stack = CurveStack | LookupStack | DotStack
@@ -22,22 +22,20 @@ _MOST_ROWS_CONVERTED = 1 << 17  # at once by one thread, as when strings become 
 
 
 class Scorer:
-    """score = base + sum(weight * term), where `weights` has one number for each term's name."""
+    """score = base + the sum of the terms. `forms` are in a `TermSet`'s order.
 
-    def __init__(self, base: Floats, terms: Sequence[Term], weights: Sequence[Floats]) -> None:
+    Only with `keep_constants` do scores hold the curves that are the same in all classes.
+    """
+
+    def __init__(self, base: Floats, forms: Sequence[Form], keep_constants: bool = False) -> None:
         self.base, self.n_classes = base, len(base)
         self.stacks: list[Stack] = []
-        self.names: list[str] = []  # of the terms, in the order of `contributions`
-        weighted = list(zip(terms, weights, strict=True))
-        for form, stack in ((Curve, CurveStack), (Lookup, LookupStack)):
-            alike: list[Any] = [pair for pair in weighted if isinstance(pair[0], form)]
-            if alike:
-                self.stacks.append(stack(*zip(*alike, strict=True)))
-                self.names += [name for term, _ in alike for name in term.names]
-        for term, weight in weighted:
-            if isinstance(term, Dot):
-                self.stacks.append(DotStack(term, float(weight[0])))
-                self.names.append(term.name)
+        if curves := [form for form in forms if isinstance(form, Curve)]:
+            self.stacks.append(CurveStack(curves, keep_constants))
+        if lookups := [form for form in forms if isinstance(form, Lookup)]:
+            self.stacks.append(LookupStack(lookups))
+        self.stacks += [DotStack(form) for form in forms if isinstance(form, Dot)]
+        self.n_terms = sum(stack.n_terms for stack in self.stacks)
 
     def probabilities(self, table: Table, log: bool = False) -> Floats:
         out = np.empty((len(table), self.n_classes))
@@ -76,9 +74,9 @@ class Scorer:
         return out
 
     def contributions(self, table: Table) -> Floats:
-        """Each weighted term, less its mean over the classes, as (terms, classes, rows)."""
-        out = np.empty((len(table), len(self.names), self.n_classes))
-        if self.names:
+        """Each term, less its mean over the classes, as (terms, classes, rows)."""
+        out = np.empty((len(table), self.n_terms, self.n_classes))
+        if self.n_terms:
             self._score(table, lambda rows, scores: centre(scores, out[rows]), apart=True)
         return out.transpose(1, 2, 0)
 
@@ -100,7 +98,7 @@ class Scorer:
 
     def _score(self, table: Table, consume: Consumer, apart: bool = False) -> None:
         """Hand `consume` each block's scores: (1, classes, rows), or a plane a term if `apart`."""
-        n_planes = len(self.names) if apart else 1
+        n_planes = self.n_terms if apart else 1
         width = sum(stack.width for stack in self.stacks)
         if isinstance(table, SparseTable):
             width = min(width, table.matrix.nnz // max(len(table), 1) + 1)
@@ -135,3 +133,13 @@ class Scorer:
         return spans(
             len(table), min(len(table) // min(thread_count(), most) + 1, _MOST_ROWS_CONVERTED)
         )
+
+
+def evidence_in(form: Form, table: Table) -> Floats:
+    """One term's evidence, as (rows, classes)."""
+    return Scorer(np.zeros(form.n_classes), [form], keep_constants=True).scores(table)
+
+
+def evidence_at(form: Form, values: Floats) -> Floats:
+    """A one-column term's evidence for these numbers, as (values, classes)."""
+    return evidence_in(form, MatrixTable(form.columns, values.reshape(-1, 1)))

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -48,3 +49,11 @@ REAL = Support("finite numbers")
 NON_NEGATIVE = Support("finite numbers from 0 up", 0.0)
 POSITIVE = Support("finite numbers above 0", sys.float_info.min)
 COUNTS = Support("whole numbers from 0 up", 0.0, whole=True)
+
+SupportName = Literal["real", "non-negative", "positive", "counts"]
+SUPPORTS: dict[SupportName, Support] = {
+    "real": REAL,
+    "non-negative": NON_NEGATIVE,
+    "positive": POSITIVE,
+    "counts": COUNTS,
+}

@@ -1,4 +1,4 @@
-"""The model file: safetensors, holding the tallies' arrays and a JSON description of the rest."""
+"""The model file: safetensors, holding a JSON document and the numbers that it refers to."""
 
 import hashlib
 import json
@@ -6,57 +6,91 @@ import os
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
 
-from ladybayes.arrays import Array
+import ladybayes
+from ladybayes.arrays import Array, Floats
 from ladybayes.errors import ModelFileError
+from ladybayes.i18n import _
 from ladybayes.io.atomic import whole_file
 from ladybayes.model.model import Model
-from ladybayes.storage.encoding import decode, encode
-from ladybayes.storage.soundness import require_sound
+from ladybayes.storage.reading import StoredModel
+from ladybayes.storage.schema import Document
+from ladybayes.storage.writing import document_of
 
-FORMAT = 1
+FORMAT = 2
 
-_DESCRIPTION, _VERSION, _CHECKSUM = "ladybayes", "format", "sha256"
+_DOCUMENT, _NUMBERS, _VERSION, _CHECKSUM = "ladybayes", "numbers", "format", "sha256"
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write the file whole or not at all. The same model always gives the same bytes."""
-    arrays: list[Array] = []
-    fields = {"settings": model.settings, "plan": model.plan, "tallies": model.tallies}
-    description = json.dumps(encode(fields, arrays), separators=(",", ":"), allow_nan=False)
-    tensors = {str(number): array for number, array in enumerate(arrays)}
-    tensors[_DESCRIPTION] = np.frombuffer(description.encode(), np.uint8)
-    tensors[_VERSION] = np.array([FORMAT], np.int64)
-    tensors[_CHECKSUM] = _checksum(tensors)
-    content = safetensors.numpy.save(tensors)
+    document, numbers = _as_json(model)
+    tensors: dict[str, Array] = {
+        _DOCUMENT: np.frombuffer(json.dumps(document, separators=(",", ":")).encode(), np.uint8),
+        _NUMBERS: numbers,
+        _VERSION: np.array([FORMAT], np.int64),
+    }
+    content = safetensors.numpy.save(tensors | {_CHECKSUM: _checksum(tensors)})
     with whole_file(path) as file:
         file.write(content)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model. Only this package's own plain classes are built, so no code in it is run."""
+    """Open a model. The file holds only data, so no code in it is run."""
     tensors = _tensors(Path(path))
     if (version := int(tensors[_VERSION][0])) > FORMAT:
-        raise ModelFileError(
-            f"{path} is in format {version}, from a newer ladybayes; this one reads up to format "
-            f"{FORMAT}. Upgrade ladybayes to open it."
-        )
+        raise _too_new(path, _("format {version}", version=version))
     if not np.array_equal(tensors.pop(_CHECKSUM), _checksum(tensors)):
-        raise ModelFileError(f"{path} is damaged or was altered: its checksum does not match.")
+        raise ModelFileError(
+            _("{path} is damaged or was altered: its checksum does not match.", path=path)
+        )
+    document = None
     try:
-        fields: Any = decode(json.loads(tensors[_DESCRIPTION].tobytes()), tensors)
-        model = Model(**fields)
-        require_sound(model)
+        document = json.loads(tensors[_DOCUMENT].tobytes())
+        if version == 1:
+            from ladybayes.storage import format_1
+
+            document, tensors[_NUMBERS] = _as_json(format_1.model_of(document, tensors))
+        numbers = np.require(tensors[_NUMBERS].ravel(), np.float64, ["A", "W"])
+        return StoredModel(msgspec.convert(document, Document), numbers)
     except Exception as error:  # a forged file can be wrong in any way at all
-        raise ModelFileError(f"{path} does not hold a sound model: {error}") from error
-    return model
+        release = str(document.get("release")) if isinstance(document, dict) else ""
+        if _numbered(release) > _numbered(ladybayes.__version__):
+            raise _too_new(path, f"ladybayes {release}") from error
+        message = _("{path} does not hold a sound model: {cause}", path=path, cause=error)
+        raise ModelFileError(message) from error
+
+
+def _as_json(model: Model) -> tuple[Any, Floats]:
+    document, numbers = document_of(model)
+    return msgspec.to_builtins(document, enc_hook=_python_number), numbers
+
+
+def _python_number(number: Any) -> float:
+    """A family's setting may be a number of NumPy's."""
+    return int(number) if isinstance(number, np.integer) else float(number)
+
+
+def _numbered(release: str) -> list[int]:
+    return [int(part) for part in release.split(".")[:3] if part.isdecimal()]
+
+
+def _too_new(path: str | os.PathLike[str], origin: str) -> ModelFileError:
+    return ModelFileError(
+        _(
+            "{path} is from a newer ladybayes ({origin}). Upgrade ladybayes to open it.",
+            path=path,
+            origin=origin,
+        )
+    )
 
 
 def _tensors(path: Path) -> dict[str, Array]:
-    problem = f"{path} is not a ladybayes model, or is damaged or cut short."
+    problem = _("{path} is not a ladybayes model, or is damaged or cut short.", path=path)
     with path.open("rb") as file:
         if file.peek(9)[8:9] != b"{":  # so that a huge data file is not read whole
             raise ModelFileError(problem)
@@ -65,7 +99,7 @@ def _tensors(path: Path) -> dict[str, Array]:
         tensors: dict[str, Array] = safetensors.numpy.load(content)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
         raise ModelFileError(problem) from None
-    if not {_DESCRIPTION, _VERSION, _CHECKSUM} <= tensors.keys():
+    if not {_DOCUMENT, _VERSION, _CHECKSUM} <= tensors.keys():
         raise ModelFileError(problem)
     if tensors[_VERSION].dtype != np.int64 or tensors[_VERSION].shape != (1,):
         raise ModelFileError(problem)

@@ -15,7 +15,7 @@ from ladybayes.data.labels import Labels
 from ladybayes.data.table import Table
 from ladybayes.errors import listing
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Levels, numerals
-from ladybayes.scoring.cell_finding import Layout
+from ladybayes.scoring.cell_finding import FlatTables, flat_place
 from ladybayes.tallies.tally import Tally, rearranged, remainder
 from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, shares, spans
 
@@ -122,7 +122,7 @@ def _guessed_codes(columns: list[str], table: Table, n_classes: int) -> dict[str
 
 
 def _count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
-    layout = Layout(tables)
+    layout = FlatTables(tables)
     cells_in = layout.finder.reader(table)
     shape = layout.starts[-1], len(labels.classes)
     at_once = max(BLOCK_CELLS // len(layout.finder.axes), 256)
@@ -141,13 +141,11 @@ def _count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]
 @kernel
 def _count_cells(cells: Codes, rules: Integers, codes: Codes, weights: Floats, out: Floats) -> None:
     for table in range(len(rules)):
-        start, step = rules[table, 0], rules[table, 1]
-        first, last = cells[rules[table, 2]], cells[rules[table, 3]]
-        if step == 0 and len(weights) == 0:
-            own = out[start:]
+        if rules[table, 1] == 1 and len(weights) == 0:
+            own, only = out[rules[table, 0] :], cells[rules[table, 2]]
             for row in range(len(codes)):
-                own[np.uint32(last[row]), np.uint32(codes[row])] += 1.0
+                own[np.uint32(only[row]), np.uint32(codes[row])] += 1.0
         else:
             for row in range(len(codes)):
-                cell = np.uint64(start + step * first[row] + last[row])
+                cell = np.uint64(flat_place(cells, rules, table, row))
                 out[cell, np.uint32(codes[row])] += weights[row] if len(weights) else 1.0

@@ -29,7 +29,7 @@ class Measure:
 
 @dataclass(frozen=True)
 class Count:
-    """Counts on one axis or two. With `refuse_as`, an infinite number is an error."""
+    """Counts on any number of axes. With `refuse_as`, an infinite number is an error."""
 
     axes: Axes
     refuse_as: str | None = None

@@ -25,9 +25,9 @@ from ladybayes.export.sql.expressions import (
     whole,
 )
 from ladybayes.export.sql.query import Query
-from ladybayes.model.model import Model
 from ladybayes.scoring.decision import Decision
-from ladybayes.scoring.terms import Curve, Lookup
+from ladybayes.scoring.forms import Curve, Lookup
+from ladybayes.scoring.model import ScoringModel
 
 __all__ = ["to_sql"]
 
@@ -36,7 +36,7 @@ _UNDERFLOW = -708.0  # PostgreSQL raises an error where exp would round to 0
 
 
 def to_sql(
-    model: Model,
+    model: ScoringModel,
     dialect: str = "duckdb",
     table: str | Sequence[str] = "data",
     keep: str | Sequence[str] = (),
@@ -45,7 +45,7 @@ def to_sql(
 
     `table` is a name with up to two dotted qualifiers, or a sequence of those parts.
     """
-    if texts := [column for column, kind in model.plan.schema.items() if kind is Kind.TEXT]:
+    if texts := [column for column, kind in model.inputs.schema.items() if kind is Kind.TEXT]:
         raise SettingError(
             f"SQL cannot split the text column {listing(texts)} into words, so this model cannot "
             "be exported. Fit it again with that column's family set to ignore or categorical."
@@ -56,8 +56,8 @@ def to_sql(
     if repeated := [name for name in kept if names.count(name) > 1]:
         raise SettingError(f"Cannot keep {repeated[0]!r}: the result already has such a column.")
 
-    n_pairs = sum(isinstance(term, Lookup) and len(term.axes) > 1 for term in model.terms)
-    query = Query(database, _parts(table), len(model.plan.schema) + 2 * n_pairs + len(names))
+    n_pairs = sum(isinstance(term, Lookup) and len(term.axes) > 1 for term in model.term_set.forms)
+    query = Query(database, _parts(table), len(model.inputs.schema) + 2 * n_pairs + len(names))
     carried = [query.step("kept", query.source(column)) for column in kept]
     probabilities = _softmax(_scores(model, query), query)
     prediction = _prediction(model.decision, probabilities, _labels(model.classes, query), query)
@@ -84,19 +84,18 @@ def _probability_names(classes: list[str], most_bytes: int | None) -> list[str]:
     return names
 
 
-def _scores(model: Model, query: Query) -> list[Expr]:
-    cells = Cells(query, model.plan.schema)
+def _scores(model: ScoringModel, query: Query) -> list[Expr]:
+    cells = Cells(query, model.inputs.schema)
     by_term = []
-    for _, term, weight, *_ in model.weighted_terms():
-        if not weight:
-            continue
-        if isinstance(term, Curve):
-            if (term.coefficients != term.coefficients[:, :1]).any():
-                by_term.append(of_curve(term, weight, cells, query))
-        elif isinstance(term, Lookup):
-            by_term.append(of_lookup(term, weight, cells, query))
-        else:
-            by_term.append(of_dot(term, weight, cells, query))
+    for form in model.term_set.single_forms:
+        if isinstance(form, Curve):
+            by_term += [of_curve(form, cells, query)] if form.tells_classes_apart.any() else []
+        elif form.table.any():
+            by_term.append(
+                of_lookup(form, cells, query)
+                if isinstance(form, Lookup)
+                else of_dot(form, cells, query)
+            )
     by_term.append([as_double(double(max(base, _IMPOSSIBLE))) for base in model.base])
     return [query.step("score", total(own)) for own in zip(*by_term, strict=True)]
 

@@ -1,4 +1,4 @@
-"""The three forms of term, as SQL. Each function gives the weighted evidence for every class."""
+"""The three forms of term, as SQL. Each function gives the evidence for every class."""
 
 import math
 
@@ -22,47 +22,49 @@ from ladybayes.export.sql.expressions import (
 )
 from ladybayes.export.sql.query import Query
 from ladybayes.scoring.count_cells import LARGEST_COUNT
-from ladybayes.scoring.support import REAL
-from ladybayes.scoring.terms import (
+from ladybayes.scoring.forms import (
     CENTRE,
     CONSTANT,
     IF_MISSING,
     LINEAR,
     LOG_LINEAR,
+    OFFSET,
     SHARPNESS,
     Curve,
     Dot,
     Lookup,
 )
+from ladybayes.scoring.support import REAL
 
 
-def of_curve(curve: Curve, weight: float, cells: Cells, query: Query) -> list[Expr]:
+def of_curve(curve: Curve, cells: Cells, query: Query) -> list[Expr]:
     """For a curve of one column."""
     cell, (by_class,) = cells.number(curve.columns[0]), curve.coefficients
     tells_missing = by_class[:, IF_MISSING].any()
     # Unless the cell is needed again, x takes its column.
     x = (query.shared if tells_missing else query.step)("x", _clipped(curve, cell))
     formulas = [_formula(own, x, curve.on_log, query) for own in by_class]
-    if curve.floor < math.inf:
-        lowest = query.shared("floor", minus(query.greatest(formulas), double(curve.floor)))
+    if curve.floors[0] < math.inf:
+        lowest = query.shared("floor", minus(query.greatest(formulas), double(curve.floors[0])))
         formulas = [query.greatest([formula, lowest]) for formula in formulas]
 
     evidence = []
-    for formula, if_missing in zip(formulas, by_class[:, IF_MISSING], strict=True):
-        missing = [(is_null(cell), double(weight * if_missing))] if tells_missing else []
-        evidence.append(case([*missing, (is_null(x), whole(0))], _weighted(weight, formula)))
+    for formula, own in zip(formulas, by_class, strict=True):
+        missing = [(is_null(cell), double(own[IF_MISSING]))] if tells_missing else []
+        value = total([formula, double(own[OFFSET])]) if own[OFFSET] else formula
+        evidence.append(case([*missing, (is_null(x), whole(0))], value))
     return evidence
 
 
-def of_lookup(lookup: Lookup, weight: float, cells: Cells, query: Query) -> list[Expr]:
+def of_lookup(lookup: Lookup, cells: Cells, query: Query) -> list[Expr]:
     place = cells.place(lookup.axes[0])
     for axis in lookup.axes[1:]:
         place = query.shared("pair", total([times(place, whole(axis.n_cells)), cells.place(axis)]))
-    by_class = weight * lookup.table.reshape(-1, lookup.table.shape[-1]).T
+    by_class = lookup.table.reshape(-1, lookup.table.shape[-1]).T
     return [element(place, values) for values in by_class.tolist()]
 
 
-def of_dot(dot: Dot, weight: float, cells: Cells, query: Query) -> list[Expr]:
+def of_dot(dot: Dot, cells: Cells, query: Query) -> list[Expr]:
     """For a group of columns. A negative count, which Python refuses, makes the evidence NULL."""
     absent = np.zeros_like(dot.table) if dot.absent is None else dot.absent
     addends: list[list[Expr]] = [[] for _ in dot.table.T]
@@ -74,7 +76,14 @@ def of_dot(dot: Dot, weight: float, cells: Cells, query: Query) -> list[Expr]:
             own.append(query.scaled(present, feature))
             if known:
                 own.append(case([(is_finite(cell), double(known))], whole(0)))
-    return [_weighted(weight, total(own)) for own in addends]
+    if dot.offset is not None:
+        finite = [
+            case([(is_finite(cells.number(name)), whole(1))], whole(0)) for name in dot.columns
+        ]
+        any_known = query.shared("known", query.greatest(finite))
+        for own, offset in zip(addends, dot.offset, strict=True):
+            own.append(times(double(offset), any_known))
+    return [total(own) for own in addends]
 
 
 def _clipped(curve: Curve, cell: Expr) -> Expr:
@@ -115,7 +124,3 @@ def _feature(cell: Expr, threshold: float) -> Expr:
     else:
         value = case([(exp.GT(this=cell, expression=double(threshold)), whole(1))], whole(0))
     return case([(is_finite(cell), value)], whole(0))
-
-
-def _weighted(weight: float, evidence: Expr) -> Expr:
-    return evidence if weight == 1 else times(double(weight), evidence)

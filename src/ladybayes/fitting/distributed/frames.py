@@ -17,6 +17,7 @@ from ladybayes.fitting.streaming import fit_in_passes
 from ladybayes.io.reader import BatchId
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
+from ladybayes.scoring.model import ScoringModel
 from ladybayes.threads import limited_to
 
 Result = TypeVar("Result")
@@ -32,7 +33,7 @@ def update_from_frame(model: Model, X: Any, y: Any, sample_weight: Any = None) -
     return updated(model, Cluster(_frame_shares(X, y, sample_weight)))
 
 
-def score_frame(model: Model, score: Callable[[Model, Any], Any], X: Any) -> Any:
+def score_frame(model: ScoringModel, score: Callable[[ScoringModel, Any], Any], X: Any) -> Any:
     """Score each partition where it lies, as a lazy Dask array."""
     from dask import array
 
@@ -90,6 +91,6 @@ def _partitions(collection: Any) -> list[Any]:
     return list(parts.ravel()) if isinstance(parts, np.ndarray) else parts
 
 
-def _scored(score: Callable[[Model, Any], Result], model: Model, part: Any) -> Result:
+def _scored(score: Callable[[ScoringModel, Any], Result], model: ScoringModel, part: Any) -> Result:
     with limited_to(1):
         return score(model, part)

@@ -60,7 +60,7 @@ def write_report(
     study = Study.of(data, model, rows)
     verdict, mistakes = verdict_of(study), worst_mistakes(study) if rows else []
     columns = treatments(study.model)
-    shown = study.model.plan.schema.keys() - study.withheld
+    shown = study.model.inputs.schema.keys() - study.withheld
     used = [name for name in data.X.names if name in shown][:_MOST_ACROSS]
     page = render(
         "report.html",

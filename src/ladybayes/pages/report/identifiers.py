@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ladybayes.analysis.evaluate import Evaluation
-from ladybayes.analysis.importance import evidence_in
+from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.pages.dataset import Dataset
+from ladybayes.scoring.scorer import evidence_in
 
 _ROWS_INSPECTED, _DISTINCT = 2000, 0.9
 _LEAST_NUMBER, _LONGEST_NAME = 10_000, 40
@@ -24,13 +24,13 @@ def likely_identifiers(data: Dataset, table: Table, result: Evaluation) -> set[s
     rows = labelled[tested[:: len(tested) // _ROWS_INSPECTED + 1]]
     model, truth = result.model, data.labels.codes[rows]
     unseen, shares = model.read(result.table[rows]), np.bincount(truth, None, len(model.classes))
-    for term in model.weighted_terms():
-        if suspects.isdisjoint(term.term.columns):
+    for term in model.terms:
+        if suspects.isdisjoint(term.columns):
             continue
-        evidence = evidence_in(term.term, unseen)
+        evidence = evidence_in(term.form, unseen)
         gains = evidence[np.arange(len(rows)), truth] - evidence @ shares / len(rows)
         if gains.sum() > _SURE * np.hypot.reduce(gains) + 1e-6:
-            suspects -= set(term.term.columns)
+            suspects -= set(term.columns)
     return suspects
 
 

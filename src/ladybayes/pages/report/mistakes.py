@@ -11,7 +11,7 @@ from ladybayes.fitting.driver import fit
 from ladybayes.model.model import Model
 from ladybayes.pages.report.study import Study
 from ladybayes.plots.colours import sides
-from ladybayes.scoring.terms import Dot
+from ladybayes.scoring.forms import Dot
 
 _MOST_MISTAKES, _MOST_REASONS, _MOST_TEXTS = 6, 5, 2
 
@@ -47,14 +47,14 @@ def _explained(study: Study, model: Model, at: int) -> Mistake:
     values = {reason.term: reason.value for reason in why.reasons(0)}
     evidence = dict(zip(why.terms, why.contributions[0], strict=True))
     parts, texts = [], []
-    for term in model.weighted_terms():
+    for term in model.terms:
         # On fewer rows, a column may have passed for useful that the whole table shows to be an id.
-        if not term.weight or not study.model.plan.schema.keys() >= set(term.term.columns):
+        if not term.weight or not study.model.inputs.schema.keys() >= set(term.columns):
             continue
-        if study.withheld & set(term.term.columns):
+        if study.withheld & set(term.columns):
             parts.append((term.name, "(withheld)", evidence[term.name]))
             continue
-        if isinstance(term.term, Dot):
+        if isinstance(term.form, Dot):
             parts += [
                 (term.name, short(word), own) for word, own in why.words(0, term.name).items()
             ]
@@ -62,7 +62,7 @@ def _explained(study: Study, model: Model, at: int) -> Mistake:
             parts.append(
                 (term.name, short(values[term.name], 50) or "missing", evidence[term.name])
             )
-        if model.plan.schema[column := term.term.columns[0]] is Kind.TEXT:
+        if model.inputs.schema[column := term.columns[0]] is Kind.TEXT:
             texts += [short(text, 240) for text in why.table.texts(column) if text]
 
     reasons = [Reason(name, value, own[predicted] - own[truth]) for name, value, own in parts]

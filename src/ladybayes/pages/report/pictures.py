@@ -7,7 +7,7 @@ import numpy as np
 
 from ladybayes.data.schema import Kind
 from ladybayes.display.wording import quoted, short
-from ladybayes.model.model import WeightedTerm
+from ladybayes.model.description import DescribedTerm
 from ladybayes.pages.rendering import Picture, embedded
 from ladybayes.pages.report.study import Study
 from ladybayes.plots import calibration, precision_recall, roc
@@ -20,7 +20,7 @@ from ladybayes.plots.profiles import (
     profile_of,
     telling_features,
 )
-from ladybayes.scoring.terms import Dot
+from ladybayes.scoring.forms import Dot
 
 _WIDTH, _MOST_EFFECTS, _MOST_DISTRIBUTIONS = 3.8, 6, 3
 _MOST_TEXTS, _MOST_WORDS = 3, 12
@@ -60,7 +60,7 @@ def effects(study: Study) -> list[Picture]:
         else:
             profile = profile_of(study.model, term, study.table, study.fewest)
             draw = partial(draw_effect, study.model, term, profile)
-            is_date = study.model.plan.schema.get(term.name) is Kind.DATE
+            is_date = study.model.inputs.schema.get(term.name) is Kind.DATE
             caption = _described(profile, study.model.class_names, "later" if is_date else "higher")
         address = embedded(draw, _size(study))
         pictures.append(Picture(f"Evidence from {short(term.name)}", address, caption))
@@ -72,15 +72,15 @@ def words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
     names, texts = study.model.class_names, []
     terms = [term for term, _ in study.drivers if term.name not in study.withheld]
     for term in list(filter(_is_text, terms))[:_MOST_TEXTS]:
-        assert isinstance(term.term, Dot)
-        tally = term.tallies[0]
-        merits = telling_features(term.term, tally, fewest=2)
+        assert isinstance(term.form, Dot)
+        tokens = term.form.vocabulary or ()
+        merits = telling_features(term.form, term, fewest=2)
         by_class = {}
-        for label in largest_classes(study.model.tallies.counts):
+        for label in largest_classes(study.model.class_counts):
             best = np.argsort(-merits[:, label], kind="stable")[
                 : _MOST_WORDS if len(names) < 9 else 6
             ]
-            by_class[names[label]] = [tally.features[at] for at in best if merits[at, label] > 0]
+            by_class[names[label]] = [tokens[at] for at in best if merits[at, label] > 0]
         texts += [(term.name, by_class)] * any(by_class.values())
     return texts
 
@@ -93,12 +93,12 @@ def curves(study: Study) -> list[Picture]:
     return [picture(*each) for each in _CURVES]
 
 
-def _is_text(term: WeightedTerm) -> bool:
-    return isinstance(term.term, Dot) and term.term.vocabulary is not None
+def _is_text(term: DescribedTerm) -> bool:
+    return isinstance(term.form, Dot) and term.form.vocabulary is not None
 
 
 def _size(study: Study) -> tuple[float, float]:
-    return _WIDTH, max(2.9, 1.2 + 0.14 * len(largest_classes(study.model.tallies.counts)))
+    return _WIDTH, max(2.9, 1.2 + 0.14 * len(largest_classes(study.model.class_counts)))
 
 
 def _described(profile: Profile, classes: list[str], higher: str) -> str:

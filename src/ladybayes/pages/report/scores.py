@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladybayes.analysis.evaluate import Evaluation
+from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.analysis.metrics import score
 from ladybayes.display.wording import percent
 from ladybayes.plots.profiles import largest_classes

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ladybayes.analysis.evaluate import Evaluation, evaluate
+from ladybayes.analysis.evaluate import evaluate
+from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.data.table import Table
 from ladybayes.errors import DataError, SettingError, listing
 from ladybayes.fitting.driver import fit, seed_of
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.pages.dataset import Dataset
 from ladybayes.pages.report.identifiers import likely_identifiers
@@ -34,9 +36,9 @@ class Study:
                 "to predict."
             )
         model, X = _model_for(data, given), data.X
-        if X.names != model.plan.names:
+        if X.names != model.inputs.names:
             X = model.read(X)
-            X = X.select(tuple(name for name in model.plan.names if name in X.places))
+            X = X.select(tuple(name for name in model.inputs.names if name in X.places))
         n_rows = int(data.labels.counts.sum())
         folds = min(_FOLDS, n_rows) if n_rows < _ROWS_FOR_ONE_SPLIT else None
         seed = seed_of(model.settings)
@@ -51,7 +53,7 @@ class Study:
         return self.model.read(self.data.X)
 
     @cached_property
-    def drivers(self) -> list[tuple[WeightedTerm, float]]:
+    def drivers(self) -> list[tuple[DescribedTerm, float]]:
         """The terms that have a weight, with their importance, the largest first."""
         return [each for each in strongest_terms(self.model) if each[0].weight]
 

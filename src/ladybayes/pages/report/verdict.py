@@ -7,13 +7,11 @@ import numpy as np
 from ladybayes.analysis.metrics import Trial
 from ladybayes.arrays import Floats
 from ladybayes.display.wording import counted, in_words, percent, quoted, short
+from ladybayes.model.findings import Giveaway, UnmeasuredZeros
 from ladybayes.pages.report.study import Study
-from ladybayes.planning.column_checks import GIVEAWAY
 from ladybayes.scoring.decision import ABSTAIN
 
 Tone = Literal["good", "doubtful", "poor"]
-
-_UNMEASURED = "not measured"  # ends a note of learning/column_checks.py
 
 _SURE = 2.0  # standard errors
 _SLIGHT, _GREAT = 0.15, 0.6  # shares of the baseline's loss that are saved
@@ -37,7 +35,7 @@ class Verdict(NamedTuple):
 
 def verdict_of(study: Study) -> Verdict:
     """Set the model against the best single guess, on the rows that it had not seen."""
-    whole, costs = study.evaluation.held_out, study.model.decision.costs
+    whole, costs = study.evaluation.held_out, study.model.scoring.decision.costs
     trial = Trial(*(each[whole.predicted != ABSTAIN] for each in whole))
     if not len(trial.truth):
         why = "No prediction reached the least confidence that was asked for."
@@ -65,7 +63,7 @@ def verdict_of(study: Study) -> Verdict:
     if len(trial.truth) < len(whole.truth):
         withheld = percent(1 - len(trial.truth) / len(whole.truth))
         sentences.insert(1, f"That leaves out the {withheld} of rows on which it abstained.")
-    if leaks := _noted(study, GIVEAWAY):
+    if leaks := study.model.notes.columns_with(Giveaway):
         tone, headline = "doubtful", "A column gives the answer away"
     contest = list(map(Contestant, ["This model", always], lengths, figures))
     return Verdict(tone, headline, sentences, measure, contest, _cautions(study, leaks, accuracy))
@@ -118,7 +116,7 @@ def _details(study: Study, tone: Tone) -> list[str]:
         )
     else:
         is_named = study.model.settings.positive is not None
-        at = study.model.decision.positive if is_named else int(rows.argmin())
+        at = study.model.scoring.decision.positive if is_named else int(rows.argmin())
         found = f"It finds {percent(recall[at])} of the rows whose {target} is {quoted(names[at])}"
         precision = percent(right[at] / max(called[at], 1))
         found += (
@@ -141,11 +139,6 @@ def _lift(study: Study, label: int) -> str:
     )
 
 
-def _noted(study: Study, words: str) -> list[str]:
-    notes = study.model.plan.notes
-    return [name for name in notes if any(words in note for note in notes[name])]
-
-
 def _some_of(columns: list[str]) -> str:
     if len(columns) <= _MOST_NAMED + 2:
         return in_words(list(map(quoted, columns)))
@@ -165,7 +158,7 @@ def _cautions(study: Study, leaks: list[str], accuracy: float) -> list[str]:
             "A score this near to perfect is rare. Check that no column is derived from the "
             "outcome, and that rows are not repeated."
         )
-    if zeros := _noted(study, _UNMEASURED):
+    if zeros := study.model.notes.columns_with(UnmeasuredZeros):
         cautions.append(f"Check the zeros in {_some_of(zeros)}: they may mean “not measured”.")
     if n_rows < _FEW_ROWS:
         cautions.append(f"With only {counted(n_rows, 'row')}, every figure on this page is rough.")

@@ -15,11 +15,12 @@ from ladybayes.arrays import Floats
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import FrameTable, Table
 from ladybayes.display.wording import counted, in_words, percent, quoted, short
-from ladybayes.model.model import Model, WeightedTerm
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.pages.report.fields import Field, field_for
 from ladybayes.pages.report.study import Study
 from ladybayes.scoring.axes import UNSEEN, Bins
-from ladybayes.scoring.terms import Curve, Dot, Lookup
+from ladybayes.scoring.forms import Curve, Dot, Lookup
 
 Json = dict[str, Any]
 
@@ -29,7 +30,7 @@ _DECIMALS = 10
 
 def form_data(study: Study, rows: list[int]) -> Json:
     """The form starts from a typical row, which is made up, or from one of these."""
-    model, schema = study.model, study.model.plan.schema
+    model, schema = study.model, study.model.inputs.schema
     rows = rows[: _MOST_HELD_NUMBERS // (2 * len(model.classes))]
     shown = _without(study.withheld, study.table[np.array(rows, np.int64)], model)
     fields = {name: field_for(name, study.table, shown, study.fewest) for name in schema}
@@ -37,10 +38,10 @@ def form_data(study: Study, rows: list[int]) -> Json:
     listed = list(dict.fromkeys([*free, *(name for term in terms for name in term["fields"])]))
     counts = {term["fields"][0] for term in terms if term.get("threshold", 0) is None}
 
-    cells = [fields[name].typical if name in fields else [None] for name in model.plan.names]
+    cells = [fields[name].typical if name in fields else [None] for name in model.inputs.names]
     starts, held_names = [], []
     for table, names in (
-        (model.read(FrameTable(model.plan.names, cells, 1)), ["a typical row"]),
+        (model.read(FrameTable(model.inputs.names, cells, 1)), ["a typical row"]),
         (shown, [f"row {row + 1:,}" for row in rows]),
     ):
         values = [fields[name].values_in(table) for name in listed]
@@ -51,7 +52,7 @@ def form_data(study: Study, rows: list[int]) -> Json:
             starts.append({"name": name, **own})
     return {
         "classes": [short(name) for name in model.class_names],
-        "base": [score if np.isfinite(score) else None for score in model.base.tolist()],
+        "base": [score if np.isfinite(score) else None for score in model.scoring.base.tolist()],
         "decision": _decision(model, study.data.target),
         "fields": [
             fields[name].control
@@ -66,7 +67,7 @@ def form_data(study: Study, rows: list[int]) -> Json:
 
 def _without(withheld: set[str], rows: Table, model: Model) -> Table:
     """These rows with the withheld cells missing. A text's cells never reach the form."""
-    schema = model.plan.schema
+    schema = model.inputs.schema
     blank = {name for name in withheld if schema[name] is not Kind.TEXT}
     cells = [np.full(len(rows), np.nan) if name in blank else rows.column(name) for name in schema]
     return model.read(FrameTable(tuple(schema), cells, len(rows)))
@@ -76,17 +77,17 @@ def _what_fits(study: Study, fields: dict[str, Field]) -> tuple[list[str], list[
     """The columns that can be changed, the strongest first, and their terms."""
     by_column = defaultdict(list)
     for term, _ in study.drivers:
-        for name in term.term.columns:
+        for name in term.columns:
             by_column[name].append(term)
     free: list[str] = []
     terms: list[Json] = []
     room = _MOST_BYTES
-    columns = [name for name in by_column if study.model.plan.schema[name] is not Kind.TEXT]
+    columns = [name for name in by_column if study.model.inputs.schema[name] is not Kind.TEXT]
     for name in columns[:_MOST_FIELDS]:
         new = [
             _packed(term, name, fields)
             for term in by_column[name]
-            if isinstance(term.term, Dot) or not set(free) & set(term.term.columns)
+            if isinstance(term.form, Dot) or not set(free) & set(term.columns)
         ]
         controls = [fields[each].control for term in new for each in term["fields"]]
         if (size := len(htmlsafe_json_dumps([new, controls]))) <= room:
@@ -96,10 +97,10 @@ def _what_fits(study: Study, fields: dict[str, Field]) -> tuple[list[str], list[
     return free, terms
 
 
-def _packed(weighted: WeightedTerm, column: str, fields: dict[str, Field]) -> Json:
+def _packed(weighted: DescribedTerm, column: str, fields: dict[str, Field]) -> Json:
     """A term or, of a group, one column's part."""
-    term = weighted.term
-    common = {"name": short(weighted.name, 80), "weight": weighted.weight, "fields": [column]}
+    term = weighted.form
+    common = {"name": short(weighted.name, 80), "fields": [column]}
     if isinstance(term, Curve):
         return common | {
             "form": "curve",
@@ -108,7 +109,7 @@ def _packed(weighted: WeightedTerm, column: str, fields: dict[str, Field]) -> Js
             "least": term.support.least,
             "whole": term.support.whole,
             "onLog": term.on_log,
-            "floor": term.floor if np.isfinite(term.floor) else None,
+            "floor": term.floors[0] if np.isfinite(term.floors[0]) else None,
         }
     if isinstance(term, Lookup):
         return common | _packed_lookup(term, fields)
@@ -141,16 +142,16 @@ def _packed_lookup(lookup: Lookup, fields: dict[str, Field]) -> Json:
 
 def _held(study: Study, row: Table, free: set[str]) -> dict[str, Any]:
     """One row's evidence from its texts, and from the other columns that cannot be changed."""
-    why, schema = explain(study.model, row), study.model.plan.schema
+    why, schema = explain(study.model, row), study.model.inputs.schema
     evidence = dict(zip(why.terms, why.contributions[0], strict=True))
     texts: dict[str, Floats] = {}
     others: dict[str, Floats] = {}
     for weighted, _ in study.drivers:
-        term = weighted.term
+        term = weighted.form
         if schema[term.columns[0]] is Kind.TEXT:
             texts[weighted.name] = evidence[weighted.name]
         elif isinstance(term, Dot):
-            parts = zip(term.columns, weighted.weight * term.by_column(row), strict=True)
+            parts = zip(*term.by_feature(row), strict=True)
             others |= {name: own for name, own in parts if name not in free}
         elif free.isdisjoint(term.columns):
             others[weighted.name] = evidence[weighted.name]
@@ -162,7 +163,7 @@ def _held(study: Study, row: Table, free: set[str]) -> dict[str, Any]:
 
 
 def _decision(model: Model, target: str) -> Json:
-    decision, rule = model.decision, f"Predicted {short(target)}"
+    decision, rule = model.scoring.decision, f"Predicted {short(target)}"
     costs = np.zeros((0, 0)) if decision.costs is None else decision.costs
     extra = costs - 1 + np.eye(len(costs))  # over a cost of 1 for each mistake
     if decision.threshold is not None:

@@ -1,4 +1,4 @@
-// Scores a row as Python does. The three forms of term are described in core/terms.py.
+// Scores a row as Python does. The three forms of term are described in scoring/forms.py.
 // A row holds a number for each field: its value, NaN if it is missing, or the place of a choice.
 "use strict";
 
@@ -14,7 +14,7 @@ function curveEvidence(term, [cell]) {
       constant - (sharpness * (u - centre)) ** 2 + linear * x + logLinear * log,
   );
   const lowest = Math.max(...evidence) - (term.floor ?? Infinity);
-  return evidence.map((each) => Math.max(each, lowest));
+  return evidence.map((each, label) => Math.max(each, lowest) + term.coefficients[label][6]);
 }
 
 function cellOn(axis, value) {
@@ -33,14 +33,14 @@ function dotEvidence(term, [cell]) {
   return term.table.map((each, label) => count * each + term.absent[label]);
 }
 
-// Each term's weighted evidence, less its largest, so that a huge term cannot drown the others.
+// Each term's evidence, less its largest, so that a huge term cannot drown the others.
 function evidenceOf(model, row) {
   const forms = { curve: curveEvidence, lookup: lookupEvidence, dot: dotEvidence };
   return model.terms.map((term) => {
     const values = term.fields.map((field) => row[field]);
     const evidence = forms[term.form](term, values) ?? model.base.map(() => 0);
     const best = Math.max(...evidence);
-    return evidence.map((each) => term.weight * (each - best));
+    return evidence.map((each) => each - best);
   });
 }
 
@@ -56,7 +56,7 @@ function largest(values, except = -1) {
   return others.reduce((best, at) => (values[at] > values[best] ? at : best));
 }
 
-// The class that the saved decision picks, however unsure. See model/decision.py.
+// The class that the saved decision picks, however unsure. See scoring/decision.py.
 function pick({ positive, threshold, extraCosts }, chances) {
   if (threshold !== null) {
     return chances[positive] >= threshold ? positive : largest(chances, positive);

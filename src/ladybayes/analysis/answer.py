@@ -1,15 +1,60 @@
-"""A query's working, step by step."""
+"""The answer to a query, with its working."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from ladybayes.analysis.query import Answer, Figure
 from ladybayes.data.names import class_name
-from ladybayes.display.sheet import Sheet
+from ladybayes.display.sheet import Displayed, Sheet
+
+Figure = Fraction | float
+"""Exact, unless a density is part of it."""
 
 
-def answer_sheet(answer: Answer) -> Sheet:
+@dataclass(frozen=True)
+class Answer(Displayed):
+    """A prediction and its working. The dicts are by class."""
+
+    prediction: Any
+    probabilities: dict[Any, Figure]
+    target: str = field(repr=False)
+    given: dict[str, str] = field(repr=False)
+    priors: dict[Any, Fraction] = field(repr=False)
+    conditionals: dict[str, dict[Any, Figure]] = field(repr=False)  # a float is a density
+    products: dict[Any, Figure] = field(repr=False)
+    evidence: Figure = field(repr=False)
+    counted: bool = field(repr=False)  # whether the evidence is the share of rows that match
+    matches: dict[Any, int] = field(repr=False)  # rows with all the given values
+    rows: dict[Any, int] = field(repr=False)
+    positive: Any = field(repr=False)
+    threshold: float | None = field(repr=False)
+
+    def sheet(self) -> Sheet:
+        return _working(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as plain values, ready for JSON. The working's fractions are text."""
+
+        def named(by_class: Mapping[Any, Any], write: Any = _exactly) -> dict[str, Any]:
+            return {class_name(label): write(figure) for label, figure in by_class.items()}
+
+        is_plain = isinstance(self.prediction, str | int | float)
+        return {
+            "prediction": self.prediction if is_plain else class_name(self.prediction),
+            "probabilities": named(self.probabilities, float),
+            "exact_probabilities": named(self.probabilities),
+            "priors": named(self.priors),
+            "conditionals": {name: named(each) for name, each in self.conditionals.items()},
+            "products": named(self.products),
+            "evidence": _exactly(self.evidence),
+            "matches": named(self.matches, int),
+            "positive": class_name(self.positive),
+            "threshold": self.threshold,
+        }
+
+
+def _working(answer: Answer) -> Sheet:
     classes = list(answer.priors)
     given = ", ".join(f"{name}={value}" for name, value in answer.given.items())
     sheet = Sheet().say(f"What is {answer.target}, given {given or 'nothing'}?")
@@ -68,3 +113,7 @@ def _quotient(answer: Answer, label: object) -> str:
 
 def _figure(figure: Figure) -> str:
     return str(figure) if isinstance(figure, Fraction) else f"{figure:.6g}"
+
+
+def _exactly(figure: Figure) -> str | float:
+    return str(figure) if isinstance(figure, Fraction) else figure

@@ -1,0 +1,25 @@
+"""The columns that a model reads, and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ladybayes.data.frames import as_table
+from ladybayes.data.records import are_records, record_table
+from ladybayes.data.schema import Schema
+from ladybayes.data.table import Names, Table
+
+
+@dataclass(frozen=True)
+class Inputs:
+    names: Names  # every column that the model was fitted on
+    named: bool  # whether the names are the user's own, and not x0, x1...
+    schema: Schema  # the columns that it uses, with their kinds
+    # How the training file wrote each column, such as its decimal mark, for reading new files.
+    spellings: Mapping[str, Mapping[str, str]] = field(default_factory=dict, compare=False)
+
+    def read(self, data: Any) -> Table:
+        """Any table, with its columns matched to these and read by their kinds."""
+        if self.named and are_records(data):
+            return record_table(data, self.schema, self.names)
+        return as_table(data).read_as(self.schema, self.names, self.named)

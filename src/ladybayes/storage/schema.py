@@ -1,0 +1,222 @@
+"""The model file's JSON, format 2. Every name and tag here is the format, and is never changed.
+
+Numbers and lists of names lie in a pool, where equal ones are kept once. An array's shape is not
+stored: it follows from the axes and classes beside it, so the two cannot disagree.
+"""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from ladybayes.data.schema import Kind
+from ladybayes.model.findings import Notes
+
+Natural = Annotated[int, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Finite = Annotated[float, Meta(ge=-1.7976931348623157e308, le=1.7976931348623157e308)]
+ArrayRef = tuple[Natural, Natural]  # its start among the pooled numbers, and its size
+NamesRef = Natural  # its place among the pooled lists of names
+
+
+class _Stored(
+    Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="type"
+):
+    pass
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+# Labels and settings, which may be of many Python types.
+
+
+class Spelled(_Stored, frozen=True, tag="spelled"):
+    kind: Literal["datetime", "date", "time", "datetime64", "decimal", "bytes"]
+    text: str
+
+
+class Items(_Stored, frozen=True, tag="items"):
+    kind: Literal["tuple", "list", "dict"]  # a dict's items are pairs
+    items: "list[Value]"
+
+
+class NumpyArray(_Stored, frozen=True, tag="array"):
+    dtype: Annotated[str, Meta(pattern=r"^([<>|][biufM]\d+(\[\w+\])?|[USO])$")]
+    shape: tuple[Natural, ...]
+    items: "list[Value]"
+
+
+class Family(_Stored, frozen=True, tag="family"):
+    tag: str
+    settings: dict[str, Any]  # its keyword arguments
+
+
+Value = None | bool | int | float | str | Spelled | Items | NumpyArray | Family
+
+
+# The section `scoring`, which alone decides predictions.
+
+
+class Bins(_Stored, frozen=True, tag="bins"):
+    column: str
+    edges: ArrayRef
+    part: Literal["weekday", "hour", "month"] | None = None
+    known: tuple[Finite, Finite] | None = None
+
+
+class Levels(_Stored, frozen=True, tag="levels"):
+    column: str
+    names: NamesRef
+    closed: bool = False
+
+
+Axes = Annotated[tuple[Bins | Levels, ...], Meta(min_length=1)]
+
+
+class Curve(_Stored, frozen=True, tag="curve"):
+    columns: NamesRef
+    coefficients: ArrayRef
+    limits: ArrayRef
+    support: Literal["real", "non-negative", "positive", "counts"]
+    on_log: bool
+    floors: ArrayRef | None = None
+
+
+class Lookup(_Stored, frozen=True, tag="lookup"):
+    axes: Axes
+    table: ArrayRef
+
+
+class Tokens(_Section, frozen=True):
+    vocabulary: NamesRef
+    tokenizer: Literal[1]
+
+
+class Dot(_Stored, frozen=True, tag="dot"):
+    family: str
+    columns: NamesRef
+    table: ArrayRef
+    tokens: Tokens | None = None
+    threshold: float | None = None
+    absent: ArrayRef | None = None
+    offset: ArrayRef | None = None
+
+
+Form = Curve | Lookup | Dot
+
+
+class Terms(_Section, frozen=True):
+    """One term or, for a curve, one for each column."""
+
+    role: str
+    form: Form
+
+
+class Inputs(_Section, frozen=True):
+    names: NamesRef
+    named: bool
+    used: NamesRef
+    kinds: list[Kind]
+    spellings: dict[str, dict[str, str]]
+
+
+class Decision(_Section, frozen=True):
+    priors: ArrayRef
+    positive: Natural
+    threshold: Share | None = None
+    costs: ArrayRef | None = None
+    min_confidence: Share | None = None
+
+
+class Scoring(_Section, frozen=True):
+    inputs: Inputs
+    classes: NumpyArray
+    terms: list[Terms]
+    intercept: ArrayRef
+    decision: Decision | None  # None while there are no rows, or a named class is yet to come
+
+
+# The section `state`, which only updating reads.
+
+
+class Moments(_Stored, frozen=True, tag="moments"):
+    columns: NamesRef
+    count: ArrayRef
+    mean: ArrayRef
+    deviation: ArrayRef
+    residue: ArrayRef
+    error: ArrayRef
+
+
+class Counts(_Stored, frozen=True, tag="counts"):
+    axes: Axes
+    counts: ArrayRef
+
+
+class Sums(_Stored, frozen=True, tag="sums"):
+    columns: NamesRef
+    totals: ArrayRef
+    gaps: ArrayRef | None = None
+
+
+class Vocabulary(_Stored, frozen=True, tag="vocabulary"):
+    column: str
+    tokens: NamesRef
+    totals: ArrayRef
+    overall: ArrayRef
+    complete: bool
+
+
+Tally = Moments | Counts | Sums | Vocabulary
+
+
+class Correction(_Section, frozen=True):
+    classes: NamesRef
+    axes: Axes
+    table: ArrayRef
+
+
+class Part(_Section, frozen=True):
+    family: Family
+    columns: NamesRef
+    tallies: list[Tally]
+    weights: ArrayRef | None = None
+    offsets: tuple[NamesRef, ArrayRef] | None = None  # the classes, and (classes, terms)
+    correction: Correction | None = None
+
+
+class State(_Section, frozen=True):
+    parts: list[Part]
+    intercept: dict[str, Finite]
+    rows_seen: Finite | None
+
+
+# The section `metadata`, which is for people.
+
+
+class Description(_Section, frozen=True):
+    family: str
+    weight: Finite
+    importance: Finite
+    parameters: dict[str, ArrayRef]
+    density: Curve | Lookup | None = None
+    counts: ArrayRef | None = None
+    mean: Finite = 0.0
+    deviation: Finite = 0.0
+
+
+class Metadata(_Section, frozen=True):
+    settings: dict[str, Value]
+    class_counts: ArrayRef
+    unlabelled: Natural
+    notes: Notes
+    terms: list[Description]
+
+
+class Document(_Section, frozen=True):
+    release: str
+    names: list[tuple[str, ...]]
+    scoring: Scoring
+    state: State
+    metadata: Metadata
