@@ -17,6 +17,7 @@ LAYERS = [
     "plots",
     "export",
     "analysis",
+    "display",
     "storage",
     "fitting",
     "planning",
@@ -25,7 +26,6 @@ LAYERS = [
     "tallies",
     "scoring",
     "io",
-    "display",
     "data",
 ]
 HEAVY = {"numpy", "numba", "polars", "pyarrow", "scipy", "sklearn", "pandas", "matplotlib"}
@@ -44,7 +44,7 @@ def test_imports_point_down():
                 imported = node.module.split(".")[1]
                 if depth(imported) < depth(layer):
                     upward.add((path.relative_to(ROOT).as_posix(), imported))
-    assert upward == {("analysis/display.py", "views")}  # lazily, when a result is shown
+    assert upward == set()
 
 
 def loaded_by(code):
@@ -75,3 +75,10 @@ def test_commands_load_neither_scikit_learn_nor_pandas(diabetes_csv, ladybug_csv
 
 def test_every_public_name_exists():
     assert all(getattr(ladybayes, name) for name in ladybayes.__all__)
+
+
+@pytest.mark.parametrize("folder", ["scoring", "export", "plots"])
+def test_what_reads_a_model_knows_no_family(folder):
+    sources = [path.read_text(encoding="utf-8") for path in (ROOT / folder).rglob("*.py")]
+    assert sources
+    assert not any("ladybayes.families" in source for source in sources)

@@ -34,7 +34,7 @@ def textbook(**settings):
 
 
 def known_tokens(model):
-    return set(model.model_.terms[0].vocabulary)
+    return set(model.model_.terms[0].form.vocabulary)
 
 
 def test_probabilities_by_hand():

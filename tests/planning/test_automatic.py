@@ -66,7 +66,7 @@ def test_a_missing_cell_carries_what_it_says(rng, values):
     y = rng.integers(0, 2, 2000)
     column = pd.Series(rng.choice(values, 2000)).mask(rng.random(2000) < 0.1 + 0.5 * y)
     model = NaiveBayes().fit(pd.DataFrame({"x": column}), y)
-    assert model.predict_proba_one({})[1] == pytest.approx(6 / 7, abs=0.04)
+    assert model.predict_proba_one({"x": None})[1] == pytest.approx(6 / 7, abs=0.04)
     present = model.predict_proba_one({"x": values[len(values) // 2]})[1]
     assert present == pytest.approx(4 / 13, abs=0.04)
 

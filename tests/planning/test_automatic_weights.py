@@ -36,7 +36,7 @@ def mixed(rng):
 
 
 def weights_of(model):
-    return {term.name: term.weight for term in model.model_.weighted_terms()}
+    return {term.name: term.weight for term in model.model_.terms}
 
 
 def pairs_of(model):
@@ -126,7 +126,7 @@ def test_given_weights_are_used_and_leave_the_prior_alone(mixed):
     X, y = mixed
     model = NaiveBayes(weights={"u": 0.5, 5: 2}, pairs=[("u", "v")]).fit(X, y)
     assert weights_of(model) == dict.fromkeys([*X, "u × v"], 1.0) | {"u": 0.5, "name": 2.0}
-    np.testing.assert_allclose(np.exp(model.model_.base), np.bincount(y) / len(y))
+    np.testing.assert_allclose(np.exp(model.model_.scoring.base), np.bincount(y) / len(y))
 
 
 @pytest.mark.parametrize("pairs", ["auto", 1, [(2, 5)]], ids=str)

@@ -1,3 +1,4 @@
+import dataclasses
 import datetime
 import json
 import pickle
@@ -6,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 import ladybayes as lb
 from ladybayes.families.base import FAMILIES
-from ladybayes.storage import file
+from ladybayes.storage import file, format_1
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -59,14 +60,87 @@ def test_a_released_model_remembers_how_its_file_was_written(tmp_path):
     assert read.rows() == [(None, datetime.date(2024, 2, 1))]
 
 
-def test_released_models_cover_every_family_that_can_be_saved():
-    covered = {
-        type(part.family)
-        for path in RELEASED.glob("*.lbm")
-        for part in lb.load(path).model_.plan.parts
+def test_the_released_models_cover_every_family_of_format_1():
+    models = map(lb.load, RELEASED.glob("**/*.lbm"))
+    covered = {part.family.tag for model in models for part in model.model_.plan.parts}
+    assert covered == set(format_1._FAMILY_TAGS.values())
+
+
+def test_a_family_keeps_its_tag_and_the_names_of_its_settings():
+    """A family may gain settings. To lose or rename one, migrate the saved models that hold it."""
+    stored = json.loads((RELEASED / "family-settings.json").read_text(encoding="utf-8"))
+    for tag, names in stored.items():
+        assert set(names) <= {field.name for field in dataclasses.fields(FAMILIES[tag])}
+
+
+@pytest.fixture
+def mixed():
+    random = np.random.default_rng(0)
+    y = np.arange(300) % 3
+    X = {
+        "bell": random.normal(y, 1 + y).tolist(),
+        "hump": random.normal(y * random.choice([-2, 2], 300), 0.4).tolist(),
+        "kind": [f"k{code}" for code in random.binomial(4, 0.2 + 0.2 * y)],
+        "note": [" ".join(f"w{word}x" for word in random.poisson(3 + c, 5)) for c in y],
+        "count": random.poisson(1 + y).tolist(),
     }
-    leaves = {family for family in FAMILIES.values() if hasattr(family, "name")}
-    assert {family.__name__ for family in leaves - covered} == {"Numbered"}  # CategoricalNB's
+    families = {"note": "text", "count": "poisson"}
+    return lb.NaiveBayes(families, pairs=[("bell", "kind")]).fit(X, y), X
+
+
+def test_a_loaded_model_scores_and_shows_itself_with_no_family_code(mixed, monkeypatch, tmp_path):
+    model, X = mixed
+    model.save(tmp_path / "m.lbm")
+    expected = model.predict_proba(X), model.summary(), model.explain(X).contributions
+    released = lb.load(RELEASED / "format-1" / "automatic.lbm").summary()
+
+    def refuse(*_):
+        raise AssertionError("family code ran")
+
+    for family in FAMILIES.values():
+        for method in "term", "terms", "parameters", "modelled":
+            monkeypatch.setattr(family, method, refuse)
+    assert lb.load(RELEASED / "format-1" / "automatic.lbm").summary().equals(released)
+    for loaded in (
+        lb.load(tmp_path / "m.lbm"),
+        pickle.loads(pickle.dumps(lb.load(tmp_path / "m.lbm"))),
+    ):
+        assert_array_equal(loaded.predict_proba(X), expected[0])
+        assert loaded.summary().equals(expected[1])
+        assert_array_equal(loaded.explain(X).contributions, expected[2])
+        assert loaded.set_params(priors="uniform").parameters("count")["rate"][0] > 0
+        lb.plots.nomogram(loaded)
+        lb.plots.distributions(loaded, X, np.arange(300) % 3)
+    assert "SELECT" in lb.load(RELEASED / "format-1" / "pairs.lbm").to_sql()
+
+
+def test_a_user_s_family_is_not_taken_for_ours(saved, monkeypatch):
+    @dataclasses.dataclass(frozen=True)
+    class Gaussian(lb.families.Gaussian):
+        def deviation(self, moments):
+            return 3 * super().deviation(moments)
+
+    X, y = [[1.0], [2.0], [4.0], [6.0]], list("aabb")
+    for family in lb.families.Gaussian(), Gaussian():
+        model = lb.NaiveBayes(family, weights=None).fit(X, y)
+        model.save(saved)
+        grown = lb.load(saved).partial_fit(X, y)
+        assert type(grown.families) is type(family)
+        assert_allclose(grown.predict_proba(X), model.predict_proba(X))
+
+    monkeypatch.delitem(FAMILIES, Gaussian.tag)
+    assert_array_equal(lb.load(saved).predict_proba(X), model.predict_proba(X))
+    with pytest.raises(lb.ModelFileError, match=r"cannot learn more.*Gaussian.* not installed"):
+        lb.load(saved).partial_fit(X, y)
+
+
+def test_a_model_with_no_rows_is_saved_and_filled(mixed, saved):
+    model, X = mixed
+    model.empty_copy().save(saved)
+    with pytest.raises(lb.DataError, match="no rows"):
+        lb.load(saved).predict(X)
+    filled = lb.load(saved).partial_fit(X, np.arange(300) % 3)
+    assert_allclose(filled.predict_proba(X), model.predict_proba(X), atol=1e-12)
 
 
 def test_saving_is_repeatable_and_keeps_the_parameters(saved, tmp_path):
@@ -96,8 +170,17 @@ def test_any_cut_or_changed_byte_is_noticed(saved):
 
 
 def test_a_newer_format(saved):
-    forge(saved, saved, lambda _, tensors: tensors.update(format=np.array([2])))
-    with pytest.raises(lb.ModelFileError, match=r"format 2.*Upgrade"):
+    forge(saved, saved, lambda _, tensors: tensors.update(format=np.array([3])))
+    with pytest.raises(lb.ModelFileError, match=r"format 3.*Upgrade"):
+        lb.load(saved)
+
+
+def test_what_a_newer_release_added_asks_for_an_upgrade(saved):
+    forge(saved, saved, lambda document, _: document["scoring"].update(novelty=1))
+    with pytest.raises(lb.ModelFileError, match="unknown field `novelty`"):
+        lb.load(saved)
+    forge(saved, saved, lambda document, _: document.update(release="12.0.0"))
+    with pytest.raises(lb.ModelFileError, match=r"12\.0\.0.*Upgrade"):
         lb.load(saved)
 
 
@@ -107,12 +190,15 @@ def test_a_pickle_is_not_opened(saved):
         lb.load(saved)
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("seed", range(4))
-def test_a_forged_file_is_refused_or_scores_soundly(seed, tmp_path):
+def test_a_forged_file_is_refused_or_scores_soundly(seed, version, tmp_path):
     random = np.random.default_rng(seed)
     junk = [None, -1, 0, 2.5, 1e300, "", "x", [], [[]], {}, {"float": "nan"}, {"array": "0"}, True]
     source = RELEASED / f"format-1-{['automatic', 'named'][seed % 2]}.lbm"
     rows = json.loads(source.with_suffix(".json").read_text(encoding="utf-8"))["rows"]
+    if version == 2:
+        lb.load(source).save(source := tmp_path / "second.lbm")
 
     def change(description, tensors):
         if random.random() < 0.8:
@@ -122,7 +208,7 @@ def test_a_forged_file_is_refused_or_scores_soundly(seed, tmp_path):
             node, key = spots[random.integers(len(spots))]
             node[key] = junk[random.integers(len(junk))]
         else:
-            name = str(random.integers(len(tensors) - 2))
+            name = random.choice(sorted(tensors.keys() - {"format", "ladybayes"}))
             array = tensors[name]
             tensors[name] = [array[1:], -array, array + np.inf, array.ravel()][random.integers(4)]
 
