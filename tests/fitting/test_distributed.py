@@ -11,7 +11,7 @@ import ladybayes as lb
 from ladybayes.cli import main
 from ladybayes.errors import DataError, SettingError
 from ladybayes.families import Gaussian
-from ladybayes.planning.sampling import MOST_ROWS
+from ladybayes.planning.sample import MOST_ROWS
 
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")

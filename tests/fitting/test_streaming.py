@@ -8,7 +8,7 @@ import ladybayes as lb
 from ladybayes.errors import DataError
 from ladybayes.families import Gaussian
 from ladybayes.io import spill_file, structured, text
-from ladybayes.planning import sampling
+from ladybayes.planning import sample as sampling
 
 ROWS = 6000
 TEXTBOOK = {"families": {"kind": "categorical", "*": "gaussian"}, "weights": None}

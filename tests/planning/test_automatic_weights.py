@@ -14,7 +14,7 @@ from ladybayes.data.frames import as_table
 from ladybayes.data.labels import as_labels
 from ladybayes.errors import DataError, SettingError
 from ladybayes.planning.held_out import HeldOut, Jury
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 from ladybayes.planning.weights import Scales
 
 

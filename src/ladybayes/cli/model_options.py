@@ -100,6 +100,10 @@ class ModelOptions(DecisionOptions):
         list[str] | None,
         Option(metavar="uniform|CLASS=P", help="A class's prior. Repeat it for every class."),
     ] = None
+    group: Annotated[
+        str | None,
+        Option(metavar="COL|none", help="The column that tells which rows belong together."),
+    ] = None
     seed: Annotated[int, Option(metavar="S", help="Seeds samples and splits.")] = 0
 
     def settings(self, find: FindColumn) -> Settings:
@@ -112,6 +116,7 @@ class ModelOptions(DecisionOptions):
             random_state=self.seed,
             interactions=self.interactions,
             monotone=self._monotone(find),
+            groups=self._groups(find),
         )
         return self.applied_to(settings)
 
@@ -142,6 +147,11 @@ class ModelOptions(DecisionOptions):
                 return int(count)
             case pairs:
                 return [tuple(map(find, _two("--pairs", pair, ","))) for pair in pairs]
+
+    def _groups(self, find: FindColumn) -> str | Literal[False] | None:
+        if self.group is None:
+            return None
+        return False if self.group.lower() == "none" else find(self.group)
 
     def _monotone(self, find: FindColumn) -> dict[str, int] | None:
         given, signs = (

@@ -28,6 +28,7 @@ class Labels:
     codes: Codes
     weights: Floats | None = None  # None counts each row once
     unlabelled: int = 0  # so many rows had no label; they have weight 0
+    groups: Integers | None = None  # rows with the same number belong together, as the user says
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -35,7 +36,8 @@ class Labels:
     def __getitem__(self, rows: slice | Integers) -> "Labels":
         """These rows' labels, among the same classes."""
         weights = None if self.weights is None else self.weights[rows]
-        return Labels(self.classes, self.codes[rows], weights)
+        groups = None if self.groups is None else self.groups[rows]
+        return Labels(self.classes, self.codes[rows], weights, groups=groups)
 
     @cached_property
     def counts(self) -> Floats:
@@ -54,10 +56,10 @@ class Labels:
     def among(self, classes: Array) -> "Labels":
         """The same labels, coded by a larger set of classes."""
         if len(classes) == len(self.classes):
-            return Labels(classes, self.codes, self.weights, self.unlabelled)
+            return Labels(classes, self.codes, self.weights, self.unlabelled, self.groups)
         recoding = places_among(self.classes, classes).astype(np.int32)
         codes = recoding[self.codes] if len(recoding) else self.codes
-        return Labels(classes, codes, self.weights, self.unlabelled)
+        return Labels(classes, codes, self.weights, self.unlabelled, self.groups)
 
 
 def as_labels(y: Any, n_rows: int, sample_weight: Any = None) -> Labels:
@@ -95,7 +97,9 @@ def joined_labels(batches: Sequence[Labels]) -> Labels:
     codes = np.concatenate([batch.among(classes).codes for batch in batches])
     weighted = any(batch.weights is not None for batch in batches)
     weights = np.concatenate([batch.row_weights for batch in batches]) if weighted else None
-    return Labels(classes, codes, weights, sum(batch.unlabelled for batch in batches))
+    grouped = [batch.groups for batch in batches if batch.groups is not None]
+    groups = np.concatenate(grouped) if len(grouped) == len(batches) else None
+    return Labels(classes, codes, weights, sum(batch.unlabelled for batch in batches), groups)
 
 
 def all_classes(first: Array, *others: Array) -> Array:

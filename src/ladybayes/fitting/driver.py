@@ -11,12 +11,13 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, stacked
 from ladybayes.errors import DataError, StalePlanWarning
 from ladybayes.families.base import Family, require_number
+from ladybayes.fitting.sampling import draw
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
 from ladybayes.planning.assignment import Assignment, assign
 from ladybayes.planning.planner import make_plan, needs_sample
-from ladybayes.planning.sampling import Sample, draw, sample_size
+from ladybayes.planning.sample import Sample, sample_size
 
 _REPLAN_GROWTH = 1.15  # kept rows are planned again each time they grow by this factor
 _FEWEST_IN_MINORITY = 200  # rows outside the largest class, before a plan can be final

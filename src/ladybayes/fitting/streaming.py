@@ -10,6 +10,7 @@ from ladybayes.errors import DataError, SettingError
 from ladybayes.families import Family
 from ladybayes.fitting.batches import LabelledFiles
 from ladybayes.fitting.driver import add_rows, fit, seed_of
+from ladybayes.fitting.sampling import Sampler
 from ladybayes.io.prefetch import prefetch
 from ladybayes.io.reader import Batch, tell_of_skipped_rows
 from ladybayes.io.spill_file import SpillFile
@@ -19,7 +20,7 @@ from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
 from ladybayes.planning.assignment import assign
 from ladybayes.planning.planner import make_plan, needs_sample
-from ladybayes.planning.sampling import Sample, Sampler
+from ladybayes.planning.sample import Sample
 from ladybayes.progress import progress_bar, tracked
 
 Result = TypeVar("Result")

@@ -20,7 +20,7 @@ from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
 from ladybayes.model.plan import Part
 from ladybayes.model.settings import Settings
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 
 Assignment = dict[str | Family, Names]
 """The columns of each family, of AUTO and of IGNORE."""

@@ -9,7 +9,7 @@ from ladybayes.families.guarded import FLOOR, REACH, Bells
 from ladybayes.families.smoothed import lift
 from ladybayes.planning.binning import Spread
 from ladybayes.planning.held_out import CellCounts
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING, UNSEEN
 from ladybayes.scoring.support import POSITIVE
 from ladybayes.tallies.measuring import measure

@@ -9,7 +9,7 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import Categories
 from ladybayes.model.findings import Giveaway, UnmeasuredZeros
 from ladybayes.planning.binning import Spread
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 
 ASKED = "ignored, as asked"
 EMPTY = "ignored: it is empty"

@@ -19,7 +19,7 @@ from ladybayes.planning import column_checks
 from ladybayes.planning.bells import held_out_bells
 from ladybayes.planning.binning import Spread, commonest, favouring_rare_classes
 from ladybayes.planning.held_out import CellCounts, HeldOut, Jury
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING, UNSEEN, Bins
 from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.threads import in_parallel, spans

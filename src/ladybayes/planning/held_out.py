@@ -17,7 +17,7 @@ from ladybayes.data.table import SparseTable, Table
 from ladybayes.families.smoothed import lift
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 from ladybayes.scoring.forms import LOG_ZERO
 from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.terms import TermSet

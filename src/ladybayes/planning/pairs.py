@@ -15,7 +15,7 @@ from ladybayes.errors import SettingError
 from ladybayes.families.pair import Pair
 from ladybayes.planning.binning import Spread, commonest, favouring_rare_classes
 from ladybayes.planning.held_out import CellCounts, HeldOut, Jury
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 from ladybayes.planning.weights import PAIR_TO_ZERO, Scales, Weighing
 from ladybayes.scoring.axes import Axis, Bins
 from ladybayes.scoring.cell_finding import cells_of

@@ -21,7 +21,7 @@ from ladybayes.planning.blas import one_blas_thread
 from ladybayes.planning.family_selection import Chooser
 from ladybayes.planning.held_out import HeldOut, Jury, as_single_rows, cross_fitted
 from ladybayes.planning.pairs import Candidate, Pairing, disjoint
-from ladybayes.planning.sampling import Sample
+from ladybayes.planning.sample import Sample
 from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
 from ladybayes.planning.weights import Scales, Weighing
 from ladybayes.scoring.inputs import Inputs

@@ -19,8 +19,8 @@ from ladybayes.data.table import Table, column_called
 from ladybayes.display.wording import counted, short
 from ladybayes.errors import DataError
 from ladybayes.fitting.driver import fit
+from ladybayes.fitting.sampling import draw
 from ladybayes.model.settings import Settings
-from ladybayes.planning.sampling import draw
 from ladybayes.plots.canvas import drawing, legend, round_values
 from ladybayes.plots.colours import FAINT, MUTED, colour, marker
 from ladybayes.plots.distributions import histogram_edges

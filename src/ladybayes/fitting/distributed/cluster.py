@@ -13,12 +13,13 @@ from ladybayes.data.labels import Labels
 from ladybayes.data.table import Table
 from ladybayes.errors import SettingError
 from ladybayes.fitting.driver import add_rows
+from ladybayes.fitting.sampling import Sampler
 from ladybayes.fitting.streaming import summed
 from ladybayes.io.reader import BatchId
 from ladybayes.model.model import Model
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
-from ladybayes.planning.sampling import Sample, Sampler
+from ladybayes.planning.sample import Sample
 
 try:
     from dask.base import compute
