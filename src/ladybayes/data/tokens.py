@@ -1,5 +1,6 @@
-"""Free text as rows of tokens: its words, and each pair of neighbouring words."""
+"""Free text as rows of tokens."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,19 @@ _CHARACTERS_INSPECTED = 100
 _PAST_CATEGORIES = [(50, 6), (300, 4), (2000, 3)]
 
 
+class Tokenizer(IntEnum):
+    """How a text becomes tokens. Model files hold these numbers, so each one's rule is fixed."""
+
+    WORDS_AND_PAIRS = 1
+    """Words, and pairs of neighbouring words. Each of n distinct tokens is worth 1 / sqrt(n).
+
+    Words repeat each other's evidence: at full worth a long text would outvote every other column.
+    """
+
+    WORD_COUNTS = 2
+    """Words alone, each worth the number of times that it occurs."""
+
+
 class Tokens(NamedTuple):
     """A CSR matrix of texts by tokens. A row lists each of its tokens once, in no set order."""
 
@@ -27,13 +41,22 @@ class Tokens(NamedTuple):
     vocabulary: list[str]
 
 
-def tokenize(texts: pa.Array) -> Tokens:
-    """Turn each text into a row of tokens. A null or wordless text is an empty row.
-
-    Each of a text's n distinct tokens is worth 1 / sqrt(n). Words repeat each other's evidence, so
-    at full worth a long document would outvote every other column.
-    """
+def tokenize(texts: pa.Array, tokenizer: Tokenizer = Tokenizer.WORDS_AND_PAIRS) -> Tokens:
+    """Turn each text into a row of tokens. A null or wordless text is an empty row."""
     words = split_words(texts)
+    return _word_counts(words) if tokenizer == Tokenizer.WORD_COUNTS else _words_and_pairs(words)
+
+
+def _word_counts(words: Words) -> Tokens:
+    n_words = max(len(words.spellings), 1)
+    row_keys = np.arange(len(words.indptr)) * n_words
+    keys = np.repeat(row_keys[:-1], np.diff(words.indptr)) + words.codes
+    keys, counts = np.unique(keys, return_counts=True)
+    indptr, indices = keys.searchsorted(row_keys), (keys % n_words).astype(np.int32)
+    return Tokens(indptr.astype(np.int64), indices, counts.astype(np.float64), words.spellings)
+
+
+def _words_and_pairs(words: Words) -> Tokens:
     pair_codes, pair_spellings = _neighbouring_pairs(words)
     vocabulary = words.spellings + pair_spellings
     indptr = np.zeros_like(words.indptr)
