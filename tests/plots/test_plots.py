@@ -121,7 +121,7 @@ def test_a_pairs_effect_is_a_grid_of_its_contributions(model, rows, ax):
 
 
 @pytest.mark.parametrize(
-    ("days", "label"), [(0.9, "01-01 16:00"), (8, "2020-01-06"), (300, "2020-07"), (2000, "2022")]
+    ("days", "label"), [(0.9, "01-01 12"), (8, "2020-01-05"), (300, "2020-07"), (2000, "2022")]
 )
 def test_dates_get_a_few_round_labels(days, label):
     _, labels = canvas.round_values(18262, 18262 + days, Kind.DATE, 6)

@@ -1,5 +1,7 @@
 """Making axes, keeping labels as plain text, and saving figures."""
 
+# mypy: allow-untyped-calls
+
 import io
 import math
 import os
@@ -12,13 +14,13 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from rich.cells import cell_len
 
-from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.schema import Kind
 from ladybayes.display.wording import amounts
 from ladybayes.errors import SettingError, listing
@@ -28,13 +30,8 @@ from ladybayes.plots.colours import FAINT, MUTED
 
 Size = tuple[float, float]
 
-_DATE_STEPS = {
-    "Y": [1],
-    "M": [1, 2, 3, 6, 12],
-    "D": [1],
-    "m": [1, 5, 15, 60, 180, 360, 480, 720, 1440],
-}
 _DPI, _MOST_PIXELS_ACROSS = 150, 4500
+_FARTHEST_DAY = 7e5  # Matplotlib's dates begin in the year 1
 
 
 def new_figure(size: Size) -> Figure:
@@ -92,7 +89,7 @@ def slant_if_crowded(ax: Axes, room: int) -> None:
 
 def round_values(low: float, high: float, kind: Kind, most: int) -> tuple[list[float], list[str]]:
     """Round numbers or dates in a range, and their labels."""
-    if kind is Kind.DATE and max(-low, high) < 1e6:
+    if kind is Kind.DATE and max(-low, high) < _FARTHEST_DAY:
         return _round_dates(low, high, most)
     is_whole = high - low >= 2 and low % 0.5 == high % 0.5 == 0
     found = MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole).tick_values(low, high)
@@ -101,18 +98,12 @@ def round_values(low: float, high: float, kind: Kind, most: int) -> tuple[list[f
 
 
 def _round_dates(low: float, high: float, most: int) -> tuple[list[float], list[str]]:
-    """Years, or fewer of the longer labels of months, days or times."""
-    ends = (np.array([low, high]) * SECONDS_A_DAY).astype("datetime64[s]")
-    for unit, steps in _DATE_STEPS.items():
-        first, last = ends.astype(f"datetime64[{unit}]").view(np.int64).tolist()
-        wanted = (last - first) / (most if unit == "Y" else max(most // 2, 2))
-        step = next((step for step in steps if step >= wanted), math.ceil(wanted))
-        if last - first >= 3:
-            break
-    moments = np.arange(first // step * step + step, last + 1, step).view(f"datetime64[{unit}]")
-    days = moments.astype("datetime64[s]").view(np.int64) / SECONDS_A_DAY
-    labels = [str(moment).replace("T", " ") for moment in moments]
-    return days.tolist(), [label[5:] if unit == "m" else label for label in labels]
+    """Matplotlib counts days from 1970, as date columns do."""
+    locator = dates.AutoDateLocator(dates.UTC, minticks=2, maxticks=6)
+    found = locator.tick_values(*dates.num2date([low, high], dates.UTC))
+    days = [float(day) for day in found if low <= day <= high]
+    days = days[:: len(days) // most + 1]
+    return days, dates.AutoDateFormatter(locator, dates.UTC).format_ticks(days)
 
 
 def value_axis(ax: Axes, low: float, high: float, kind: Kind) -> None:

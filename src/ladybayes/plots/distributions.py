@@ -7,22 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Array, Floats
 from ladybayes.data.labels import Labels, as_labels, find_class
 from ladybayes.data.table import Table
 from ladybayes.display.wording import short
 from ladybayes.errors import DataError, SettingError
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
-from ladybayes.planning.held_out import CellCounts
-from ladybayes.plots.canvas import (
-    caption,
-    drawing,
-    grid,
-    legend,
-    slant_if_crowded,
-    value_axis,
-)
+from ladybayes.plots.canvas import caption, drawing, grid, legend, slant_if_crowded, value_axis
 from ladybayes.plots.colours import INK, colour
 from ladybayes.plots.profiles import (
     has_distribution,
@@ -39,7 +31,7 @@ from ladybayes.scoring.scorer import evidence_at
 _MOST_OVERLAID, _MOST_CATEGORIES, _MOST_COLUMNS = 3, 10, 12
 
 
-class Shapes(NamedTuple):
+class ClassShares(NamedTuple):
     """Shares of each class's rows by bin or category, observed and fitted, as (places, classes)."""
 
     edges: Floats
@@ -69,7 +61,7 @@ def distributions(
     table = model.read(X)
     labels = as_labels(y, len(table))
     if columns is None:
-        terms = [term for term, _ in strongest_terms(model) if has_distribution(term)]
+        terms = [term for term in strongest_terms(model) if has_distribution(term)]
         terms = terms[:_MOST_COLUMNS]
     else:
         terms = [term_called(model, column) for column in columns]
@@ -88,8 +80,8 @@ def histogram_edges(values: Floats) -> Floats:
     if not len(values):
         return np.array([0.0, 1.0])
     low, high = np.quantile(values, [0.005, 0.995], method="nearest")
-    reach = (high - low) / 4 or np.inf
-    low, high = values[values >= low - reach].min(), values[values <= high + reach].max()
+    margin = (high - low) / 4 or np.inf
+    low, high = values[values >= low - margin].min(), values[values <= high + margin].max()
     count = int(np.clip(np.sqrt(len(values)), 6, 30))
     if (values == np.rint(values)).all() and max(-low, high) < 1e15:
         step = np.ceil((high - low + 1) / max(count, 20))
@@ -129,7 +121,7 @@ def _height(model: Model) -> float:
     return max(3.1, 1 + 0.19 * len(largest_classes(model.class_counts)))
 
 
-def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
+def _draw(ax: Axes, shapes: ClassShares, model: Model) -> None:
     """A few classes share the axes. More get a line each."""
     shown, names = largest_classes(model.class_counts), model.class_names
     overlaid = len(shown) <= _MOST_OVERLAID
@@ -171,6 +163,12 @@ def _draw(ax: Axes, shapes: Shapes, model: Model) -> None:
             ax.set_ylabel(f"the {len(shown)} largest of {len(names):,} classes")
 
 
+def counts_by_class(cells: Array, n_cells: int, labels: Labels) -> Floats:
+    counts = np.zeros((n_cells, len(labels.classes)))
+    np.add.at(counts, (cells, labels.codes), labels.row_weights)
+    return counts
+
+
 def _shares(counts: Floats) -> Floats:
     shares: Floats = counts / np.maximum(counts.sum(axis=0), 1e-300)
     return shares
@@ -178,45 +176,47 @@ def _shares(counts: Floats) -> Floats:
 
 def _of_categories(
     lookup: Lookup, levels: Levels, table: Table, labels: Labels, fewest: int
-) -> Shapes:
-    counts = CellCounts.of(levels.cells_in(table), [levels.n_cells], labels).counts[:MISSING]
+) -> ClassShares:
+    counts = counts_by_class(levels.cells_in(table), levels.n_cells, labels)[:MISSING]
     kept = nameable(counts.sum(axis=1), fewest)[:_MOST_CATEGORIES]
     if all(levels.names[at].isdecimal() for at in kept):
         kept = np.array(sorted(kept, key=lambda at: float(levels.names[at])), int)
     fitted = _shares(np.exp(lookup.table[:MISSING]))[kept]
     names, edges = [short(levels.names[at], 20) for at in kept], np.arange(len(kept) + 1.0)
-    return Shapes(edges, _shares(counts)[kept], edges[:-1], fitted, names)
+    return ClassShares(edges, _shares(counts)[kept], edges[:-1], fitted, names)
 
 
-def _of_numbers(weighted: DescribedTerm, values: Floats, labels: Labels) -> Shapes:
+def _of_numbers(term: DescribedTerm, values: Floats, labels: Labels) -> ClassShares:
     present = np.flatnonzero(np.isfinite(values))
-    values, term = values[present], weighted.density
+    values, density = values[present], term.density
     edges = histogram_edges(values)
     # The first and the last cell hold what lies beyond the picture.
     cells = np.searchsorted(edges, values) + (values == edges[0])
-    observed = _shares(CellCounts.of(cells, [len(edges) + 1], labels[present]).counts)[1:-1]
-    if isinstance(term, Curve):
+    observed = _shares(counts_by_class(cells, len(edges) + 1, labels[present]))[1:-1]
+    if isinstance(density, Curve):
         points = np.linspace(edges[0], edges[-1], 160)
-        points = np.unique(np.rint(points)) if term.support.whole else points
-        points = points[term.support.holds(points)]
-        return Shapes(edges, observed, points, _density(term, points) * (edges[1] - edges[0]))
-    assert isinstance(term, Lookup) and isinstance(term.axes[0], Bins)
-    inner = np.array(term.axes[0].edges)
+        points = np.unique(np.rint(points)) if density.support.whole else points
+        points = points[density.support.holds(points)]
+        return ClassShares(
+            edges, observed, points, _density(density, points) * (edges[1] - edges[0])
+        )
+    assert isinstance(density, Lookup) and isinstance(density.axes[0], Bins)
+    inner = np.array(density.axes[0].edges)
     ends = np.array([min([edges[0], *inner[:1]]), *inner, max([edges[-1], *inner[-1:]])])
-    likelihoods = np.exp(term.table[:MISSING].clip(max=700))
+    likelihoods = np.exp(density.table[:MISSING].clip(max=700))
     # A table holds either each bin's probability or the density in it: whichever sums to 1.
-    readings = likelihoods, likelihoods * np.diff(ends)[:, None]
-    mass = _shares(min(readings, key=lambda each: np.abs(each.sum(axis=0) - 1).max()))
+    candidates = likelihoods, likelihoods * np.diff(ends)[:, None]
+    mass = _shares(min(candidates, key=lambda each: np.abs(each.sum(axis=0) - 1).max()))
     below = [np.interp(edges, ends, np.append(0, own.cumsum())) for own in mass.T]
-    return Shapes(edges, observed, edges[:-1] / 2 + edges[1:] / 2, np.diff(below).T)
+    return ClassShares(edges, observed, edges[:-1] / 2 + edges[1:] / 2, np.diff(below).T)
 
 
 def _density(curve: Curve, points: Floats) -> Floats:
-    """The curve without its guards, and with each bell's area set to 1."""
+    """The curve without its guards, and with each normal density's area set to 1."""
     coefficients = curve.coefficients.copy()
-    bells = coefficients[coefficients[..., SHARPNESS] > 0]
-    bells[:, CONSTANT] = np.log(bells[:, SHARPNESS] / np.sqrt(np.pi))
-    coefficients[coefficients[..., SHARPNESS] > 0] = bells
+    normals = coefficients[coefficients[..., SHARPNESS] > 0]
+    normals[:, CONSTANT] = np.log(normals[:, SHARPNESS] / np.sqrt(np.pi))
+    coefficients[coefficients[..., SHARPNESS] > 0] = normals
     limits = np.array([[max(curve.support.least, -LARGEST), LARGEST]])
     bare = replace(curve, coefficients=coefficients, limits=limits, floors=np.array([np.inf]))
     logs = evidence_at(bare, points) + curve.log_base_measure(points)[:, None]

@@ -14,10 +14,10 @@ from ladybayes.plots.canvas import caption, drawing, slant_if_crowded, value_axi
 from ladybayes.plots.colours import AGAINST, DIVERGING, FOR, INK, MUTED
 from ladybayes.plots.profiles import (
     Profile,
-    cells_of,
     largest_classes,
     model_of,
     profile_of,
+    slice_of,
     term_called,
 )
 from ladybayes.scoring.forms import Lookup
@@ -37,21 +37,20 @@ def effect(model: Any, column: object, X: Any = None, *, ax: Axes | None = None)
     return draw_effect(model, term, profile_of(model, term, table), ax)
 
 
-def is_pair_of_two_classes(weighted: DescribedTerm) -> bool:
-    term = weighted.form
-    return isinstance(term, Lookup) and len(term.axes) == term.n_classes == 2
+def is_pair_of_two_classes(term: DescribedTerm) -> bool:
+    return isinstance(term.form, Lookup) and len(term.form.axes) == term.form.n_classes == 2
 
 
 def draw_pair(model: Model, term: DescribedTerm, ax: Axes | None, fewest: int = 1) -> Axes:
     """One column runs across and the other up. A cell with no rows is blank."""
-    cells = cells_of(model, term, _MOST_VALUES, fewest)
-    lean = cells.evidence[..., 1] - cells.evidence[..., 0]
+    cells = slice_of(model, term, _MOST_VALUES, fewest)
+    log_odds = cells.evidence[..., 1] - cells.evidence[..., 0]
     across, up = (np.arange(len(names) + 1) - 0.5 for names in cells.names)
     with drawing(ax, (5.5, 4.2)) as ax:
         caption(ax, short(term.name))
         if cells.mass.any():
             sides = [f"for {short(name, 8)}" for name in model.class_names]
-            _shade(ax, across, up, np.where(cells.mass > 0, lean, 0.0).T, sides[0], sides[1])
+            _shade(ax, across, up, np.where(cells.mass > 0, log_odds, 0.0).T, sides[0], sides[1])
         for axis, names, column in zip(
             (ax.xaxis, ax.yaxis), cells.names, term.columns, strict=True
         ):
@@ -64,13 +63,11 @@ def draw_pair(model: Model, term: DescribedTerm, ax: Axes | None, fewest: int = 
 
 
 def draw_effect(model: Model, term: DescribedTerm, profile: Profile, ax: Axes | None) -> Axes:
-    names, kind = (
-        [short(name, 16) for name in model.class_names],
-        model.inputs.schema[term.columns[0]],
-    )
+    names = [short(name, 16) for name in model.class_names]
+    kind = model.inputs.schema[term.columns[0]]
     shown = largest_classes(model.class_counts)
     if profile.points is None:
-        profile = _telling(profile)
+        profile = _strongest_values(profile)
     with drawing(ax, (5.5, 3.4 + 0.08 * len(shown))) as ax:
         caption(ax, short(term.name))
         if not profile.labels:
@@ -85,7 +82,7 @@ def draw_effect(model: Model, term: DescribedTerm, profile: Profile, ax: Axes | 
     return ax
 
 
-def _telling(profile: Profile) -> Profile:
+def _strongest_values(profile: Profile) -> Profile:
     """The values that bring most evidence. Categories that are numbers are put in order."""
     brought = np.sqrt(profile.mass) * np.ptp(profile.evidence, axis=1)
     kept = np.argsort(-brought, kind="stable")[:_MOST_VALUES]
@@ -95,31 +92,35 @@ def _telling(profile: Profile) -> Profile:
 
 
 def _draw_curve(ax: Axes, profile: Profile, names: list[str], kind: Kind) -> None:
-    points, lean = profile.points, profile.lean(1, 0)
+    points, log_odds = profile.points, profile.log_odds(1, 0)
     assert points is not None
-    room = 0.2 * max(np.ptp([*lean, 0.0]), 1.0)
+    room = 0.2 * max(np.ptp([*log_odds, 0.0]), 1.0)
     for side, colour, name, height in ((1, FOR, names[1], 0.97), (-1, AGAINST, names[0], 0.03)):
-        where: Any = side * lean > 0
-        ax.fill_between(points, lean, where=where, interpolate=True, color=colour, alpha=0.3, lw=0)
+        where: Any = side * log_odds > 0
+        ax.fill_between(
+            points, log_odds, where=where, interpolate=True, color=colour, alpha=0.3, lw=0
+        )
         arrow, align = ("↑", "top") if side > 0 else ("↓", "bottom")
         text = f"{arrow} for {name}"
         ax.text(0.02, height, text, color=colour, va=align, fontsize=9, transform=ax.transAxes)
-    ax.plot(points, lean, color=INK, linewidth=1.5, marker="o" * (len(points) < 10), markersize=4)
+    ax.plot(
+        points, log_odds, color=INK, linewidth=1.5, marker="o" * (len(points) < 10), markersize=4
+    )
     ax.axhline(0, color=MUTED, linewidth=0.8)
-    ax.set_ylim(min(lean.min(), 0) - room, max(lean.max(), 0) + room)
+    ax.set_ylim(min(log_odds.min(), 0) - room, max(log_odds.max(), 0) + room)
     ax.locator_params(axis="y", nbins=5)
     ax.set_ylabel("evidence (log odds)")
     value_axis(ax, points[0], points[-1], kind)
 
 
 def _draw_bars(ax: Axes, profile: Profile, names: list[str]) -> None:
-    lean, places = profile.lean(1, 0), np.arange(len(profile.labels))
-    ax.barh(places, lean, 0.68, color=[FOR if each > 0 else AGAINST for each in lean])
+    log_odds, places = profile.log_odds(1, 0), np.arange(len(profile.labels))
+    ax.barh(places, log_odds, 0.68, color=[FOR if each > 0 else AGAINST for each in log_odds])
     ax.axvline(0, color=MUTED, linewidth=0.8)
     ax.set_yticks(places, [short(label, 24) for label in profile.labels])
     spare = 0.6 + max(5 - len(places), 0) / 2
-    reach = 1.1 * max(np.abs(lean).max(), 0.5)
-    ax.set(xlim=(-reach, reach), ylim=(len(places) - 1 + spare, -spare))
+    limit = 1.1 * max(np.abs(log_odds).max(), 0.5)
+    ax.set(xlim=(-limit, limit), ylim=(len(places) - 1 + spare, -spare))
     ax.locator_params(axis="x", nbins=5)
     ax.set_xlabel(f"← for {short(names[0], 12)}  |  for {short(names[1], 12)} →")
 
@@ -146,10 +147,10 @@ def _draw_grid(ax: Axes, profile: Profile, names: list[str], shown: Integers, ki
 
 
 def _shade(ax: Axes, across: Any, up: Any, evidence: Floats, low: str, high: str) -> None:
-    reach = max(float(np.quantile(np.abs(evidence), 0.98)), 0.5)
-    mesh = ax.pcolormesh(across, up, evidence, cmap=DIVERGING, vmin=-reach, vmax=reach)
+    limit = max(float(np.quantile(np.abs(evidence), 0.98)), 0.5)
+    mesh = ax.pcolormesh(across, up, evidence, cmap=DIVERGING, vmin=-limit, vmax=limit)
     mesh.set_rasterized(True)
     bar = ax.figure.colorbar(mesh, ax.inset_axes((1.03, 0.1, 0.035, 0.8)))
-    bar.set_ticks([-reach, 0, reach], labels=[f"−{reach:.1f}\n{low}", "0", f"{high}\n+{reach:.1f}"])
+    bar.set_ticks([-limit, 0, limit], labels=[f"−{limit:.1f}\n{low}", "0", f"{high}\n+{limit:.1f}"])
     bar.ax.tick_params(labelsize=8, length=0)
     bar.ax.spines[:].set_visible(False)

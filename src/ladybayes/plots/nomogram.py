@@ -47,12 +47,14 @@ def nomogram(
     second = int(others.argmax()) if against is None else find_class(against, model.classes)
     if first == second or not model.scoring.priors[[first, second]].all():
         raise DataError("A nomogram needs two classes with a prior above 0.")
-    terms = [term for term, _ in strongest_terms(model) if term.weight]
+    terms = [term for term in strongest_terms(model) if term.weight]
     scales, table = [], None if X is None else model.read(X)
     for term in terms[:most]:
         profile = profile_of(model, term, table)
         kind = model.inputs.schema[term.columns[0]]
-        scales.append((short(term.name, 28), _marks(profile, profile.lean(first, second), kind)))
+        scales.append(
+            (short(term.name, 28), _marks(profile, profile.log_odds(first, second), kind))
+        )
 
     base = model.scoring.base[first] - model.scoring.base[second]
     ends = [-base - 2.3, -base + 2.3, 0.0, *(place for _, marks in scales for place, _ in marks)]
@@ -79,15 +81,15 @@ def nomogram(
     return ax
 
 
-def _marks(profile: Profile, lean: Floats, kind: Kind) -> Marks:
+def _marks(profile: Profile, log_odds: Floats, kind: Kind) -> Marks:
     """Values and their places on the scale, those most worth a label first."""
-    if not len(lean):
+    if not len(log_odds):
         return []
-    marks = list(zip(lean.tolist(), profile.labels, strict=True))
-    ends = [marks[lean.argmax()], marks[lean.argmin()]]
-    if profile.points is not None and len(lean) > 10:
+    marks = list(zip(log_odds.tolist(), profile.labels, strict=True))
+    ends = [marks[log_odds.argmax()], marks[log_odds.argmin()]]
+    if profile.points is not None and len(log_odds) > 10:
         values, labels = round_values(profile.points[0], profile.points[-1], kind, 10)
-        marks = list(zip(np.interp(values, profile.points, lean).tolist(), labels, strict=True))
+        marks = list(zip(np.interp(values, profile.points, log_odds).tolist(), labels, strict=True))
     return [*ends, *marks]
 
 

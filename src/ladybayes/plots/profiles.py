@@ -26,7 +26,7 @@ _MOST_CELLS, _MOST_STRONG, _MOST_CLASSES = 200, 24, 30
 
 @dataclass(frozen=True)
 class Profile:
-    """A term's weighted evidence, with a mean of zero over the classes, at some values."""
+    """A term's final evidence, with a mean of zero over the classes, at some values."""
 
     labels: list[str]
     evidence: Floats  # (values, classes)
@@ -39,12 +39,12 @@ class Profile:
             [self.labels[at] for at in kept], self.evidence[kept], self.mass[kept], points
         )
 
-    def lean(self, label: int, against: int) -> Floats:
+    def log_odds(self, label: int, against: int) -> Floats:
         """The evidence for a class over another, in log odds."""
         return self.evidence[:, label] - self.evidence[:, against]
 
 
-class Cells(NamedTuple):
+class TableSlice(NamedTuple):
     """Some of a lookup's cells, with a dimension for each of its axes."""
 
     names: list[list[str]]
@@ -61,9 +61,8 @@ def model_of(fitted: Any) -> Model:
     return model
 
 
-def strongest_terms(model: Model) -> list[tuple[DescribedTerm, float]]:
-    """Every term with its importance, the largest first."""
-    return sorted(((term, term.importance) for term in model.terms), key=lambda each: -each[1])
+def strongest_terms(model: Model) -> list[DescribedTerm]:
+    return sorted(model.terms, key=lambda term: -term.importance)
 
 
 def term_called(model: Model, name: object) -> DescribedTerm:
@@ -97,33 +96,34 @@ def nameable(rows: Floats, fewest: int = 1) -> Integers:
 
 
 def profile_of(
-    model: Model, weighted: DescribedTerm, table: Table | None = None, fewest: int = 1
+    model: Model, term: DescribedTerm, table: Table | None = None, fewest: int = 1
 ) -> Profile:
     """Numbers span those of the table or, without one, those that the tallies suggest.
 
     Categories and words that occur in under `fewest` rows are left out.
     """
-    term, counts, schema = weighted.form, _counts(weighted), model.inputs.schema
+    form, schema = term.form, model.inputs.schema
     points = None
-    is_numeric = has_distribution(weighted) and schema[term.columns[0]] is not Kind.CATEGORY
+    is_numeric = has_distribution(term) and schema[term.columns[0]] is not Kind.CATEGORY
     if is_numeric and table is not None:
         points, mass = _numbers_among(table.floats(term.columns[0]))
         labels = amounts(points.tolist(), schema[term.columns[0]])
-        evidence = evidence_at(term, points)
-    elif isinstance(term, Curve):
-        points, mass = _usual_numbers(term, weighted)
+        evidence = evidence_at(form, points)
+    elif isinstance(form, Curve):
+        points, mass = _usual_numbers(form, term)
         labels = amounts(points.tolist(), schema[term.columns[0]])
-        evidence = evidence_at(term, points)
-    elif isinstance(term, Dot):
-        labels, evidence, mass = _strongest_features(term, weighted, fewest)
-    elif len(term.axes) == 1 and isinstance(axis := term.axes[0], Bins):
-        rows = counts[:MISSING].sum(axis=1)
+        evidence = evidence_at(form, points)
+    elif isinstance(form, Dot):
+        labels, evidence, mass = _strongest_features(form, term, fewest)
+    elif len(form.axes) == 1 and isinstance(axis := form.axes[0], Bins):
+        assert term.counts is not None
+        rows = term.counts[:MISSING].sum(axis=1)
         ends = rows.cumsum()
         kept = np.flatnonzero((ends > _TAIL * ends[-1]) & (ends - rows < (1 - _TAIL) * ends[-1]))
-        points, evidence, mass = _middles(axis)[kept], term.table[kept], rows[kept]
+        points, evidence, mass = _middles(axis)[kept], form.table[kept], rows[kept]
         labels = amounts(points.tolist(), schema[axis.column])
     else:
-        labels, evidence, mass = _commonest(cells_of(model, weighted, _MOST_CELLS, fewest))
+        labels, evidence, mass = _commonest(slice_of(model, term, _MOST_CELLS, fewest))
     centred = evidence - evidence.mean(axis=1, keepdims=True)
     return Profile(labels, centred, mass, points)
 
@@ -177,10 +177,10 @@ def _middles(bins: Bins) -> Floats:
     return np.round(bins.middles, 2 - int(np.clip(np.floor(np.log10(narrowest)), -290, 290)))
 
 
-def cells_of(model: Model, weighted: DescribedTerm, most: int, fewest: int) -> Cells:
+def slice_of(model: Model, term: DescribedTerm, most: int, fewest: int) -> TableSlice:
     """A lookup's bins that hold rows, its `most` commonest categories, and its missing cells."""
-    lookup, rows = weighted.form, _counts(weighted).sum(axis=-1)
-    assert isinstance(lookup, Lookup)
+    assert isinstance(term.form, Lookup) and term.counts is not None
+    lookup, rows = term.form, term.counts.sum(axis=-1)
     names, kept = [], []
     for at, axis in enumerate(lookup.axes):
         mass = np.moveaxis(rows, at, 0).reshape(axis.n_cells, -1).sum(axis=1)
@@ -195,14 +195,10 @@ def cells_of(model: Model, weighted: DescribedTerm, most: int, fewest: int) -> C
         names.append(labels + [MISSING_CELL] * has_gaps)
         kept.append(np.array(cells + [MISSING] * has_gaps, np.int64))
     mass = rows[np.ix_(*kept)]
-    return Cells(names, mass * (mass > fewest - 1), lookup.table[np.ix_(*kept)])
+    return TableSlice(names, mass * (mass > fewest - 1), lookup.table[np.ix_(*kept)])
 
 
-def _counts(term: DescribedTerm) -> Floats:
-    return np.empty(0) if term.counts is None else term.counts
-
-
-def _commonest(cells: Cells) -> tuple[list[str], Floats, Floats]:
+def _commonest(cells: TableSlice) -> tuple[list[str], Floats, Floats]:
     order = np.argsort(-cells.mass, axis=None, kind="stable")[:_MOST_CELLS]
     kept = np.unravel_index(order[cells.mass.flat[order] > 0], cells.mass.shape)
     labels = [
@@ -226,13 +222,14 @@ def _ranges(bins: Bins, kind: Kind) -> list[str]:
 
 def telling_features(dot: Dot, term: DescribedTerm, fewest: int) -> Floats:
     """How well each word or column marks out each class: by being common in it alone."""
+    assert term.counts is not None
     lifts = (
         dot.table - np.logaddexp.reduce(dot.table, axis=1, keepdims=True) + np.log(dot.n_classes)
     )
-    merits: Floats = _counts(term) * lifts * np.abs(lifts)
+    merits: Floats = term.counts * lifts * np.abs(lifts)
     if dot.vocabulary is not None:
         # No occurrence is worth more than 1, so a larger total comes from several texts.
-        merits[_counts(term).sum(axis=1) <= fewest - 1] = 0.0
+        merits[term.counts.sum(axis=1) <= fewest - 1] = 0.0
     return merits
 
 
@@ -240,9 +237,10 @@ def _strongest_features(
     dot: Dot, term: DescribedTerm, fewest: int
 ) -> tuple[list[str], Floats, Floats]:
     """A word's evidence is that of a usual occurrence, and a column's that of a count of 1."""
+    assert term.counts is not None
     merits = telling_features(dot, term, fewest).max(axis=1)
     kept = np.argsort(-merits, kind="stable")[:_MOST_STRONG]
     kept = kept[merits[kept] > 0]
     worth = 1.0 if dot.vocabulary is None else term.mean
     names = [short((dot.vocabulary or dot.columns)[at]) for at in kept]
-    return names, worth * dot.table[kept], _counts(term)[kept].sum(axis=1)
+    return names, worth * dot.table[kept], term.counts[kept].sum(axis=1)

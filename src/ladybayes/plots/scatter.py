@@ -18,17 +18,14 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
 from ladybayes.display.wording import counted, short
 from ladybayes.errors import DataError
-from ladybayes.fitting.driver import fit
-from ladybayes.fitting.sampling import draw
-from ladybayes.model.settings import Settings
 from ladybayes.plots.canvas import drawing, legend, round_values
 from ladybayes.plots.colours import FAINT, MUTED, colour, marker
-from ladybayes.plots.distributions import histogram_edges
-from ladybayes.plots.profiles import largest_classes, strongest_terms
+from ladybayes.plots.distributions import counts_by_class, histogram_edges
+from ladybayes.plots.profiles import largest_classes
 
 MOST_COLUMNS, MOST_ROWS = 8, 2000
 
-_MOST_CATEGORIES, _FEWEST_OF_A_CLASS = 6, 30
+_MOST_CATEGORIES, _FEWEST_OF_A_CLASS, _ROWS_RANKED = 6, 30, 10_000
 _MOST_OVERLAID = 4  # more classes than this share one histogram
 _GAP = 0.04  # around a panel, which is 1 wide with it
 _SQUARE = np.array([(_GAP, _GAP), (1 - _GAP, _GAP), (1 - _GAP, 1 - _GAP), (_GAP, 1 - _GAP)])
@@ -147,14 +144,8 @@ class Matrix:
                 own = layer[self.labels.codes[layer] == label]
                 places = np.array([scale.places[own] for scale in self.scales])
                 x, y = across[:, None] + places[across], size - 1 - up[:, None] + places[up]
-                ax.scatter(
-                    x,
-                    y,
-                    area,
-                    color=colour(self._place(label)),
-                    marker=marker(self._place(label)),
-                    **style,
-                )
+                at = self._place(label)
+                ax.scatter(x, y, area, color=colour(at), marker=marker(at), **style)
 
     def _draw_histograms(self, ax: Axes, classes: list[int], ink: str) -> None:
         """Of all these classes' rows, each scaled to its panel's height."""
@@ -204,24 +195,34 @@ def scatter_matrix(
 
 
 def _strongest(table: Table, labels: Labels) -> tuple[list[str], str]:
-    """The columns worth drawing, in the table's order. Texts and identifiers are not."""
-    sample = draw(table, labels, seed=0)
-    texts = {name: "ignore" for name in table.names if table.kind(name) is Kind.TEXT}
-    model = fit(Settings(texts, weights=None), sample.table, sample.labels)
-    ranked = [term.name for term, _ in strongest_terms(model) if term.name in table.places]
-    kept = sorted(ranked[:MOST_COLUMNS], key=table.places.__getitem__)
+    """The columns that say most about the class, in the table's order. Texts are not drawn."""
+    rows = np.random.default_rng(0).permutation(len(table))[:_ROWS_RANKED]
+    sample, sample_labels = table[rows], labels[rows]
+    strengths = {}
+    for name in (name for name in table.names if table.kind(name) is not Kind.TEXT):
+        scale = _scale(sample, name, None)
+        cells = np.searchsorted(scale.edges, scale.places)  # a blank falls past the last edge
+        counts = counts_by_class(cells, len(scale.edges) + 1, sample_labels)
+        counts = counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
+        if len(counts) > 1:
+            # Pearson's chi-squared, less its degrees of freedom.
+            expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+            strengths[name] = ((counts - expected) ** 2 / expected).sum() - counts[1:, 1:].size
+    strongest = sorted(strengths, key=lambda name: -strengths[name])[:MOST_COLUMNS]
+    kept = [name for name in strengths if name in strongest]
     cut = f"the {len(kept)} strongest of {len(table.names):,} columns"
     return kept, cut * (len(kept) < len(table.names))
 
 
-def _scale(table: Table, name: str, random: np.random.Generator) -> Scale:
+def _scale(table: Table, name: str, random: np.random.Generator | None) -> Scale:
     kind = table.kind(name)
+    jitter = random.uniform(-0.3, 0.3, len(table)) if random else 0.0
     if kind in (Kind.NUMBER, Kind.DATE):
         values = table.floats(name)
         edges = histogram_edges(values)
         ticks, labels = round_values(edges[0], edges[-1], kind, 4)
         if edges[1] - edges[0] == 1:  # whole numbers would hide each other
-            values = values + random.uniform(-0.3, 0.3, len(values)) * (values == np.rint(values))
+            values = values + jitter * (values == np.rint(values))
     else:
         codes, names = table.categories(name)
         counts = np.bincount(codes[codes >= 0], minlength=len(names))
@@ -229,7 +230,7 @@ def _scale(table: Table, name: str, random: np.random.Generator) -> Scale:
         labels = [names[at] for at in kept] + ["(other)"] * (len(kept) < len(names))
         places = np.append(np.full(len(names), float(len(kept))), np.nan)
         places[kept] = np.arange(len(kept))
-        values = places[codes] + random.uniform(-0.3, 0.3, len(codes))
+        values = places[codes] + jitter
         edges = np.arange(-0.5, max(len(labels), 1), dtype=np.float64)
         ticks = (edges[: len(labels)] + 0.5).tolist()
 

@@ -70,7 +70,7 @@ def write_report(
         first_rows=data.first_rows(first_rows, used) if first_rows else None,
         columns=[(each, _missing_share(data, each.column)) for each in _worth_listing(columns)],
         columns_left_out=max(len(columns) - _MOST_COLUMNS, 0),
-        drivers=[each for each in study.drivers if each[1]][:_MOST_DRIVERS],
+        drivers=[term for term in study.drivers if term.importance][:_MOST_DRIVERS],
         effects=pictures.effects(study),
         words=pictures.words(study),
         scores=scores_of(study.evaluation),

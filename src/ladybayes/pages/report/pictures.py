@@ -37,7 +37,7 @@ _CURVES: list[tuple[Callable[..., object], str, str]] = [
 
 
 def distributions(study: Study) -> list[Picture]:
-    terms = [term for term, _ in study.drivers if has_distribution(term)][:_MOST_DISTRIBUTIONS]
+    terms = [term for term in study.drivers if has_distribution(term)][:_MOST_DISTRIBUTIONS]
     rows = study.table, study.data.labels
     return [
         Picture(
@@ -53,7 +53,7 @@ def distributions(study: Study) -> list[Picture]:
 
 def effects(study: Study) -> list[Picture]:
     pictures = []
-    terms = [term for term, importance in study.drivers if importance and not _is_text(term)]
+    terms = [term for term in study.drivers if term.importance and not _is_text(term)]
     for term in terms[:_MOST_EFFECTS]:
         if is_pair_of_two_classes(term):
             draw, caption = partial(draw_pair, study.model, term, fewest=study.fewest), _PAIR
@@ -70,7 +70,7 @@ def effects(study: Study) -> list[Picture]:
 def words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
     """For each text column, the words that speak most for each class."""
     names, texts = study.model.class_names, []
-    terms = [term for term, _ in study.drivers if term.name not in study.withheld]
+    terms = [term for term in study.drivers if term.name not in study.withheld]
     for term in list(filter(_is_text, terms))[:_MOST_TEXTS]:
         assert isinstance(term.form, Dot)
         tokens = term.form.vocabulary or ()
@@ -116,9 +116,12 @@ def _described(profile: Profile, classes: list[str], higher: str) -> str:
         chances = profile.evidence - np.logaddexp.reduce(profile.evidence, axis=1, keepdims=True)
         at, label = np.unravel_index(chances.argmax(), chances.shape)
         return f"Clearest sign: {value(at)}, for {quoted(classes[label])}."
-    lean, (first, second) = profile.lean(1, 0), map(quoted, classes)
-    steps = np.diff(lean)
+    log_odds, (first, second) = profile.log_odds(1, 0), map(quoted, classes)
+    steps = np.diff(log_odds)
     if profile.points is not None and abs(steps.sum()) > 0.8 * np.abs(steps).sum():
         return f"The {higher} it is, the more it points to {second if steps.sum() > 0 else first}."
-    signs = [(lean.argmax(), second, lean.max()), (lean.argmin(), first, -lean.min())]
+    signs = [
+        (log_odds.argmax(), second, log_odds.max()),
+        (log_odds.argmin(), first, -log_odds.min()),
+    ]
     return "\n".join(f"Most for {name}: {value(at)}." for at, name, size in signs if size > 0)

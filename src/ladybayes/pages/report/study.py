@@ -53,9 +53,9 @@ class Study:
         return self.model.read(self.data.X)
 
     @cached_property
-    def drivers(self) -> list[tuple[DescribedTerm, float]]:
-        """The terms that have a weight, with their importance, the largest first."""
-        return [each for each in strongest_terms(self.model) if each[0].weight]
+    def drivers(self) -> list[DescribedTerm]:
+        """The terms that move the predictions, the most important first."""
+        return [term for term in strongest_terms(self.model) if term.weight or term.importance]
 
     @cached_property
     def withheld(self) -> set[str]:

@@ -124,7 +124,7 @@ def _details(study: Study, tone: Tone) -> list[str]:
         )
         if recall[at] < 0.25 and _ranks_rows(study):
             found += _lift(study, at)
-    drivers = [quoted(term.name) for term, importance in study.drivers[:_MOST_NAMED] if importance]
+    drivers = [quoted(term.name) for term in study.drivers[:_MOST_NAMED] if term.importance]
     leans = f"It leans most on {in_words(drivers)}."
     return [found] * bool(recall.min() < 1) + [leans] * (len(study.drivers) > 1 and bool(drivers))
 

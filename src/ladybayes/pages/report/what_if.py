@@ -76,7 +76,7 @@ def _without(withheld: set[str], rows: Table, model: Model) -> Table:
 def _what_fits(study: Study, fields: dict[str, Field]) -> tuple[list[str], list[Json]]:
     """The columns that can be changed, the strongest first, and their terms."""
     by_column = defaultdict(list)
-    for term, _ in study.drivers:
+    for term in study.drivers:
         for name in term.columns:
             by_column[name].append(term)
     free: list[str] = []
@@ -97,28 +97,28 @@ def _what_fits(study: Study, fields: dict[str, Field]) -> tuple[list[str], list[
     return free, terms
 
 
-def _packed(weighted: DescribedTerm, column: str, fields: dict[str, Field]) -> Json:
+def _packed(term: DescribedTerm, column: str, fields: dict[str, Field]) -> Json:
     """A term or, of a group, one column's part."""
-    term = weighted.form
-    common = {"name": short(weighted.name, 80), "fields": [column]}
-    if isinstance(term, Curve):
+    form = term.form
+    common = {"name": short(term.name, 80), "fields": [column]}
+    if isinstance(form, Curve):
         return common | {
             "form": "curve",
-            "coefficients": term.coefficients[0].tolist(),
-            "limits": term.limits[0].tolist(),
-            "least": term.support.least,
-            "whole": term.support.whole,
-            "onLog": term.on_log,
-            "floor": term.floors[0] if np.isfinite(term.floors[0]) else None,
+            "coefficients": form.coefficients[0].tolist(),
+            "limits": form.limits[0].tolist(),
+            "least": form.support.least,
+            "whole": form.support.whole,
+            "onLog": form.on_log,
+            "floor": form.floors[0] if np.isfinite(form.floors[0]) else None,
         }
-    if isinstance(term, Lookup):
-        return common | _packed_lookup(term, fields)
-    at = term.columns.index(column)
+    if isinstance(form, Lookup):
+        return common | _packed_lookup(form, fields)
+    at = form.columns.index(column)
     return common | {
         "form": "dot",
-        "table": term.table[at].tolist(),
-        "absent": (0 * term.table[at] if term.absent is None else term.absent[at]).tolist(),
-        "threshold": None if np.isnan(term.threshold) else term.threshold,
+        "table": form.table[at].tolist(),
+        "absent": (0 * form.table[at] if form.absent is None else form.absent[at]).tolist(),
+        "threshold": None if np.isnan(form.threshold) else form.threshold,
     }
 
 
@@ -146,15 +146,15 @@ def _held(study: Study, row: Table, free: set[str]) -> dict[str, Any]:
     evidence = dict(zip(why.terms, why.contributions[0], strict=True))
     texts: dict[str, Floats] = {}
     others: dict[str, Floats] = {}
-    for weighted, _ in study.drivers:
-        term = weighted.form
+    for term in study.drivers:
+        form = term.form
         if schema[term.columns[0]] is Kind.TEXT:
-            texts[weighted.name] = evidence[weighted.name]
-        elif isinstance(term, Dot):
-            parts = zip(*term.by_feature(row), strict=True)
+            texts[term.name] = evidence[term.name]
+        elif isinstance(form, Dot):
+            parts = zip(*form.by_feature(row), strict=True)
             others |= {name: own for name, own in parts if name not in free}
         elif free.isdisjoint(term.columns):
-            others[weighted.name] = evidence[weighted.name]
+            others[term.name] = evidence[term.name]
     groups = {
         f"Text: {short(in_words(list(texts)), 60)}": texts,
         counted(len(others), "weaker term"): others,
