@@ -1,12 +1,7 @@
 import datetime as dt
-import os
-import sqlite3
-from contextlib import closing
 
-import duckdb
 import numpy as np
 import polars as pl
-import psycopg
 import pytest
 import sqlglot
 from sqlglot import exp
@@ -16,17 +11,8 @@ from ladybayes.errors import DataError, SettingError
 from ladybayes.export.sql import query
 from ladybayes.export.sql.dialects import DIALECTS
 
-TYPES = {
-    pl.Float64: "DOUBLE PRECISION",
-    pl.Float32: "REAL",
-    pl.Int64: "BIGINT",
-    pl.Int32: "INTEGER",
-    pl.Boolean: "BOOLEAN",
-    pl.String: "TEXT",
-    pl.Date: "DATE",
-    pl.Datetime("us"): "TIMESTAMP",
-    pl.Datetime("us", "UTC"): "TIMESTAMPTZ",
-}
+from .databases import opened
+
 HOSTILE = [
     "it's",
     'say "hi"',
@@ -38,65 +24,6 @@ HOSTILE = [
     "/* open",
     "冬眠",
 ]
-
-
-class Database:
-    def __init__(self, dialect, connection):
-        self.dialect, self.connection = dialect, connection
-
-    def load(self, frame, table="data"):
-        def quoted(name):
-            return '"' + name.replace('"', '""') + '"'
-
-        columns = ", ".join(f"{quoted(name)} {TYPES[kind]}" for name, kind in frame.schema.items())
-        self.connection.execute(f"DROP TABLE IF EXISTS {quoted(table)}")
-        self.connection.execute(f"CREATE TEMP TABLE {quoted(table)} ({columns})")
-        if self.dialect == "duckdb":
-            self.connection.from_arrow(frame.to_arrow()).insert_into(quoted(table))
-        elif self.dialect == "postgres":
-            with self.connection.cursor().copy(f"COPY {quoted(table)} FROM STDIN") as copy:
-                for row in frame.rows():
-                    copy.write_row(row)
-        else:
-            rows = [[str(v) if isinstance(v, dt.date) else v for v in row] for row in frame.rows()]
-            marks = ", ".join("?" * frame.width)
-            self.connection.executemany(f"INSERT INTO {quoted(table)} VALUES ({marks})", rows)
-
-    def score(self, model, frame, table="data", keep=()):
-        self.load(frame.with_columns(row=pl.int_range(len(frame))), table)
-        sql = model.to_sql(self.dialect, table, keep=["row", *keep])
-        result = self.connection.execute(f'SELECT * FROM ({sql}) AS scored ORDER BY "row"')
-        names = [column[0] for column in result.description]
-        return names[1:], [row[1:] for row in result.fetchall()]
-
-    def check(self, model, frame, table="data"):
-        names, rows = self.score(model, frame, table)
-        np.testing.assert_allclose(
-            [row[1:] for row in rows], model.predict_proba(frame), rtol=0, atol=1e-9
-        )
-        assert [row[0] for row in rows] == model.predict(frame).tolist()
-        return names
-
-
-def connect_to_postgres():
-    address = os.environ.get("LADYBAYES_TEST_POSTGRES")
-    if not address:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("no PostgreSQL: set LADYBAYES_TEST_POSTGRES, or source .ci/postgres")
-    return psycopg.connect(address, autocommit=True)
-
-
-@pytest.fixture(scope="module", params=["duckdb", "sqlite", "postgres"])
-def database(request):
-    connect = {
-        "duckdb": duckdb.connect,
-        "sqlite": lambda: sqlite3.connect(":memory:"),
-        "postgres": connect_to_postgres,
-    }[request.param]
-    with closing(connect()) as connection:
-        if request.param != "sqlite":
-            connection.execute("SET TimeZone = 'Asia/Shanghai'")
-        yield Database(request.param, connection)
 
 
 def textbook(X, y, families, **settings):
@@ -252,9 +179,9 @@ def test_numbers_and_dates_stored_as_text(database):
 
 def test_sqlite_does_not_read_a_blank_as_zero():
     X, y = mixed()
-    with closing(sqlite3.connect(":memory:")) as connection:
+    with opened("sqlite") as database:
         queries = pl.DataFrame({"height": ["", "NA", "0"]})
-        Database("sqlite", connection).check(textbook(X.select("height"), y, "gaussian"), queries)
+        database.check(textbook(X.select("height"), y, "gaussian"), queries)
 
 
 @pytest.mark.parametrize(
@@ -347,7 +274,7 @@ def test_kept_columns_come_first(database):
 
 def test_an_absent_column_is_an_error(database):
     model = textbook(pl.DataFrame({"colour": ["u", "v"]}), [0, 1], "categorical")
-    with pytest.raises((duckdb.Error, sqlite3.Error, psycopg.Error), match="colour"):
+    with pytest.raises(Exception, match="colour"):
         database.score(model, pl.DataFrame({"other": ["u"]}))
 
 
@@ -389,3 +316,19 @@ def test_refusals():
         model.to_sql(table="a..b")
     with pytest.raises(SettingError, match="Cannot keep 'prediction'"):
         model.to_sql(keep="prediction")
+
+
+def test_more_columns_than_a_database_takes_are_refused():
+    X = pl.DataFrame({"x": np.arange(2100.0)})
+    with pytest.raises(SettingError, match="2,101 columns at once, and sqlite takes 2,000"):
+        textbook(X, np.arange(2100), "gaussian").to_sql("sqlite")
+    wide = pl.DataFrame(np.random.default_rng(0).normal(size=(4, 1700)))
+    with pytest.raises(SettingError, match="1,700 columns at once, and postgres takes 1,664"):
+        textbook(wide, [0, 0, 1, 1], "gaussian").to_sql("postgres")
+
+
+def test_bigquery_casts_no_cell_straight_to_a_float():
+    model = textbook(pl.DataFrame({"member": [True, False, True]}), [0, 1, 1], "gaussian")
+    casts = sqlglot.parse_one(model.to_sql("bigquery"), dialect="bigquery").find_all(exp.Cast)
+    of_cells = [cast for cast in casts if cast.this.sql() == 'source."member"']
+    assert {cast.to.sql("bigquery") for cast in of_cells} == {"STRING"}

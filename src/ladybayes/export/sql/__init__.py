@@ -58,6 +58,7 @@ def to_sql(
 
     n_pairs = sum(isinstance(term, Lookup) and len(term.axes) > 1 for term in model.term_set.forms)
     query = Query(database, _parts(table), len(model.inputs.schema) + 2 * n_pairs + len(names))
+    query.require_room(len(names))
     carried = [query.step("kept", query.source(column)) for column in kept]
     probabilities = _softmax(_scores(model, query), query)
     prediction = _prediction(model.decision, probabilities, _labels(model.classes, query), query)

@@ -10,19 +10,24 @@ from sqlglot.expressions import Expr
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind, Schema
+from ladybayes.export.calendar import calendar_part
 from ladybayes.export.sql.expressions import (
     as_double,
     call,
     case,
     double,
+    is_between,
     is_finite,
     is_null,
     over,
     staircase,
+    times,
+    total,
     whole,
 )
 from ladybayes.export.sql.query import Query
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
+from ladybayes.scoring.calendar import FARTHEST_DAY, CalendarPart
 
 # How databases spell the floats that Python names otherwise. The empty name is a missing cell's.
 _FLOAT_SPELLINGS = {
@@ -67,8 +72,20 @@ class Cells:
 
     def _bin(self, bins: Bins) -> Expr:
         value, places = self.number(bins.column), [*map(whole, range(bins.n_cells))]
-        own = staircase(value, [*map(double, bins.edges)], places[:MISSING])
-        return case([(is_null(value), places[MISSING]), (is_finite(value), own)], places[UNSEEN])
+        binned = value if bins.part is None else self._calendar_part(value, bins.part)
+        own = staircase(binned, [*map(double, bins.edges)], places[:MISSING])
+        is_known = is_finite(binned) if bins.known is None else is_between(binned, *bins.known)
+        return case([(is_null(value), places[MISSING]), (is_known, own)], places[UNSEEN])
+
+    def _calendar_part(self, days: Expr, part: CalendarPart) -> Expr:
+        """NULL for a date that is missing or too far off."""
+
+        def floor_divide(value: Expr, divisor: int) -> Expr:
+            return self._query.step("calendar", call("FLOOR", over(value, double(divisor))))
+
+        nearest = call("FLOOR", total([times(days, double(SECONDS_A_DAY)), double(0.5)]))
+        seconds = case([(is_between(days, -FARTHEST_DAY, FARTHEST_DAY), nearest)])
+        return self._query.step(part, calendar_part(seconds, part, floor_divide))
 
     def _category(self, levels: Levels) -> Expr:
         """Match the cell's text and, failing that, the other spellings of `category_name`."""

@@ -1,5 +1,6 @@
 """What differs between databases beyond their syntax: how a cell of any type is read."""
 
+import sys
 from dataclasses import dataclass
 from functools import cache
 
@@ -31,6 +32,7 @@ class Dialect:
     refuses_underflow: bool = False
     expands_variables: bool = False  # ${name}, even between quotes
     longest_name: int | None = None  # in bytes; longer ones are cut short
+    most_columns: int = sys.maxsize  # in one SELECT
 
     def reading(self, template: str, cell: exp.Expr) -> exp.Expr:
         """One of the templates, about this cell."""
@@ -62,6 +64,7 @@ _DIALECTS = [
         fence="OFFSET 0",
         refuses_underflow=True,
         longest_name=63,
+        most_columns=1664,
     ),
     Dialect(
         "sqlite",
@@ -77,6 +80,7 @@ _DIALECTS = [
         greatest="MAX",
         fence="LIMIT -1 OFFSET 0",
         has_booleans=False,
+        most_columns=2000,
     ),
     Dialect(
         "mysql",
@@ -86,6 +90,7 @@ _DIALECTS = [
         is_decimal=f"cell REGEXP {_DECIMAL}",
         fence="LIMIT 9223372036854775807",
         has_booleans=False,
+        most_columns=4096,
     ),
     Dialect(
         "spark",
@@ -97,10 +102,13 @@ _DIALECTS = [
     ),
     Dialect(
         "bigquery",
-        number="IF(IS_NAN(CAST(cell AS FLOAT64)), NULL, CAST(cell AS FLOAT64))",
+        # By way of text, since a boolean cannot be cast to a float.
+        number="""CASE LOWER(CAST(cell AS STRING)) WHEN 'true' THEN 1 WHEN 'false' THEN 0
+            WHEN 'nan' THEN NULL ELSE CAST(CAST(cell AS STRING) AS FLOAT64) END""",
         seconds="UNIX_MICROS(CAST(cell AS TIMESTAMP)) / 1e6",
         text="TRIM(CAST(cell AS STRING))",
         is_decimal=f"REGEXP_CONTAINS(cell, {_DECIMAL})",
+        most_columns=10_000,
     ),
     Dialect(
         "snowflake",

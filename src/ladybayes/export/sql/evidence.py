@@ -59,7 +59,9 @@ def of_curve(curve: Curve, cells: Cells, query: Query) -> list[Expr]:
 def of_lookup(lookup: Lookup, cells: Cells, query: Query) -> list[Expr]:
     place = cells.place(lookup.axes[0])
     for axis in lookup.axes[1:]:
-        place = query.shared("pair", total([times(place, whole(axis.n_cells)), cells.place(axis)]))
+        place = total([times(place, whole(axis.n_cells)), cells.place(axis)])
+    if len(lookup.axes) > 1:
+        place = query.shared("place", place)
     by_class = lookup.table.reshape(-1, lookup.table.shape[-1]).T
     return [element(place, values) for values in by_class.tolist()]
 

@@ -63,6 +63,10 @@ def is_finite(value: Expr) -> Expr:
     return exp.LTE(this=call("ABS", value), expression=double(sys.float_info.max))
 
 
+def is_between(value: Expr, low: float, high: float) -> Expr:
+    return exp.Between(this=value, low=double(low), high=double(high))
+
+
 def case(
     branches: Iterable[tuple[Expr, Expr]], otherwise: Expr | None = None, of: Expr | None = None
 ) -> Expr:

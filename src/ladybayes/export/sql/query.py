@@ -9,12 +9,14 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.expressions import Expr
 
-from ladybayes.errors import DataError
+from ladybayes.errors import DataError, SettingError
 from ladybayes.export.sql.dialects import Dialect
 from ladybayes.export.sql.expressions import call, case, double, nested, times, whole
+from ladybayes.i18n import _
 
 _SOURCE = "source"
 _MOST_COLUMNS = 1_600  # in one subquery; PostgreSQL takes 1,664 and SQLite 2,000
+_MOST_NESTED = 8  # subqueries, since SQLite's parser takes only so much nesting
 _NEGLIGIBLE = 1e-100
 
 
@@ -29,6 +31,18 @@ class Query:
         self._steps: dict[str, Expr] = {}
         self._born: dict[str, int] = {}  # the subquery that works a step out, from 0 innermost
         self._needed: dict[str, int] = {}  # the last that reads it
+
+    def require_room(self, n_columns: int) -> None:
+        if n_columns > self.dialect.most_columns:
+            raise SettingError(
+                _(
+                    "This model's query needs {needed:,} columns at once, and {dialect} takes "
+                    "{most:,}. Fit it with fewer classes or columns, or use another export.",
+                    needed=n_columns,
+                    dialect=self.dialect.name,
+                    most=self.dialect.most_columns,
+                )
+            )
 
     def source(self, column: str) -> Expr:
         """A column of the user's table, which only a step that needs no other can read."""
@@ -72,7 +86,7 @@ class Query:
 
     def select(self, outputs: Sequence[tuple[str, Expr]]) -> str:
         """The finished SQL, with these columns."""
-        depth = self._place([value for _, value in outputs])
+        depth = self._place([value for _name, value in outputs])
         layers: dict[int, list[Expr]] = defaultdict(list)
         for name, value in self._steps.items():
             layers[self._born[name]].append(exp.Alias(this=value, alias=exp.to_identifier(name)))
@@ -83,13 +97,21 @@ class Query:
         inner: Expr = exp.Table(**dict(zip(("this", "db", "catalog"), parts, strict=False)))
         inner.set("alias", _alias(_SOURCE))
         fence = sqlglot.parse_one(f"SELECT 1 {self.dialect.fence}", dialect=self.dialect.name).args
+        earlier = []
         for layer in range(depth):
+            self.require_room(len(layers[layer]))
             select = _select(layers[layer], inner)
             for clause in ("limit", "offset"):
                 select.set(clause, fence.get(clause))
-            inner = exp.Subquery(this=select, alias=_alias(f"step_{layer + 1}"))
+            if (layer + 1) % (_MOST_NESTED + 1):
+                inner = exp.Subquery(this=select, alias=_alias(f"step_{layer + 1}"))
+            else:
+                inner = exp.table_(f"ladybayes_step_{layer + 1}")
+                earlier.append(exp.CTE(this=select, alias=_alias(inner.name)))
         named = [exp.Alias(this=value, alias=self.identifier(name)) for name, value in outputs]
         whole_query = _select(named, inner)
+        if earlier:
+            whole_query.set("with_", exp.With(expressions=earlier))
         return whole_query.sql(
             self.dialect.name, copy=False, pretty=True, max_text_width=sys.maxsize
         )

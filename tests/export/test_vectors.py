@@ -1,0 +1,41 @@
+"""One set of test vectors, against every scorer."""
+
+import numpy as np
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+from .databases import DATABASES
+from .vectors import NAMES, vector_named
+
+
+@pytest.fixture(params=NAMES)
+def vector(request):
+    return vector_named(request.param)
+
+
+def assert_answers(vector, probabilities, predictions, rows=slice(None)):
+    expected = vector.probabilities[rows]
+    assert_allclose(probabilities, expected, rtol=0, atol=1e-9)
+    # Between classes that tie, the last digit decides.
+    highest = np.sort(expected)[:, -2:]
+    is_clear = highest[:, 1] - highest[:, 0] > 1e-9
+    wanted = np.array(vector.predictions, object)[rows]
+    assert np.array(predictions, object)[is_clear].tolist() == wanted[is_clear].tolist()
+
+
+def test_kernels(vector):
+    model, columns = vector.model, vector.columns
+    assert_answers(vector, model.probabilities(columns), model.predictions(columns))
+
+
+@pytest.mark.parametrize("database", DATABASES, indirect=True)
+def test_sql(database, vector):
+    if vector.has_text:
+        with pytest.raises(ValueError, match="text column"):
+            database.score(vector.model, pl.DataFrame({"x": [1]}))
+        return
+    frame = pl.DataFrame(vector.columns, strict=False)
+    held = database.holds(frame)
+    _, rows = database.score(vector.model, frame.filter(held))
+    assert_answers(vector, [row[1:] for row in rows], [row[0] for row in rows], held)
