@@ -35,7 +35,7 @@ CLASSES = np.array(["low", "mid", "高"])
 AMOUNTS, COUNTS = ["skewed", "price"], ["visits", "calls", "flag"]
 MIXED = ["bell", "wide", "price", "humps", "zeros", "colour", "shop", "postcode", "answer", "day"]
 TAILS = [0, -1, 1e-300, 0.5, 1e3, -1e3, 1e9, 1e200, -1e200, np.inf, -np.inf]
-ODD_CELLS = ["never seen", " rain ", "YES", "1.0", "比赛 unknown words"]
+ODD_CELLS = ["never seen", " rain ", "YES", "2.0", "比赛 unknown words"]
 ODD_DAYS = ["1950-01-01", "2024-02-29 13:30:00", "2090-12-31"]
 LABELS = {
     "booleans": [False, True],

@@ -2,13 +2,16 @@
 
 import itertools
 import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
-from ladybayes.data.names import category_name
+from ladybayes.data.names import NUMERAL, category_name
 from ladybayes.data.numerals import BLANKS
 from ladybayes.data.table import Table
 from ladybayes.scoring.calendar import CalendarPart
@@ -17,8 +20,11 @@ from ladybayes.scoring.calendar import CalendarPart
 MISSING = -2
 UNSEEN = -1  # an unknown category, an absent key, or a number that is infinite or out of range
 
-_FLAGS = {"false": "0", "true": "1"}
+_TRUTH_PAIRS = [("0", "1"), ("false", "true"), ("no", "yes")]
+_SHORT_TRUTH_PAIRS = [("f", "t"), ("n", "y"), ("否", "是")]  # only where there is no third name
 _CODES = re.compile(r"((0|-?[1-9]\d{0,8})(,|\Z))++", re.ASCII)
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -75,23 +81,49 @@ class Levels:
         return Levels(self.column, self.names + new) if new else self
 
     def cell_of(self, value: object) -> int:
-        """The cell of one value, however it is spelled."""
+        """The cell of one value. Its `category_name` is looked up, until it is found:
+
+        1. in `places`;
+        2. in lower case, in `folded`;
+        3. if it is a NUMERAL, as a number in `by_value`.
+        """
         if isinstance(value, str) and value in self.places:
             return self.places[value]
         name = category_name(value)
-        if name not in self.places:
-            name = self.aliases.get(name.lower(), name)
-        return self.places.get(name, self.n_cells + UNSEEN)
+        if name in self.places:
+            return self.places[name]
+        if name.lower() in self.folded:
+            return self.folded[name.lower()]
+        number = float(name) if NUMERAL.fullmatch(name) else np.nan
+        return self.by_value.get(number, self.n_cells + UNSEEN)
 
     @cached_property
-    def aliases(self) -> dict[str, str]:
-        """Other spellings that only these names make plain, in lower case."""
-        if self.names and set(self.names[:3]) <= _FLAGS.keys():
-            return {digit: word for word, digit in _FLAGS.items()}
-        if whole_numbers(self.names) is None:
+    def folded(self) -> dict[str, int]:
+        """The cells of lower-case texts that can mean only one of the names, or a blank."""
+        folded = _unambiguous((name.lower(), cell) for cell, name in enumerate(self.names))
+        if self.names and all(map(NUMERAL.fullmatch, self.names)):
+            folded |= dict.fromkeys(map(str.lower, BLANKS), self.places[""])
+        return self._truths | folded
+
+    @cached_property
+    def by_value(self) -> dict[float, int]:
+        """The cells of the numbers that only one name spells, as 01234 spells 1234."""
+        numerals = filter(NUMERAL.fullmatch, self.names)
+        truths = {float(word): cell for word, cell in self._truths.items() if word.isdigit()}
+        return truths | _unambiguous((float(name), self.places[name]) for name in numerals)
+
+    @cached_property
+    def _truths(self) -> dict[str, int]:
+        """Where the names hold one pair of words for no and yes, the cells of the other pairs."""
+        cells = {name.lower(): cell for cell, name in enumerate(self.names)}
+        if any(map(NUMERAL.fullmatch, cells.keys() - {"0", "1"})):
             return {}
-        flags = _FLAGS if set(self.names[:3]) <= set(_FLAGS.values()) else {}
-        return dict.fromkeys(BLANKS, "") | flags  # among numbers, ? and NA are missing
+        pairs = [pair for pair in _TRUTH_PAIRS if not cells.keys().isdisjoint(pair)]
+        pairs += [pair for pair in _SHORT_TRUTH_PAIRS if cells.keys() == set(pair)]
+        if len(pairs) != 1 or len(cells) < len(self.names):
+            return {}
+        words = (zip(other, pairs[0], strict=True) for other in _TRUTH_PAIRS)
+        return {word: cells[own] for word, own in itertools.chain(*words) if own in cells}
 
     def cells_in(self, table: Table) -> Codes:
         codes, spellings = table.column(self.column).spelled
@@ -109,6 +141,12 @@ class Levels:
         It holds the least number, the cell of each number from there up, MISSING and UNSEEN.
         """
         return _code_keys(self.names) if self.names and self.names[0][-1].isdigit() else None
+
+
+def _unambiguous(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
+    listed = list(pairs)
+    uses = Counter(key for key, _ in listed)
+    return {key: cell for key, cell in listed if uses[key] == 1}
 
 
 @lru_cache(maxsize=16)  # many columns have the same codes
