@@ -97,9 +97,8 @@ class Cells:
         if not dialect.has_booleans:
             aliases |= _STORED_BOOLEANS
         attempts = [self._by_text(text, _with_aliases(levels.places, aliases))]
-        any_case = {name: at for name, at in levels.places.items() if _ignores_case(name)}
-        if any_case := any_case | {alias: levels.cell_of(alias) for alias in levels.aliases}:
-            attempts.append(self._by_text(call("LOWER", text), any_case))
+        if levels.folded:
+            attempts.append(self._by_text(call("LOWER", text), levels.folded))
         if finite := sorted(pair for pair in numbers.items() if math.isfinite(pair[0])):
             decimal = case([(dialect.reading(dialect.is_decimal, text), as_double(text))])
             attempts.append(_by_number(query.shared("decimal", decimal), finite))
@@ -131,10 +130,6 @@ def _by_number(value: Expr, places: list[tuple[float, int]]) -> Expr:
     runs = [places[at : at + _MOST_COMPARISONS] for at in range(0, len(places), _MOST_COMPARISONS)]
     found = [case([(double(number), whole(at)) for number, at in run], of=value) for run in runs]
     return staircase(value, [double(run[-1][0]) for run in runs[:-1]], found)
-
-
-def _ignores_case(name: str) -> bool:
-    return name.isalpha() and name != name.upper() and category_name(name.upper()) == name
 
 
 def _numbered(levels: Levels) -> dict[float, int]:
