@@ -13,6 +13,7 @@ import numpy as np
 
 from ladybayes.arrays import Array, Floats, Mask
 from ladybayes.data.table import Names, Table
+from ladybayes.data.tokens import Tokenizer, tokenize
 from ladybayes.scoring.axes import Axis
 from ladybayes.scoring.count_cells import AS_COUNTS
 from ladybayes.scoring.support import REAL, Support
@@ -119,6 +120,7 @@ class Dot:
     threshold: float = AS_COUNTS
     absent: Floats | None = None
     offset: Floats | None = None  # (classes,)
+    tokenizer: Tokenizer = Tokenizer.WORDS_AND_PAIRS  # where there is a vocabulary
 
     @property
     def n_classes(self) -> int:
@@ -150,7 +152,7 @@ class Dot:
         if self.vocabulary is None:
             names, (evidence, known) = list(self.columns), self._by_column(row)
         else:
-            tokens = row.tokens(self.columns[0])
+            tokens = tokenize(row.column(self.columns[0]).strings(), self.tokenizer)
             names = [tokens.vocabulary[at] for at in tokens.indices]
             evidence = tokens.values[:, None] * self.table_for(names)
             known = np.asarray(evidence.any(axis=1))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.data.tokens import Tokenizer
 from ladybayes.errors import ModelFileError
 from ladybayes.i18n import _
 from ladybayes.model.corrections import Correction
@@ -201,6 +202,7 @@ class Reader(PoolReader):
             AS_COUNTS if stored.threshold is None else stored.threshold,
             self.optional(stored.absent, *shape),
             self.optional(stored.offset, self._n_classes),
+            Tokenizer.WORDS_AND_PAIRS if stored.tokens is None else stored.tokens.tokenizer,
         )
 
     def _axes_of(self, stored: schema.Axes) -> tuple[Axis, ...]:

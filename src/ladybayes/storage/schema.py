@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from ladybayes.data.schema import Kind
+from ladybayes.data.tokens import Tokenizer
 from ladybayes.model.findings import Notes
 
 Natural = Annotated[int, Meta(ge=0)]
@@ -90,7 +91,7 @@ class Lookup(_Stored, frozen=True, tag="lookup"):
 
 class Tokens(_Section, frozen=True):
     vocabulary: NamesRef
-    tokenizer: Literal[1]
+    tokenizer: Tokenizer
 
 
 class Dot(_Stored, frozen=True, tag="dot"):

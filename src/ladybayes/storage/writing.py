@@ -99,7 +99,9 @@ def _dot(dot: Dot, pool: PoolWriter) -> schema.Dot:
         dot.family,
         pool.names(dot.columns),
         pool.array(dot.table),
-        None if dot.vocabulary is None else schema.Tokens(pool.names(dot.vocabulary), tokenizer=1),
+        None
+        if dot.vocabulary is None
+        else schema.Tokens(pool.names(dot.vocabulary), dot.tokenizer),
         None if math.isnan(dot.threshold) else float(dot.threshold),
         pool.optional(dot.absent),
         pool.optional(dot.offset),
