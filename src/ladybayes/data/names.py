@@ -63,7 +63,7 @@ def _spellings_of_letter(letter: str) -> list[str]:
     """Composed, decomposed with its marks in any order, partly composed, or a duplicate code."""
     if letter.isascii():
         return [letter]
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     spellings = [letter, *_duplicates()[letter]]
     for order in itertools.permutations(marks):
         for composed in range(len(marks)):
