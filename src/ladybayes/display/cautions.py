@@ -1,0 +1,36 @@
+"""What every command that fits a model must say about it."""
+
+from ladybayes.display.wording import quoted
+from ladybayes.i18n import _, ngettext
+from ladybayes.model.findings import Giveaway, Notes, UnmeasuredZeros
+
+_MOST_NAMED = 5
+
+
+def cautions(notes: Notes) -> list[str]:
+    """A sentence for each sort of finding that a person should check."""
+    said = []
+    if leaks := notes.columns_with(Giveaway):
+        said.append(
+            ngettext(
+                "{columns} alone gives the label away: check that it is known before the label is. "
+                "If it is recorded after the outcome, or derived from it, leave it out.",
+                "Each of {columns} alone gives the label away: check that it is known before the "
+                "label is. If it is recorded after the outcome, or derived from it, leave it out.",
+                len(leaks),
+                columns=_some_of(leaks),
+            )
+        )
+    if zeros := notes.columns_with(UnmeasuredZeros):
+        said.append(
+            _(
+                "Check the zeros in {columns}: they may mean “not measured”.",
+                columns=_some_of(zeros),
+            )
+        )
+    return said
+
+
+def _some_of(columns: list[str]) -> str:
+    first, more = ", ".join(map(quoted, columns[:_MOST_NAMED])), len(columns) - _MOST_NAMED
+    return _("{first} and {more:,} more", first=first, more=more) if more > 0 else first
