@@ -1,8 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
+LOWEST := build/lowest
+PYTEST_OPTIONS ?= --numprocesses 2 --dist worksteal
+KERNEL_TESTS := $(addprefix tests/,data estimators families planning scoring)
+QUICK_TESTS := --ignore-glob '*browser*' --ignore tests/test_docs.py --ignore tests/test_examples.py
 
-.PHONY: demo test test-wheel benchmark clean
+.PHONY: demo test test-bounds test-lowest test-wheel benchmark clean
 
 demo: .venv/installed-demo
 	@mkdir -p $(DEMO)
@@ -15,7 +19,18 @@ test: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest $(PYTEST_OPTIONS)
+
+# Runs the kernels' tests with every array index checked.
+test-bounds: .venv/installed-test
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/bounds $(BIN)/pytest $(PYTEST_OPTIONS) $(KERNEL_TESTS)
+
+# Runs the quick tests with each `name>=version` in pyproject.toml held at that version.
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	sed -n 's/.*"\([a-z][a-z0-9-]*\)[^ "]*>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml >$(LOWEST)/versions.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/versions.txt --editable '.[test]'
+	NUMBA_CACHE_DIR=$(LOWEST)/kernels $(LOWEST)/bin/pytest $(PYTEST_OPTIONS) $(QUICK_TESTS)
 
 # Installs a built wheel with no extras, outside the checkout, and runs the examples there.
 test-wheel: .venv/installed-demo

@@ -1,3 +1,4 @@
+import os
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
@@ -6,19 +7,25 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from ladybayes.cli import main
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
+os.environ["LANGUAGE"] = "en"  # the commands follow the locale
+
 settings.register_profile(
-    "seeded",
+    "shrinking",
     derandomize=True,
     deadline=None,
     database=None,
     max_examples=30,
     suppress_health_check=list(HealthCheck),
+)
+# Shrinking a failing table takes minutes. Ask for it with --hypothesis-profile=shrinking.
+settings.register_profile(
+    "seeded", settings.get_profile("shrinking"), phases=[Phase.explicit, Phase.generate]
 )
 settings.load_profile("seeded")
 

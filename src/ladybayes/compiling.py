@@ -3,53 +3,74 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core.caching import FunctionCache
+
+from ladybayes import __version__
+from ladybayes.errors import SettingError
+from ladybayes.i18n import _
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Tells a person at a terminal, once, why the first run is slow."""
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache on disk, where a damaged file or a full disk costs only a compilation."""
 
-    given = False
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            if (compiled := super().load_overload(signature, context)) is not None:
+                return compiled
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+        _announce_compiling()
+        return None
 
-    def on_start(self, compilation: Any) -> None:
-        is_ours = compilation.data["dispatcher"].py_func.__module__.startswith("ladybayes")
-        if is_ours and not self.given and sys.stderr is not None and sys.stderr.isatty():
-            self.given = True
-            print("ladybayes is compiling for this machine; later runs skip this.", file=sys.stderr)
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Notice())
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # Numba looks at the kernel's own file alone, but a release may change what it calls.
+        return super()._index_key(signature, codegen), __version__, numba.config.BOUNDSCHECK
 
 
-def _compiler(cache: bool, **options: Any) -> Callable[[Loop], Loop]:
+@cache
+def _announce_compiling() -> None:
+    if sys.stderr is not None and sys.stderr.isatty():
+        print(_("ladybayes is compiling for this machine; later runs skip this."), file=sys.stderr)
+
+
+def _refuse_to_run(*arguments: object) -> NoReturn:
+    raise SettingError(_("ladybayes cannot fit or predict while NUMBA_DISABLE_JIT is set."))
+
+
+def _compiler(cached: bool, **options: Any) -> Callable[[Loop], Loop]:
     # Serial and GIL-free: threads come from our own pool, which is safe under fork.
     shared = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
     def compile_lazily(loop: Loop) -> Loop:
+        if numba.config.DISABLE_JIT:  # the intrinsics exist only as machine code
+            return cast(Loop, _refuse_to_run)
         compiled = numba.njit(**shared, **options)(loop)
-        if cache:
+        if cached:
             # Numba tries the install folder, then the user's cache folder; both may be read-only.
             with suppress(RuntimeError):
-                compiled.enable_caching()
+                compiled._cache = _Cache(loop)
         return cast(Loop, compiled)
 
     return compile_lazily
 
 
 # The fastmath flags are named one by one, since the full set assumes that no value is NaN.
-kernel = _compiler(cache=True, fastmath={"contract"})
+kernel = _compiler(cached=True, fastmath={"contract"})
 """Compile a loop that Python calls."""
 
-summing_kernel = _compiler(cache=True, fastmath={"contract", "reassoc"})
+summing_kernel = _compiler(cached=True, fastmath={"contract", "reassoc"})
 """Compile a loop whose sums may be reordered, so that they use vector instructions."""
 
-helper = _compiler(cache=False, fastmath={"contract"}, no_cpython_wrapper=True)
+helper = _compiler(cached=False, fastmath={"contract"}, no_cpython_wrapper=True)
 """Compile a loop that only other loops call."""

@@ -14,7 +14,7 @@ _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def peek(_: Any, address: Any, number_type: Any) -> Any:
+def load(_: Any, address: Any, number_type: Any) -> Any:
     """The number of this type that lies at an address."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -45,21 +45,21 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-class _Sums(types.Type):  # type: ignore[misc]
-    """LANES running sums, kept in one vector register."""
+class _Vector(types.Type):  # type: ignore[misc]
+    """LANES numbers in one SIMD register."""
 
 
-_SUMS = _Sums("ladybayes.sums")
-register_model(_Sums)(lambda manager, own: models.PrimitiveModel(manager, own, _VECTOR))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def no_sums(_: Any) -> Any:
-    return _SUMS(), lambda *_: _VECTOR([0.0] * LANES)
+_VECTOR_TYPE = _Vector("ladybayes.vector")
+register_model(_Vector)(lambda manager, own: models.PrimitiveModel(manager, own, _VECTOR))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def plus_run(_: Any, sums: Any, scale: Any, array: Any, start: Any) -> Any:
+def zero_vector(_: Any) -> Any:
+    return _VECTOR_TYPE(), lambda *_: _VECTOR([0.0] * LANES)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def multiply_add(_: Any, sums: Any, scale: Any, array: Any, start: Any) -> Any:
     """sums + scale * array[start : start + LANES], of a float64 array that is long enough."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -71,7 +71,7 @@ def plus_run(_: Any, sums: Any, scale: Any, array: Any, start: Any) -> Any:
         run = builder.fmul(scales, builder.load(place, typ=_VECTOR, align=8), flags=["contract"])
         return builder.fadd(arguments[0], run, flags=["contract"])
 
-    return _SUMS(_SUMS, types.float64, array, types.int64), generate
+    return _VECTOR_TYPE(_VECTOR_TYPE, types.float64, array, types.int64), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -79,4 +79,4 @@ def lane_of(_: Any, sums: Any, lane: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.extract_element(*arguments)
 
-    return types.float64(_SUMS, types.int64), generate
+    return types.float64(_VECTOR_TYPE, types.int64), generate

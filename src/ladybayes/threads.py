@@ -14,18 +14,19 @@ from functools import cache
 from typing import TypeVar
 
 from ladybayes.errors import SettingError
+from ladybayes.i18n import _
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 BLOCK_CELLS = 1 << 16
-"""So many float64 cells stay in a core's cache from one kernel to the next."""
+"""The size of a block of float64 that stays in a core's cache from one kernel to the next."""
 
 JOB_CELLS = 1 << 18
-"""Less work than this is done before another thread has woken up."""
+"""The least work that is worth the time that it takes to wake another thread."""
 
 LONG_COLUMN = 16_384
-"""On shorter columns, a call is over so soon that threads mostly queue for Python's lock."""
+"""The fewest rows worth a thread for each column: on fewer, threads mostly wait for the GIL."""
 
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 
@@ -34,7 +35,9 @@ _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 def limited_to(n_jobs: int | None) -> Iterator[None]:
     """Use so many threads inside the block. None or -1 is every core, and -2 all but one."""
     if n_jobs is not None and (not hasattr(n_jobs, "__index__") or n_jobs == 0):
-        raise SettingError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+        raise SettingError(
+            _("n_jobs must be None or a whole number other than 0, not {value!r}.", value=n_jobs)
+        )
     token = _n_jobs.set(n_jobs or _n_jobs.get())
     try:
         yield
@@ -61,22 +64,23 @@ def in_parallel(
 
     results: dict[int, Result] = {}
     failures: dict[int, BaseException] = {}
-    tickets = itertools.count()
+    places = itertools.count()
 
     def take_jobs() -> None:
         with limited_to(1):
-            while not failures and (ticket := next(tickets)) < len(jobs):
+            while not failures and (at := next(places)) < len(jobs):
                 try:
-                    results[ticket] = work(jobs[ticket])
+                    results[at] = work(jobs[at])
                 except BaseException as failure:
-                    failures[ticket] = failure
+                    failures[at] = failure
 
-    helpers = [_pool(os.getpid()).submit(copy_context().run, take_jobs) for _ in range(threads - 1)]
+    pool = _pool(os.getpid())
+    workers = [pool.submit(copy_context().run, take_jobs) for _thread in range(1, threads)]
     take_jobs()
-    wait([helper for helper in helpers if not helper.cancel()])
+    wait([worker for worker in workers if not worker.cancel()])
     if failures:
         raise failures[min(failures)]
-    return [results[ticket] for ticket in range(len(jobs))]
+    return [results[at] for at in range(len(jobs))]
 
 
 def by_column(work: Callable[[Job], Result], columns: Sequence[Job], n_rows: int) -> list[Result]:

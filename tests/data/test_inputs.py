@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from sklearn.exceptions import DataConversionWarning
 
 import ladybayes as lb
 
@@ -120,6 +122,39 @@ def test_rows_with_no_label_are_left_out(make, classes):
     model.fit([[1], [3], [99], [5], [7]], make([a, a, None, b, b]))
     assert (model.classes_.tolist(), model.n_unlabelled_) == (classes, 1)
     assert model.predict_proba([[3]])[0, 0] == pytest.approx(0.982014)
+
+
+@pytest.mark.parametrize("y", [[0, 0, 7, 1, 1], list("aazbb"), [[0.0], [0], [7], [1], [1]]])
+def test_a_masked_label_is_no_label(y):
+    model = lb.NaiveBayes("gaussian", weights=None)
+    with warnings.catch_warnings(action="ignore", category=DataConversionWarning):
+        model.fit([[1], [3], [99], [5], [7]], np.ma.array(y, mask=[0, 0, 1, 0, 0]))
+    assert (model.class_count_.tolist(), model.n_unlabelled_) == ([2, 2], 1)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "categorical", "multinomial", "bernoulli", "text"])
+def test_a_first_batch_with_no_labels(family):
+    model = lb.NaiveBayes(family, weights=None).partial_fit(X[:50], [None] * 50)
+    assert_allclose(model.partial_fit(X, Y).predict_proba(X), scores(family, X))
+    assert model.n_unlabelled_ == 50
+
+
+@pytest.mark.parametrize(
+    ("form", "array", "wrong"),
+    [
+        *((form, "indices", wrong) for form in ("csr", "csc") for wrong in (-1, 300, 10**9)),
+        ("csr", "indices", 70),
+        ("csr", "indptr", 10**9),
+        ("coo", "col", 70),
+        ("coo", "row", -1),
+    ],
+)
+def test_a_sparse_index_outside_the_shape(form, array, wrong):
+    damaged = sparse.coo_array(X).asformat(form)
+    getattr(damaged, array)[5] = wrong
+    for use in lambda X: lb.MultinomialNB().fit(X, Y), lb.MultinomialNB().fit(X, Y).predict:
+        with pytest.raises(lb.DataError, match="sparse matrix is damaged"):
+            use(damaged)
 
 
 @pytest.mark.parametrize(

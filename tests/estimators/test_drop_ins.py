@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn import naive_bayes
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -18,9 +19,9 @@ from ladybayes.analysis.summary import treatments
 NAMES = ["GaussianNB", "MultinomialNB", "ComplementNB", "BernoulliNB", "CategoricalNB"]
 PRIORS = [0.5, 0.3, 0.2]
 VARIANTS = [
+    *((name, {}) for name in NAMES),
     ("GaussianNB", {"var_smoothing": 0}),
-    ("GaussianNB", {"var_smoothing": 0, "priors": PRIORS}),
-    *((name, {}) for name in NAMES[1:]),
+    ("GaussianNB", {"var_smoothing": 0.1, "priors": PRIORS}),
     *((name, {"alpha": 0.3, "fit_prior": False}) for name in NAMES[1:]),
     *((name, {"class_prior": [5, 3, 2]}) for name in ("MultinomialNB", "CategoricalNB")),
     ("MultinomialNB", {"alpha": np.arange(1, 7) / 3}),
@@ -73,7 +74,7 @@ def test_sparse_parity(name, dtype):
     assert_same(ours, theirs, X.toarray())
 
 
-@pytest.mark.parametrize(("name", "options"), VARIANTS[:1] + VARIANTS[2:6])
+@pytest.mark.parametrize(("name", "options"), VARIANTS[:5])
 def test_parity_in_batches(name, options):
     X, y, _ = counts()
     ours, theirs = (getattr(home, name)(**options) for home in (lb, naive_bayes))
@@ -82,12 +83,51 @@ def test_parity_in_batches(name, options):
     assert_same(ours, theirs.fit(X, y), X)
 
 
-@pytest.mark.parametrize(("name", "options"), VARIANTS[:1] + VARIANTS[2:6])
+@pytest.mark.parametrize(("name", "options"), VARIANTS[:5])
 def test_parity_over_many_blocks(name, options):
     X, y, _ = counts(200_000)
     X = sparse.csr_array(X) if name in NAMES[1:3] else X
     ours, theirs = (getattr(home, name)(**options).fit(X, y) for home in (lb, naive_bayes))
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-9, rtol=0)
+
+
+def test_parity_where_a_class_is_constant_in_a_column():
+    X, y = load_digits(return_X_y=True)
+    ours, theirs = (home.GaussianNB().fit(X[:900], y[:900]) for home in (lb, naive_bayes))
+    assert_allclose(ours.predict_proba(X[900:]), theirs.predict_proba(X[900:]), atol=1e-6)
+    assert ours.epsilon_ == pytest.approx(theirs.epsilon_)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, pd.DataFrame])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_threshold_has_the_precision_of_the_cells(form, dtype):
+    X, y, _ = counts()
+    X = form((X / 10).astype(np.float32).astype(dtype))
+    ours, theirs = (home.BernoulliNB(binarize=0.1).fit(X, y) for home in (lb, naive_bayes))
+    for rows in X, X[:1]:
+        assert_allclose(ours.predict_proba(rows), theirs.predict_proba(rows))
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+@pytest.mark.parametrize("least", [None, 3])
+def test_a_boolean_column_that_is_always_true(form, least):
+    X, y, _ = counts()
+    trained, asked = (
+        form(np.column_stack([X > 1, y != ""])),
+        form(np.column_stack([X > 1, y == "x"])),
+    )
+    ours, theirs = (
+        h.CategoricalNB(min_categories=least).fit(trained, y) for h in (lb, naive_bayes)
+    )
+    assert_same(ours, theirs, asked)
+
+
+def test_repeated_sparse_entries_are_one_cell():
+    X = sparse.csr_array(([0.5, 1, 0.5, 1, 1, 1], [1, 0, 1, 0, 0, 0], [0, 3, 6, 6]), (3, 2))
+    ours = lb.BernoulliNB(binarize=0.7).fit(X, [0, 1, 1])
+    assert ours.feature_count_.tolist() == [[1, 1], [1, 0]]
+    assert_allclose(ours.predict_proba(X), ours.predict_proba(X.toarray()))
+    assert X.nnz == 6
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ladybayes.data.sparse import checked_csr
 from ladybayes.data.table import FEW_ROWS, FrameTable, MatrixTable, Names, SparseTable, Table
 from ladybayes.errors import DataError, listing
+from ladybayes.i18n import _
 from ladybayes.limits import MAX_COLUMNS
 
 
@@ -24,7 +26,10 @@ def as_table(data: Any) -> Table:
     table = _wrap(data)
     if not table.names:
         raise DataError(
-            f"X has 0 feature(s) (shape=({len(table)}, 0)) while a minimum of 1 is required."
+            _(
+                "X has 0 feature(s) (shape=({rows}, 0)) while a minimum of 1 is required.",
+                rows=len(table),
+            )
         )
     return table
 
@@ -45,9 +50,11 @@ def _wrap(data: Any) -> Table:
         return FrameTable(_checked(data.columns), data.get_columns(), data.height)
     if hasattr(data, "tocsr"):
         _require_matrix(data)
-        return SparseTable(None, data.tocsr())
+        return SparseTable(None, checked_csr(data))
     if isinstance(data, str | os.PathLike):
-        raise DataError(f"This needs a table in memory. Read {str(data)!r} with read_table first.")
+        raise DataError(
+            _("This needs a table in memory. Read {path!r} with read_table first.", path=str(data))
+        )
     if isinstance(data, Mapping):
         return _from_columns(data)
     if isinstance(data, list | tuple):
@@ -85,7 +92,7 @@ def _from_pandas(frame: Any) -> Table:
             return MatrixTable(names, frame.to_numpy())
     columns = [
         series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
-        for _, series in frame.items()
+        for _label, series in frame.items()
     ]
     return FrameTable(names, columns, len(frame))
 
@@ -93,11 +100,16 @@ def _from_pandas(frame: Any) -> Table:
 def _from_columns(columns: Mapping[Any, Any]) -> Table:
     if any(isinstance(cells, str) or not hasattr(cells, "__len__") for cells in columns.values()):
         raise DataError(
-            "A dict must hold whole columns. For one row, use predict_proba_one or a list of dicts."
+            _(
+                "A dict must hold whole columns. For one row, use predict_proba_one or a list "
+                "of dicts."
+            )
         )
     lengths = {len(cells) for cells in columns.values()}
     if len(lengths) > 1:
-        raise DataError(f"The columns differ in length: {listing(sorted(lengths))}.")
+        raise DataError(
+            _("The columns differ in length: {lengths}.", lengths=listing(sorted(lengths)))
+        )
     return FrameTable(_checked(list(columns)), list(columns.values()), max(lengths, default=0))
 
 
@@ -112,7 +124,14 @@ def _from_rows(rows: Sequence[Any]) -> Table:
         _require_matrix(np.empty(len(rows)))
     if len(set(map(len, rows))) > 1:
         number, row = next((n, row) for n, row in enumerate(rows, 1) if len(row) != len(rows[0]))
-        raise DataError(f"Row {number} has {len(row)} cells, but row 1 has {len(rows[0])}.")
+        raise DataError(
+            _(
+                "Row {number} has {cells} cells, but row 1 has {first}.",
+                number=number,
+                cells=len(row),
+                first=len(rows[0]),
+            )
+        )
     if all(isinstance(cell, float) for cell in rows[0]):
         with suppress(struct.error):  # a later cell may be no number
             packed = b"".join(starmap(struct.Struct(f"{len(rows[0])}d").pack, rows))
@@ -123,18 +142,27 @@ def _from_rows(rows: Sequence[Any]) -> Table:
 def _require_matrix(array: Any) -> None:
     if array.ndim != 2:
         raise DataError(
-            f"X must have rows and columns, but its shape is {array.shape}. Reshape your data: "
-            "[[value] for value in X] is one column, and [X] is one row."
+            _(
+                "X must have rows and columns, but its shape is {shape}. Reshape your data: "
+                "[[value] for value in X] is one column, and [X] is one row.",
+                shape=array.shape,
+            )
         )
     if array.dtype.kind == "c":
-        raise DataError("Complex data not supported.")
+        raise DataError(_("Complex data not supported."))
 
 
 def _checked(labels: Sequence[object]) -> Names:
     if len(labels) > MAX_COLUMNS:
-        raise DataError(f"The table has {len(labels):,} columns; the limit is {MAX_COLUMNS:,}.")
+        raise DataError(
+            _(
+                "The table has {columns:,} columns; the limit is {limit:,}.",
+                columns=len(labels),
+                limit=MAX_COLUMNS,
+            )
+        )
     names = tuple(map(str, labels))
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
-        raise DataError(f"More than one column is named {listing(repeated)}.")
+        raise DataError(_("More than one column is named {names}.", names=listing(repeated)))
     return names

@@ -15,6 +15,7 @@ from ladybayes.data.frames import as_table, is_a
 from ladybayes.data.names import category_name, class_name, is_missing
 from ladybayes.data.table import Table
 from ladybayes.errors import DataError, not_found
+from ladybayes.i18n import _
 from ladybayes.limits import MAX_CLASSES
 
 _NO_WEIGHTS = np.empty(0)
@@ -42,7 +43,8 @@ class Labels:
     @cached_property
     def counts(self) -> Floats:
         """The weight of each class."""
-        return np.bincount(self.codes, self.weights, len(self.classes)).astype(np.float64)
+        size = len(self.classes)
+        return np.bincount(self.codes, self.weights, size)[:size].astype(np.float64)
 
     @property
     def row_weights(self) -> Floats:
@@ -67,13 +69,17 @@ def as_labels(y: Any, n_rows: int, sample_weight: Any = None) -> Labels:
     if isinstance(y, Labels):
         return y
     if y is None:
-        raise DataError("Fitting requires y to be passed, but the target y is None.")
+        raise DataError(_("Fitting requires y to be passed, but the target y is None."))
     classes, codes = _encode(y)
     if len(codes) != n_rows:
         raise DataError(
-            f"X and y have inconsistent numbers of samples: {n_rows:,} and {len(codes):,}."
+            _(
+                "X and y have inconsistent numbers of samples: {rows:,} and {labels:,}.",
+                rows=n_rows,
+                labels=len(codes),
+            )
         )
-    _refuse_measurements(classes)
+    _require_discrete(classes)
     weights = None if sample_weight is None else _checked_weights(sample_weight, n_rows)
     if not n_rows or codes.min() >= 0:
         return Labels(classes, codes, weights)
@@ -126,7 +132,7 @@ def find_class(label: object, classes: Array) -> int:
         names = [spell(each) for each in classes]
         if spell(label) in names:
             return names.index(spell(label))
-    raise DataError(not_found("class", label, map(class_name, classes)))
+    raise DataError(not_found(_("class"), label, map(class_name, classes)))
 
 
 def sorted_classes(labels: Iterable[Any]) -> Array:
@@ -140,8 +146,12 @@ def sorted_classes(labels: Iterable[Any]) -> Array:
         for label in distinct:
             if (twin := by_name.setdefault(class_name(label), label)) is not label:
                 raise DataError(
-                    f"The labels {_plain(twin)!r} and {_plain(label)!r} differ only in type. "
-                    "Give all labels as numbers, or all as text."
+                    _(
+                        "The labels {one!r} and {other!r} differ only in type. "
+                        "Give all labels as numbers, or all as text.",
+                        one=_plain(twin),
+                        other=_plain(label),
+                    )
                 ) from None
     if all(isinstance(label, int | float | np.generic) for label in distinct):
         return np.array(distinct)
@@ -160,11 +170,11 @@ def refuse_continuous(classes: Array, counts: Floats) -> None:
             raise _continuous(classes)
 
 
-def _refuse_measurements(classes: Array) -> None:
+def _require_discrete(classes: Array) -> None:
     if classes.dtype.kind == "f":
         if np.isinf(classes).any():
-            raise DataError("The target y contains infinity, which is not a class.")
-        # Half marks are still classes; finer fractions are, only if they are few.
+            raise DataError(_("The target y contains infinity, which is not a class."))
+        # Up to 20 steps of 0.5, as in ratings, are classes; so are up to 8 finer fractions.
         if len(classes) > (20 if (classes * 2 % 1 == 0).all() else 8) and (classes % 1).any():
             raise _continuous(classes)
     _refuse_too_many(len(classes))
@@ -173,20 +183,34 @@ def _refuse_measurements(classes: Array) -> None:
 def _refuse_too_many(n_classes: int) -> None:
     if n_classes > MAX_CLASSES:
         raise DataError(
-            f"The target has {n_classes:,} different values; the limit is {MAX_CLASSES:,} classes. "
-            "Is it an identifier, or continuous?"
+            _(
+                "The target has {values:,} different values; the limit is {limit:,} classes. "
+                "Is it an identifier, or continuous?",
+                values=n_classes,
+                limit=MAX_CLASSES,
+            )
         )
 
 
 def _continuous(classes: Array) -> DataError:
     return DataError(
-        f"Unknown label type: the target looks continuous, with {len(classes):,} different numbers "
-        f"from {classes[0]:g} to {classes[-1]:g}. Naive Bayes predicts classes: cut the numbers "
-        "into ranges first or, if they do name classes, write them as text."
+        _(
+            "Unknown label type: the target looks continuous, with {values:,} different numbers "
+            "from {low:g} to {high:g}. Naive Bayes predicts classes: cut the numbers "
+            "into ranges first or, if they do name classes, write them as text.",
+            values=len(classes),
+            low=classes[0],
+            high=classes[-1],
+        )
     )
 
 
 def _encode(y: Any) -> tuple[Array, Codes]:
+    if isinstance(y, np.ma.MaskedArray) and y.size == len(y):
+        has_label = ~np.ma.getmaskarray(y).ravel()
+        codes = np.full(len(y), -1, np.int32)
+        classes, codes[has_label] = _encode_array(y.compressed())
+        return classes, codes
     if is_a(y, "polars", "DataFrame") and y.width == 1:
         y = y.to_series()
     if is_a(y, "pandas", "Series") and str(y.dtype) in ("str", "string"):
@@ -213,9 +237,11 @@ def _encode_array(y: Array) -> tuple[Array, Codes]:
     if y.ndim == 2 and y.shape[1] == 1:
         y = y[:, 0]
     if y.ndim != 1:
-        raise DataError(f"y should be a 1d array of labels, but its shape is {y.shape}.")
+        raise DataError(
+            _("y should be a 1d array of labels, but its shape is {shape}.", shape=y.shape)
+        )
     if y.dtype.kind == "c":
-        raise DataError("Complex data not supported.")
+        raise DataError(_("Complex data not supported."))
     if y.dtype.kind in "iubf" and len(y):
         return _encode_numbers(y)
     classes, codes = _encode_objects(y.tolist() if y.dtype.kind in "OU" else list(y))
@@ -258,7 +284,7 @@ def _encode_objects(y: Sequence[Any]) -> tuple[Array, Codes]:
     try:
         distinct = set(y)
     except TypeError:
-        raise DataError("y should be a 1d array with one label for each row.") from None
+        raise DataError(_("y should be a 1d array with one label for each row.")) from None
     absent = {label: -1 for label in distinct if is_missing(label) or label == ""}
     _refuse_too_many(len(distinct) - len(absent))
     classes = sorted_classes(distinct - absent.keys())
@@ -268,13 +294,19 @@ def _encode_objects(y: Sequence[Any]) -> tuple[Array, Codes]:
 
 def _checked_weights(sample_weight: Any, n_rows: int) -> Floats:
     try:
-        weights = np.array(sample_weight, np.float64)
+        weights = np.ma.array(sample_weight, np.float64, copy=True).filled(np.nan)
     except (TypeError, ValueError):
-        raise DataError("sample_weight must hold numbers.") from None
+        raise DataError(_("sample_weight must hold numbers.")) from None
     if weights.ndim == 0:
         weights = np.full(n_rows, weights)
     if weights.shape != (n_rows,):
-        raise DataError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows.")
+        raise DataError(
+            _(
+                "sample_weight has shape {shape}, but X has {rows:,} rows.",
+                shape=weights.shape,
+                rows=n_rows,
+            )
+        )
     if n_rows and not 0 <= weights.min() <= weights.max() < np.inf:
-        raise DataError("Sample weights must be finite and not negative.")
+        raise DataError(_("Sample weights must be finite and not negative."))
     return weights

@@ -6,16 +6,17 @@ any array or frame, whatever its dtype and layout, and every other kernel sees f
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.intrinsics import peek, prefetch
+from ladybayes.intrinsics import load, prefetch
 
 _READABLE = [np.dtype(name) for name in ("float64", "float32", "int64", "int32", "uint8", "int8")]
 _TYPE_CODES = {dtype: code for code, dtype in enumerate(_READABLE)} | {np.dtype(bool): 4}
-_ROWS_AT_ONCE = 64  # while a block is turned on its side, this many rows stay in the cache
+_ROWS_AT_ONCE = 64  # transposed together, so that they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Grid:
     n_rows: int
     owners: Sequence[Array]  # these keep the addresses alive
     matrix: Array | None = None  # the columns as one row-major array, if that is how they lie
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("addresses mean nothing in a copy, or in another process")
 
     @classmethod
     def of_columns(cls, columns: Sequence[Array], n_rows: int) -> "Grid":
@@ -99,17 +103,17 @@ def _copy(
                 prefetch(address, ahead * stride)
             for _ in range(min(at_once, n_rows - first)):
                 if code == 0:
-                    value = peek(address, np.float64)
+                    value = load(address, np.float64)
                 elif code == 1:
-                    value = peek(address, np.float32)
+                    value = load(address, np.float32)
                 elif code == 2:
-                    value = peek(address, np.int64)
+                    value = load(address, np.int64)
                 elif code == 3:
-                    value = peek(address, np.int32)
+                    value = load(address, np.int32)
                 elif code == 4:
-                    value = peek(address, np.uint8)
+                    value = load(address, np.uint8)
                 else:
-                    value = peek(address, np.int8)
+                    value = load(address, np.int8)
                 out[np.uint64(place)] = value
                 address += stride
                 place += down

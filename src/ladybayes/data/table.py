@@ -4,7 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from ladybayes.data.conversion import as_column
 from ladybayes.data.memory import Grid
 from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind, Schema
+from ladybayes.data.sparse import without_repeats
 from ladybayes.data.tokens import Tokens, tokenize
 from ladybayes.errors import DataError, listing, not_found
+from ladybayes.i18n import _
 
 Names = tuple[str, ...]
 
@@ -51,7 +53,7 @@ def column_called(key: object, names: Collection[str]) -> str:
         return str(key)
     if isinstance(key, int | np.integer) and 0 <= key < len(names):
         return list(names)[key]
-    raise DataError(not_found("column", key, names))
+    raise DataError(not_found(_("column"), key, names))
 
 
 def _distinct_names(names: Iterable[str]) -> Names:
@@ -105,11 +107,19 @@ class Table(ABC):
         absent = self.named and self.names != names and [n for n in schema if n not in self.places]
         by_position = len(self.names) == len(names) and not (named and self.named)
         if absent and not by_position:
-            others = f" Also absent: {listing(absent[1:])}." if absent[1:] else ""
-            raise DataError(not_found("column", absent[0], self.names) + others)
+            sentences = [not_found(_("column"), absent[0], self.names)]
+            if absent[1:]:
+                sentences.append(_("Also absent: {columns}.", columns=listing(absent[1:])))
+            raise DataError(" ".join(sentences))
         if absent or not self.named:
             if not by_position:
-                raise DataError(f"The model needs {len(names)} columns, not {len(self.names)}.")
+                raise DataError(
+                    _(
+                        "The model needs {needed} columns, not {given}.",
+                        needed=len(names),
+                        given=len(self.names),
+                    )
+                )
             table.names = names
             table.__dict__.pop("places", None)
         table._made = self._made if table.names is self.names else {}
@@ -123,7 +133,7 @@ class Table(ABC):
     def raw(self, name: str) -> Any:
         """A column as its own library holds it."""
         if name not in self.places:
-            raise DataError(not_found("column", name, self.names))
+            raise DataError(not_found(_("column"), name, self.names))
         return self._raw(self.places[name])
 
     def column(self, name: str) -> Column:
@@ -192,12 +202,16 @@ class Table(ABC):
         """Columns as numbers, for a kernel to read."""
         return Grid.of_columns([self.numbers(name) for name in names], self.n_rows)
 
-    def sparse_rows(self, names: Names) -> SparseRows | None:
-        """Columns as a CSR matrix, if that is how they are stored."""
+    def sparse_rows(self, names: Names, summed: bool = False) -> SparseRows | None:
+        """Columns as CSR, if they are stored so. Unless `summed`, entries may be repeated."""
         return None
 
+    def dtype_of(self, names: Names) -> np.dtype[Any]:
+        """The type that these columns' numbers would have in one array."""
+        return np.result_type(*{self.numbers(name).dtype for name in names})
+
     def place_of(self, row: int) -> str:
-        return f"row {self.source_rows[row] + 1}"
+        return _("row {number}", number=self.source_rows[row] + 1)
 
     def _is_all(self, names: Names) -> bool:
         return names is self.names or names == self.names
@@ -255,6 +269,9 @@ class MatrixTable(Table):
     def holds_numbers(self, name: str) -> bool:
         return self.matrix.dtype != bool
 
+    def dtype_of(self, names: Names) -> np.dtype[Any]:
+        return self.matrix.dtype
+
     def grid(self, names: Names) -> Grid:
         if Kind.DATE in self.schema.values():  # numbers must not pass for days
             return super().grid(names)
@@ -278,8 +295,11 @@ class SparseTable(Table):
     def kind(self, name: str) -> Kind:
         return self.schema.get(name) or Kind.NUMBER
 
-    def sparse_rows(self, names: Names) -> SparseRows:
-        matrix = self.matrix
+    def dtype_of(self, names: Names) -> np.dtype[Any]:
+        return cast("np.dtype[Any]", self.matrix.dtype)
+
+    def sparse_rows(self, names: Names, summed: bool = False) -> SparseRows:
+        matrix = without_repeats(self.matrix) if summed else self.matrix
         if not self._is_all(names):
             matrix = matrix[:, [self.places[name] for name in names]]
         values = matrix.data
@@ -295,9 +315,13 @@ class SparseTable(Table):
     def _dense(self) -> Array:
         if self.n_rows * len(self.names) > _MOST_DENSE_CELLS:
             raise DataError(
-                f"A sparse matrix of {self.n_rows:,} x {len(self.names):,} is too large to model "
-                "cell by cell. Sparse counts, none negative, suit the families multinomial, "
-                "complement and bernoulli."
+                _(
+                    "A sparse matrix of {rows:,} x {columns:,} is too large to model "
+                    "cell by cell. Sparse counts, none negative, suit the families multinomial, "
+                    "complement and bernoulli.",
+                    rows=self.n_rows,
+                    columns=len(self.names),
+                )
             )
         dense: Array = self.matrix.toarray(order="F")
         return dense

@@ -8,14 +8,19 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Floats, Integers
-from ladybayes.data.table import MatrixTable, Table
+from ladybayes.data.columns import Numbers
+from ladybayes.data.labels import Labels
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import FrameTable, MatrixTable, SparseTable, Table
 from ladybayes.errors import SettingError
 from ladybayes.estimators.base import Estimator
-from ladybayes.families import Complement, Gaussian, Multinomial
+from ladybayes.families import Complement, Multinomial
 from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
 from ladybayes.families.categorical import Numbered
+from ladybayes.families.shared_floor import SharedFloorGaussian
 from ladybayes.fitting.driver import Learner
+from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.planning.assignment import assign
@@ -59,7 +64,7 @@ class GaussianNB(_DropIn):
     priors : list of float, optional
         The classes' shares. By default, their shares in training.
     var_smoothing : float, default 1e-9
-        This share of each column's own variance is added to its variance in every class.
+        This share of the widest column's variance is added to every variance.
 
     Examples
     --------
@@ -72,7 +77,7 @@ class GaussianNB(_DropIn):
         self.var_smoothing = var_smoothing
 
     def settings_for(self, table: Table) -> Settings:
-        return Settings(Gaussian(smoothing=self.var_smoothing), weights=None, priors=self.priors)
+        return Settings(SharedFloorGaussian(self.var_smoothing), weights=None, priors=self.priors)
 
     @property
     def class_prior_(self) -> Floats:
@@ -87,9 +92,9 @@ class GaussianNB(_DropIn):
         return np.array(self._tally.deviation.T**2 + self.epsilon_)
 
     @property
-    def epsilon_(self) -> Floats:
-        """What was added to the variances: one number for each column."""
-        return np.array(self._family.smoothing * self._tally.pooled().deviation[:, 0] ** 2)
+    def epsilon_(self) -> float:
+        """What was added to every variance."""
+        return float(self._family.root_epsilon(self.model_.tallies.parts[0][1])[0] ** 2)
 
 
 class _Discrete(_DropIn):
@@ -128,7 +133,10 @@ class _Discrete(_DropIn):
         alpha = np.asarray(self.alpha)
         require_number("alpha", alpha.min().item() if alpha.dtype.kind in "fiu" else str(alpha))
         if alpha.min() < _LEAST_UNFORCED_ALPHA and not self.force_alpha:
-            message = f"alpha too small: {_LEAST_UNFORCED_ALPHA} is used, unless force_alpha=True."
+            message = _(
+                "alpha too small: {least} is used, unless force_alpha=True.",
+                least=_LEAST_UNFORCED_ALPHA,
+            )
             warnings.warn(message, stacklevel=4)
             alpha = np.maximum(alpha, _LEAST_UNFORCED_ALPHA)
         return tuple(alpha.astype(float).tolist()) if alpha.ndim else float(alpha)
@@ -282,6 +290,13 @@ class CategoricalNB(_Discrete):
         tags.classifier_tags.poor_score = tags.input_tags.categorical = True
         return tags
 
+    def _rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Table, Labels]:
+        table, labels = super()._rows(X, y, sample_weight)
+        return _booleans_as_codes(table), labels
+
+    def _matched(self, table: Table) -> Table:
+        return _booleans_as_codes(super()._matched(table))
+
     def _in_column_order(self) -> list[Any]:
         terms = {each.name: each for each in self.model_.terms}
         return [terms[name] for name in self.model_.inputs.names]
@@ -290,12 +305,29 @@ class CategoricalNB(_Discrete):
         least = np.asarray(0 if self.min_categories is None else self.min_categories)
         if least.dtype.kind not in "iu" or least.shape not in ((), (len(table.names),)):
             raise SettingError(
-                "'min_categories' should be one whole number, or one for each of the "
-                f"{len(table.names)} columns, not {self.min_categories!r}."
+                _(
+                    "'min_categories' should be one whole number, or one for each of the "
+                    "{columns} columns, not {value!r}.",
+                    columns=len(table.names),
+                    value=self.min_categories,
+                )
             )
         return (
             [Numbered(alpha, int(n)) for n in least] if least.ndim else Numbered(alpha, int(least))
         )
+
+
+def _booleans_as_codes(table: Table) -> Table:
+    """scikit-learn reads True as category 1, so that False is one too, even if it never occurs."""
+    names = table.names if table.named else None
+    if isinstance(table, MatrixTable | SparseTable):
+        is_boolean = table.matrix.dtype == bool
+        return type(table)(names, table.matrix.astype(np.uint8)) if is_boolean else table
+    columns = [table.column(name) for name in table.names]
+    for at, column in enumerate(columns):
+        if isinstance(column, Numbers) and column.stored_as is Kind.CATEGORY:
+            columns[at] = Numbers(column.values.astype(np.float32))
+    return FrameTable(names, columns, len(table))
 
 
 def _with_infinities(logs: Floats) -> Floats:

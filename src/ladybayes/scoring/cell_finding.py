@@ -65,7 +65,7 @@ class CellFinder:
 
     def in_row(self, values: Floats) -> Codes:
         """The cells of one row of plain numbers, as (axes, 1). Needs `reads_numbers`."""
-        return self._find(values.reshape(-1, 1), self._rules)
+        return self._find(values.astype(np.float64, copy=False).reshape(-1, 1), self._rules)
 
     @cached_property
     def reads_numbers(self) -> bool:

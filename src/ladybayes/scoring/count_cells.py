@@ -1,5 +1,7 @@
 """What a cell in a group of counts counts as, in tallying and in scoring."""
 
+from typing import Any
+
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
@@ -15,6 +17,12 @@ GAPS_ONLY = float("inf")  # the cell is 1 if it is missing
 SAW_GAP, SAW_NEGATIVE = 1, 2
 
 LARGEST_COUNT = 1e150
+
+
+def threshold_in(dtype: np.dtype[Any], threshold: float) -> float:
+    """Round a threshold to the cells' precision, as NumPy does: float32(0.1) is not above 0.1."""
+    is_rounded = dtype.kind == "f" and abs(threshold) <= float(np.finfo(dtype).max)
+    return float(dtype.type(threshold)) if is_rounded else threshold
 
 
 def require_counts(

@@ -47,7 +47,7 @@ class CurveStack:
         return lambda rows, scores: self._add(grid.by_column(rows), scores)
 
     def add_row(self, values: Floats, scores: Floats) -> None:
-        self._add(values.reshape(-1, 1), scores)
+        self._add(values.astype(np.float64, copy=False).reshape(-1, 1), scores)
 
     def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
         self.add_row(np.array([*map(record.get, self.columns, repeat(np.inf))], np.float64), scores)

@@ -17,6 +17,7 @@ from ladybayes.scoring.count_cells import (
     SAW_NEGATIVE,
     read_cells,
     require_counts,
+    threshold_in,
 )
 from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.products import add_products, packed
@@ -57,17 +58,19 @@ class DotStack:
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         if self.dot.vocabulary is not None:
             return self._text_reader(table.tokens(self.columns[0]))
-        if (sparse := table.sparse_rows(self.columns)) is not None:
+        summed = not np.isnan(self.dot.threshold)
+        if (sparse := table.sparse_rows(self.columns, summed)) is not None:
             multiply = partial(_sparse, sparse)
         else:
             multiply = partial(_dense, table.grid(self.columns).by_row)
-        return lambda rows, scores: self._add(multiply, rows, scores[0], lambda: table)
+        dtype = table.dtype_of(self.columns)
+        return lambda rows, scores: self._add(multiply, rows, scores[0], dtype, lambda: table)
 
     def add_row(self, values: Floats, scores: Floats) -> None:
-        row = values.reshape(1, -1)
+        row = values.astype(np.float64).reshape(1, -1)
         row.flags.writeable = False
         table = partial(MatrixTable, self.columns, row)
-        self._add(partial(_dense, row.__getitem__), slice(0, 1), scores[0], table)
+        self._add(partial(_dense, row.__getitem__), slice(0, 1), scores[0], values.dtype, table)
 
     def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
         self.add_row(np.array([*map(record.get, self.columns)], np.float64), scores)
@@ -89,10 +92,15 @@ class DotStack:
         return add
 
     def _add(
-        self, multiply: Multiply, rows: slice, scores: Floats, table: Callable[[], Table]
+        self,
+        multiply: Multiply,
+        rows: slice,
+        scores: Floats,
+        dtype: Any,
+        table: Callable[[], Table],
     ) -> None:
         dot = self.dot
-        seen = multiply(rows, self._present, dot.threshold, scores)
+        seen = multiply(rows, self._present, threshold_in(dtype, dot.threshold), scores)
         if seen & SAW_NEGATIVE and np.isnan(dot.threshold):
             require_counts(table(), self.columns, dot.family, None, finite=False)
         if self._constant is not None:

@@ -27,8 +27,7 @@ class RowScorer:
         is_row = type(data) is np.ndarray and data.shape == (1, len(self._inputs.names))
         if not is_row or data.dtype.kind not in "fi" or self._positions is None:
             return None
-        row = data[0].astype(np.float64, copy=False)
-        return self._scorer.of_row([row[positions] for positions in self._positions])
+        return self._scorer.of_row([data[0][positions] for positions in self._positions])
 
     def of_record(self, record: Mapping[Any, Any]) -> Floats:
         """Score one row given by name. An absent key is unknown."""

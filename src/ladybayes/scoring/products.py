@@ -4,7 +4,7 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.intrinsics import LANES, lane_of, no_sums, plus_run, prefetch
+from ladybayes.intrinsics import LANES, lane_of, multiply_add, prefetch, zero_vector
 
 
 def packed(table: Floats) -> Floats:
@@ -23,12 +23,12 @@ def add_products(
     for row in range(len(indptr) - 1):
         start, stop = np.uint64(indptr[row]), np.uint64(indptr[row + 1])
         for first in range(0, n_classes, 2 * LANES):
-            low, high = no_sums(), no_sums()
+            low, high = zero_vector(), zero_vector()
             for at in range(start, stop):
                 value, place = values[at - origin], entries[at] * n_classes + first
-                low = plus_run(low, value, table, place)
+                low = multiply_add(low, value, table, place)
                 if n_classes - first > LANES:
-                    high = plus_run(high, value, table, place + LANES)
+                    high = multiply_add(high, value, table, place + LANES)
                     prefetch(table, 8 * (place + 4 * LANES))  # for the classes after the next
             for lane in range(min(LANES, n_classes - first)):
                 scores[np.uint64(first + lane), row] += lane_of(low, lane)

@@ -24,7 +24,7 @@ def normalise(scores: Floats, base: Floats, out: Floats, log: bool = False) -> N
 
 @helper
 def _exp(x: float) -> float:
-    """e to a power of at most 0. Unlike the C library's, it compiles to vector instructions."""
+    """exp(x) = 2^k exp(x - k log 2), for x <= 0. Unlike the C library's, it is vectorised."""
     rounded = x * _LOG2_E + _ROUNDER
     exponent = rounded - _ROUNDER
     rest = x - exponent * _LN2_HIGH - exponent * _LN2_LOW
@@ -78,7 +78,7 @@ def find_likeliest(scores: Floats, base: Floats, best: Floats, out: Codes) -> No
 def centre(scores: Floats, out: Floats) -> None:
     """Write (terms, classes, rows) to (rows, terms, classes), less each mean over the classes."""
     n_terms, n_classes, n_rows = scores.shape
-    for start in range(0, n_rows, 16):  # so few rows of the output stay in the cache
+    for start in range(0, n_rows, 16):  # 16 rows of the output stay in the cache
         for term in range(n_terms):
             for row in range(np.uint64(start), np.uint64(min(start + 16, n_rows))):
                 total = 0.0

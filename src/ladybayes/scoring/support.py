@@ -9,6 +9,7 @@ import numpy as np
 from ladybayes.arrays import Array, Mask
 from ladybayes.data.table import Names, Table
 from ladybayes.errors import DataError
+from ladybayes.i18n import N_, _
 
 
 @dataclass(frozen=True)
@@ -36,19 +37,30 @@ class Support:
 
     def refusal(self, column: str, value: float, place: str, family: str) -> DataError:
         if np.isinf(value):
-            advice = "Make the cell missing, or leave the column's family automatic."
+            message = N_(
+                "Column {column!r} holds {value:g} at {place}, but the family {family} takes only "
+                "{support}. Make the cell missing, or leave the column's family automatic."
+            )
+        elif value < 0:  # scikit-learn's checks look for these first words
+            message = N_(
+                "Negative values in data: column {column!r} holds {value:g} at {place}, but the "
+                "family {family} takes only {support}. A family that fits is gaussian."
+            )
         else:
-            advice = f"A family that fits is {'exponential or ' * bool(value >= 0)}gaussian."
+            message = N_(
+                "Column {column!r} holds {value:g} at {place}, but the family {family} takes only "
+                "{support}. A family that fits is exponential or gaussian."
+            )
+        support = _(self.wording)
         return DataError(
-            f"{'Negative values in data: c' if -np.inf < value < 0 else 'C'}olumn {column!r} holds "
-            f"{value:g} at {place}, but the family {family} takes only {self.wording}. {advice}"
+            _(message, column=column, value=value, place=place, family=family, support=support)
         )
 
 
-REAL = Support("finite numbers")
-NON_NEGATIVE = Support("finite numbers from 0 up", 0.0)
-POSITIVE = Support("finite numbers above 0", sys.float_info.min)
-COUNTS = Support("whole numbers from 0 up", 0.0, whole=True)
+REAL = Support(N_("finite numbers"))
+NON_NEGATIVE = Support(N_("finite numbers from 0 up"), 0.0)
+POSITIVE = Support(N_("finite numbers above 0"), sys.float_info.min)
+COUNTS = Support(N_("whole numbers from 0 up"), 0.0, whole=True)
 
 SupportName = Literal["real", "non-negative", "positive", "counts"]
 SUPPORTS: dict[SupportName, Support] = {

@@ -14,6 +14,7 @@ from ladybayes.compiling import kernel
 from ladybayes.data.labels import Labels
 from ladybayes.data.table import Table
 from ladybayes.errors import listing
+from ladybayes.i18n import _
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Levels, numerals
 from ladybayes.scoring.cell_finding import FlatTables, flat_place
 from ladybayes.tallies.tally import Tally, rearranged, remainder
@@ -21,7 +22,7 @@ from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, shares, spans
 
 Axes = tuple[Axis, ...]
 
-_ROWS_GLANCED_AT, _MOST_GUESSED = 256, 200_000
+_ROWS_SAMPLED, _MOST_GUESSED = 256, 200_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Counts(Tally):
 
     def __sub__(self, other: "Counts") -> "Counts":
         axes, mine, theirs = self._aligned(other)
-        what = f"column {listing(axis.column for axis in axes)}"
+        what = _("column {name}", name=listing(axis.column for axis in axes))
         return Counts(axes, remainder(mine, theirs, what)).trimmed()
 
     def for_classes(self, sources: Integers) -> "Counts":
@@ -64,9 +65,9 @@ class Counts(Tally):
             if _is_open(axis) and _is_open(second):
                 axes[at] = both = axis.joined(second)
                 places = [*map(both.places.__getitem__, second.names), MISSING, UNSEEN]
-                theirs = _spread(theirs, at, both.n_cells, places)
+                theirs = _padded(theirs, at, both.n_cells, places)
                 if both is not axis:
-                    mine = _spread(
+                    mine = _padded(
                         mine, at, both.n_cells, np.r_[: len(axis.names), MISSING, UNSEEN]
                     )
         return tuple(axes), mine, theirs
@@ -76,7 +77,7 @@ def _is_open(axis: Axis) -> TypeGuard[Levels]:
     return isinstance(axis, Levels) and not axis.closed
 
 
-def _spread(counts: Floats, axis: int, n_cells: int, places: Integers | list[int]) -> Floats:
+def _padded(counts: Floats, axis: int, n_cells: int, places: Integers | list[int]) -> Floats:
     wider = np.zeros((*counts.shape[:axis], n_cells, *counts.shape[axis + 1 :]))
     wider.swapaxes(0, axis)[places] = counts.swapaxes(0, axis)
     return wider
@@ -92,6 +93,7 @@ def count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
         levels |= {name: Levels(name, names) for name, names in zip(spelled, found, strict=True)}
         named = [tuple([levels[a.column] if _is_open(a) else a for a in axes]) for axes in tables]
         tallies = _count(named, table, labels)
+        # A code outside a guessed range was counted as unseen, so count again with its real names.
         misjudged = {
             axis.column
             for tally in tallies
@@ -108,8 +110,8 @@ def _guessed_codes(columns: list[str], table: Table, n_classes: int) -> dict[str
     coded = tuple([name for name in columns if table.holds_numbers(name)])
     if not coded:
         return {}
-    grid, is_all = table.grid(coded), len(table) <= 2 * _ROWS_GLANCED_AT
-    ends = [slice(None)] if is_all else [slice(_ROWS_GLANCED_AT), slice(-_ROWS_GLANCED_AT, None)]
+    grid, is_all = table.grid(coded), len(table) <= 2 * _ROWS_SAMPLED
+    ends = [slice(None)] if is_all else [slice(_ROWS_SAMPLED), slice(-_ROWS_SAMPLED, None)]
     seen = np.hstack([grid.by_column(end) for end in ends])
     seen[np.isnan(seen)] = 0.0
     largest = seen.max(axis=1, initial=0.0)

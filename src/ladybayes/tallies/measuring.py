@@ -24,19 +24,19 @@ def measure(
     grid: Grid, columns: Names, labels: Labels, support: Support = REAL, log: bool = False
 ) -> tuple[Moments, bool]:
     """Tally columns, or their logarithms. Also say if a value was skipped as outside `support`."""
-    reading = None if support is REAL else _Reading(support, log)
-    moments, outside = _measure(grid, columns, labels, reading)
+    transform = None if support is REAL else _Transform(support, log)
+    moments, outside = _measure(grid, columns, labels, transform)
     size = np.maximum(np.abs(moments.mean), moments.deviation).max(axis=1, initial=0.0)
     if not log and not ((size < 1e120) & ((size > 1e-120) | (size == 0))).all():
         # There is an infinity, or squares overflowed or vanished. Measure in a better unit.
         unit = np.array([_unit(grid.panel(slice(at, at + 1)), labels) for at in range(grid.width)])
-        small, outside = _measure(grid, columns, labels, _Reading(support, log, unit))
+        small, outside = _measure(grid, columns, labels, _Transform(support, log, unit))
         moments = small.times(unit[:, None])
     return moments, outside
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Transform:
     support: Support
     log: bool
     unit: Floats | None = None
@@ -63,12 +63,12 @@ def _unit(column: Grid, labels: Labels) -> float:
 
 
 def _measure(
-    grid: Grid, columns: Names, labels: Labels, read: _Reading | None
+    grid: Grid, columns: Names, labels: Labels, transform: _Transform | None
 ) -> tuple[Moments, bool]:
     n_classes = len(labels.classes)
     width = grid.width if grid.matrix is not None else min(grid.width, _PANEL)
     panels = spans(grid.width, width)
-    # Adding tallies takes many steps for each cell, hence the large allowance.
+    # Adding two Moments costs about 16 times as much for each cell as adding two arrays.
     row_shares = shares(grid.n_rows, width, 16 * width * n_classes)
 
     def tally(job: tuple[slice, slice]) -> tuple[Moments, bool]:
@@ -78,12 +78,12 @@ def _measure(
         sums[:, _PIVOT] = np.nan
         unset = np.full(n_classes, part.width)
         in_place = part.matrix is not None and part.matrix.dtype == np.float64
-        at_once = BLOCK_CELLS * (64 if in_place and read is None else 1) // part.width + 1
+        at_once = BLOCK_CELLS * (64 if in_place and transform is None else 1) // part.width + 1
         outside = False
         for block in spans(rows.stop, at_once, rows.start):
             values = part.by_row(block)
-            if read is not None:
-                values, dropped = read(values, panel)
+            if transform is not None:
+                values, dropped = transform(values, panel)
                 outside |= dropped
             _add_rows(values, *labels.for_kernel(block), unset, sums)
         return _from_sums(columns[panel], sums), outside
@@ -120,7 +120,7 @@ def _finish(sums: Floats, moments: Floats) -> None:
 
 @kernel
 def _add_rows(rows: Floats, codes: Codes, weights: Floats, unset: Integers, sums: Floats) -> None:
-    """Sum each value's distance from a pivot, its class's first value: that keeps squares small."""
+    """The shifted-data method: sum distances from a pivot, the class's first value, and squares."""
     width = rows.shape[1]
     for row in range(len(rows)):
         for offset in range(8 * row * width, 8 * (row + 1) * width, CACHE_LINE):

@@ -8,6 +8,7 @@ import numpy as np
 from ladybayes.arrays import Floats, Integers, Mask
 from ladybayes.data.table import Names
 from ladybayes.errors import DataError
+from ladybayes.i18n import _
 from ladybayes.tallies.tally import Tally, never_learned, places_of, rearranged, remainder
 
 _EPSILON = float(np.finfo(np.float64).eps)
@@ -20,9 +21,9 @@ class Moments(Tally):
     columns: Names
     count: Floats
     mean: Floats
-    deviation: Floats  # over n
-    residue: Floats  # what rounding took from the mean; with it, a large offset costs no precision
-    doubt: Floats  # forgetting leaves an error; this is its size, as a root of a sum of squares
+    deviation: Floats  # the standard deviation, with divisor n
+    residue: Floats  # the exact mean less `mean`, so that values far from 0 lose no precision
+    error: Floats  # the root of the error that subtraction has left in the sum of squares
 
     @classmethod
     def around(
@@ -33,6 +34,7 @@ class Moments(Tally):
         return cls(columns, count, mean, deviation, origin - mean + shift, np.zeros(count.shape))
 
     def __add__(self, other: "Moments") -> "Moments":
+        """Chan's pairwise update: var = p var1 + q var2 + p q (mean2 - mean1)^2."""
         count = self.count + other.count
         total = np.where(count > 0, count, 1.0)
         mine, theirs = self.count / total, other.count / total
@@ -43,10 +45,10 @@ class Moments(Tally):
         origin = np.where(heavier, self.mean, other.mean)
         shift = np.where(heavier, self.residue + theirs * gap, other.residue - mine * gap)
         both = Moments.around(self.columns, count, origin, shift, deviation)
-        return replace(both, doubt=np.hypot(self.doubt, other.doubt))
+        return replace(both, error=np.hypot(self.error, other.error))
 
     def __sub__(self, other: "Moments") -> "Moments":
-        count = remainder(self.count, other.count, "a number column")
+        count = remainder(self.count, other.count, _("a number column"))
         left = np.where(count > 0, count, 1.0)
         gap = np.where(other.count > 0, self._gap_to(other), 0.0)
         # Sums of squares, in a unit that keeps them near the counts.
@@ -56,20 +58,20 @@ class Moments(Tally):
         squares = before - other.count * (other.deviation / unit) ** 2
         squares -= (gap / unit) ** 2 * other.count * self.count / left
         noise = 8 * _EPSILON * before * (other.count > 0) * self.count / left
-        noise += (self.doubt / unit) ** 2
+        noise += (self.error / unit) ** 2
         self._refuse((count > 0) & (squares < -64 * noise), never_learned)
 
         constant = squares <= noise
         deviation = unit * np.sqrt(np.where(constant, 0.0, squares) / left)
         shift = self.residue - gap * other.count / left
         rest = Moments.around(self.columns, count, self.mean, shift, deviation)
-        doubt = unit * np.sqrt(noise)
-        # Values that now look all alike may have been: accept it if the doubt is small beside them.
+        error = unit * np.sqrt(noise)
+        # A variance within rounding of 0 is taken as 0, if that error is small beside the values.
         size = np.maximum(np.abs(rest.mean), np.minimum(rest.pooled().deviation, unit))
-        size = np.where(np.abs(rest.mean) <= doubt * 1e-6, np.maximum(size, 1.0), size)
-        lost = np.where(constant, doubt > 1e-4 * size * np.sqrt(left), noise > 1e-6 * squares)
+        size = np.where(np.abs(rest.mean) <= error * 1e-6, np.maximum(size, 1.0), size)
+        lost = np.where(constant, error > 1e-4 * size * np.sqrt(left), noise > 1e-6 * squares)
         self._refuse((count > 0) & lost, _precision_lost)
-        return replace(rest, doubt=doubt)._where(count > 0)
+        return replace(rest, error=error)._where(count > 0)
 
     def for_classes(self, sources: Integers) -> "Moments":
         return Moments(self.columns, *(rearranged(array, sources) for array in self._arrays()))
@@ -114,7 +116,7 @@ class Moments(Tally):
         return Moments(self.columns, *(np.where(self.count > 0, *pair) for pair in pairs))
 
     def _arrays(self) -> tuple[Floats, ...]:
-        return self.count, self.mean, self.deviation, self.residue, self.doubt
+        return self.count, self.mean, self.deviation, self.residue, self.error
 
     def _where(self, kept: Mask) -> "Moments":
         return Moments(self.columns, *(np.where(kept, array, 0.0) for array in self._arrays()))
@@ -122,13 +124,16 @@ class Moments(Tally):
     def _gap_to(self, other: "Moments") -> Floats:
         return (other.mean - self.mean) + (other.residue - self.residue)
 
-    def _refuse(self, wrong: Mask, error: Callable[[str], DataError]) -> None:
+    def _refuse(self, wrong: Mask, refusal: Callable[[str], DataError]) -> None:
         if wrong.any():
-            raise error(f"column {self.columns[int(wrong.any(axis=1).argmax())]!r}")
+            raise refusal(_("column {name}", name=repr(self.columns[wrong.any(axis=1).argmax()])))
 
 
 def _precision_lost(what: str) -> DataError:
     return DataError(
-        f"Cannot forget these rows: in {what} they are so far from the other rows that no "
-        "precision would be left. Fit again without them."
+        _(
+            "Cannot forget these rows: in {what} they are so far from the other rows that no "
+            "precision would be left. Fit again without them.",
+            what=what,
+        )
     )

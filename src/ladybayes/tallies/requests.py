@@ -1,8 +1,11 @@
 """What a family can ask to have tallied. Requests of one sort are filled in one pass."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ladybayes.data.labels import Labels
 from ladybayes.data.table import Names, Table
@@ -25,6 +28,7 @@ class Measure:
     support: Support = REAL
     log: bool = False
     refuse_as: str | None = None
+    weighted: bool = True  # if not, each row with any weight counts once
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,15 @@ Request = Measure | Count | Callable[[Table, Labels], Tally]
 
 def fill(requests: Sequence[Request], table: Table, labels: Labels) -> list[Tally]:
     """Tally the table's rows for each request."""
+    if not len(labels.classes):  # no row has a label, so their codes point at no class
+        table, labels = table[:0], labels[:0]
     tallies: dict[int, Tally] = {}
-    measures: dict[tuple[Support, bool], dict[int, Measure]] = defaultdict(dict)
+    measures: dict[tuple[Support, bool, bool], dict[int, Measure]] = defaultdict(dict)
     counts: dict[int, Count] = {}
     for at, request in enumerate(requests):
         if isinstance(request, Measure):
-            measures[request.support, request.log][at] = request
+            weighted = request.weighted or labels.weights is None
+            measures[request.support, request.log, weighted][at] = request
         elif isinstance(request, Count):
             counts[at] = request
         else:
@@ -60,16 +67,18 @@ def fill(requests: Sequence[Request], table: Table, labels: Labels) -> list[Tall
 
 def _measure(requests: list[Measure], table: Table, labels: Labels) -> list[Moments]:
     first = requests[0]
-    columns = tuple([name for request in requests for name in request.columns])
+    if not first.weighted and labels.weights is not None:
+        labels = replace(labels, weights=np.sign(labels.weights))
+    groups = list(dict.fromkeys([request.columns for request in requests]))
+    columns = tuple(itertools.chain(*groups))
     moments, outside = measure(table.grid(columns), columns, labels, first.support, first.log)
-    tallies, start = [], 0
-    for request in requests:
-        if outside and request.refuse_as:
+    for request in requests if outside else ():
+        if request.refuse_as:
             request.support.require(table, request.columns, request.refuse_as, labels.weights)
-        stop = start + len(request.columns)
-        tallies.append(moments[start:stop] if len(requests) > 1 else moments)
-        start = stop
-    return tallies
+    if len(groups) == 1:
+        return [moments] * len(requests)
+    stops = dict(zip(groups, itertools.accumulate(map(len, groups)), strict=True))
+    return [moments[stops[r.columns] - len(r.columns) : stops[r.columns]] for r in requests]
 
 
 def _count(requests: list[Count], table: Table, labels: Labels) -> list[Counts]:

@@ -12,8 +12,16 @@ from ladybayes.compiling import kernel
 from ladybayes.data.labels import Labels
 from ladybayes.data.memory import Grid
 from ladybayes.data.table import Names, SparseRows, Table
+from ladybayes.i18n import _
 from ladybayes.intrinsics import prefetch
-from ladybayes.scoring.count_cells import AS_COUNTS, GAPS_ONLY, SAW_GAP, reading_of, require_counts
+from ladybayes.scoring.count_cells import (
+    AS_COUNTS,
+    GAPS_ONLY,
+    SAW_GAP,
+    reading_of,
+    require_counts,
+    threshold_in,
+)
 from ladybayes.tallies.tally import Tally, places_of, rearranged, remainder
 from ladybayes.threads import BLOCK_CELLS, in_parallel, shares, spans
 
@@ -33,8 +41,10 @@ class Sums(Tally):
     def __sub__(self, other: "Sums") -> "Sums":
         gaps = self.gaps
         if other.gaps is not None:
-            gaps = remainder(0 * other.gaps if gaps is None else gaps, other.gaps, "missing cells")
-        return Sums(self.features, remainder(self.totals, other.totals, "a count column"), gaps)
+            gaps = remainder(
+                0 * other.gaps if gaps is None else gaps, other.gaps, _("missing cells")
+            )
+        return Sums(self.features, remainder(self.totals, other.totals, _("a count column")), gaps)
 
     def for_columns(self, columns: Names) -> "Sums":
         places = places_of(columns, self.features)
@@ -49,17 +59,18 @@ def sum_columns(
     columns: Names, threshold: float, family: str, table: Table, labels: Labels
 ) -> Sums:
     """Tally a group of columns, dense or sparse."""
-    rows = table.sparse_rows(columns)
+    as_counts = bool(np.isnan(threshold))
+    rows = table.sparse_rows(columns, summed=not as_counts)
 
     def read(threshold: float) -> tuple[Floats, int]:
         if rows is None:
             return _sum_dense(table.grid(columns), labels, threshold)
         return sum_sparse(rows, len(columns), labels, threshold)
 
-    totals, seen = read(threshold)
-    if seen and np.isnan(threshold):
+    totals, seen = read(threshold_in(table.dtype_of(columns), threshold))
+    if seen and as_counts:
         require_counts(table, columns, family, labels.weights)
-    gaps = read(GAPS_ONLY)[0] if seen & SAW_GAP and not np.isnan(threshold) else None
+    gaps = read(GAPS_ONLY)[0] if seen & SAW_GAP and not as_counts else None
     return Sums(columns, totals, gaps)
 
 
@@ -82,10 +93,10 @@ def sum_sparse(
         return out, _add_sparse(*rows, order[run], weights, threshold, out)
 
     results = in_parallel(tally, pieces, work)
-    for (label, _), (out, _) in zip(pieces, results, strict=True):
+    for (label, _run), (out, _seen) in zip(pieces, results, strict=True):
         if out.base is not totals:
             totals[label] += out
-    return totals.T, reduce(or_, (seen for _, seen in results), 0)
+    return totals.T, reduce(or_, (seen for _totals, seen in results), 0)
 
 
 def _pieces(bounds: list[int], n_rows: int, work: int, width: int) -> list[tuple[int, slice]]:
@@ -106,7 +117,9 @@ def _sum_dense(grid: Grid, labels: Labels, threshold: float) -> tuple[Floats, in
         return totals, seen
 
     results = in_parallel(tally, shares(grid.n_rows, grid.width, grid.width * len(labels.classes)))
-    return reduce(iadd, (t for t, _ in results)).T, reduce(or_, (seen for _, seen in results))
+    return reduce(iadd, (totals for totals, _seen in results)).T, reduce(
+        or_, (seen for _totals, seen in results)
+    )
 
 
 @kernel
@@ -121,6 +134,7 @@ def _add_sparse(
 ) -> int:
     seen = 0
     for turn in range(len(rows)):
+        # A class's rows are scattered, so the processor cannot guess which is read next.
         row, soon = rows[turn], rows[min(turn + 4, len(rows) - 1)]
         for at in range(indptr[soon], min(indptr[soon + 1], indptr[soon] + 128), 8):
             prefetch(values, at * values.itemsize)

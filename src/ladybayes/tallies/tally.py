@@ -7,8 +7,9 @@ import numpy as np
 
 from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats, Integers
 from ladybayes.errors import DataError
+from ladybayes.i18n import _
 
-_ROUNDING = 1e-12  # relative to a sum: what many additions may have left of a count that is gone
+_ROUNDING = 1e-12  # the relative error that many additions may leave in a count
 
 
 class Tally(ABC):
@@ -52,8 +53,11 @@ def remainder(whole: Floats, part: Floats, what: str) -> Floats:
 
 def never_learned(what: str) -> DataError:
     return DataError(
-        f"Cannot forget these rows: a count for {what} would go negative, so the model never "
-        "learned them."
+        _(
+            "Cannot forget these rows: a count for {what} would go negative, so the model never "
+            "learned them.",
+            what=what,
+        )
     )
 
 
