@@ -272,3 +272,9 @@ def test_a_few_rows_of_digits_stay_categories_if_the_whole_file_says_so():
     write("x,y\n" + "1,a\n2,b\n3+,b\n" * 5)
     table = TableReader("new.csv").first().table(without=["y"])
     assert (table.names, stacked([table[:2], table[3:5]]).kind("x")) == (("x",), "category")
+
+
+def test_stored_numbers_can_be_named_as_categories(run, table):
+    table.with_columns(shop=(pl.col("size") * 20).cast(int)).write_parquet("t.parquet")
+    run("fit t.parquet -t paid -o m.lbm --categories shop --weights none")
+    assert lb.load("m.lbm").schema_["shop"] == "category"

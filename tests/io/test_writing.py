@@ -1,14 +1,20 @@
 """Output is whole or absent, and text stays text."""
 
+import codecs
 import csv
+import datetime
 import os
 import stat
 
+import duckdb
+import openpyxl
+import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from ladybayes.errors import SettingError
+from ladybayes.errors import DataError, SettingError
+from ladybayes.io import xlsx_writer
 from ladybayes.io.atomic import whole_file
 from ladybayes.io.frames import read_table
 from ladybayes.io.writing import write_frames
@@ -18,7 +24,7 @@ FRAME = pl.DataFrame({"prediction": ["a", None, "=b"], "p_a": [0.1 + 0.2, 1e-300
 
 def written_cells(tmp_path, frame):
     write_frames([frame], tmp_path / "out.csv")
-    with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+    with (tmp_path / "out.csv").open(newline="", encoding="utf-8-sig") as file:
         return [row[0] for row in csv.reader(file)]
 
 
@@ -51,11 +57,11 @@ def test_standard_output(capfd):
 
 
 def test_a_format_that_is_not_written_is_refused(tmp_path):
-    with pytest.raises(SettingError, match="xlsx"):
-        write_frames([FRAME], tmp_path / "out.xlsx")
+    with pytest.raises(SettingError, match=r"not as \.xls"):
+        write_frames([FRAME], tmp_path / "out.xls")
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.xlsx"])
 def test_an_interrupted_run_leaves_the_old_file(tmp_path, name):
     def frames():
         yield FRAME
@@ -93,3 +99,41 @@ def test_a_device_is_written_in_place(capfd):
 def test_an_error_names_the_path_that_was_asked_for(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"out\.csv'"):
         write_frames([FRAME], tmp_path / "absent" / "out.csv")
+
+
+@pytest.mark.parametrize("ascii_rows", [0, 3, 1_000_000])
+def test_text_that_is_not_ascii_is_marked_for_excel(tmp_path, ascii_rows):
+    path = tmp_path / "out.csv"
+    whole = pl.DataFrame({"n": range(ascii_rows + 1), "t": ["a"] * ascii_rows + ["好瓜"]})
+    write_frames([whole[:-1], whole[-1:]], path)
+    assert path.read_bytes() == codecs.BOM_UTF8 + whole.write_csv().encode()
+    for table in pd.read_csv(path), pl.read_csv(path), duckdb.read_csv(str(path)):
+        assert list(table.columns) == ["n", "t"]
+
+
+def test_ascii_files_and_standard_output_have_no_mark(tmp_path, capfd):
+    write_frames([FRAME], tmp_path / "out.csv")
+    write_frames([pl.DataFrame({"好": [1]})])
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"prediction")
+    assert capfd.readouterr().out == "好\n1\n"
+
+
+def test_a_workbook_keeps_types_and_text_stays_text(tmp_path):
+    moment = datetime.datetime(2024, 1, 31, 8, 15)
+    same = ["007", "=1+1", "{=A1}", "<r><t>x</t></r>", "<r>&</r>", 1.5, 12, True, moment]
+    changed = {10**17 + 1: str(10**17 + 1), datetime.date(1850, 1, 2): "1850-01-02"}
+    changed |= {float("inf"): "inf", float("nan"): None}
+    frame = pl.DataFrame({f"={n}": [cell] for n, cell in enumerate([*same, *changed])})
+    write_frames([frame, frame], tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values) == [tuple(frame.columns), *[(*same, *changed.values())] * 2]
+    assert {cell.data_type for row in sheet for cell in row} == set("snbd")
+    assert sheet.freeze_panes == "A2"
+
+
+def test_what_excel_cannot_hold_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx_writer, "MAX_ROWS", 5)
+    for frames in [FRAME, FRAME], [pl.DataFrame({"t": ["x" * 40_000]})]:
+        with pytest.raises(DataError, match=r"\.csv or \.parquet"):
+            write_frames(frames, tmp_path / "out.xlsx")
+    assert not any(tmp_path.iterdir())

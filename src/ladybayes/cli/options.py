@@ -9,28 +9,32 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ladybayes.cli.language import Language
 from ladybayes.errors import SettingError
+from ladybayes.i18n import N_, _
 
 Data = Annotated[
     list[str],
     Argument(
         metavar="DATA...",
-        help="CSV, TSV, their .gz forms, xlsx, Parquet or JSON Lines; a glob; or - for stdin.",
+        help=N_("CSV, xlsx, Parquet, JSON or another table; a folder; a glob; or - for stdin."),
     ),
 ]
-ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
-Target = Annotated[str, Option("--target", "-t", metavar="COL", help="The column to predict.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help=N_("A model file."))]
+Target = Annotated[str, Option("--target", "-t", metavar="COL", help=N_("The column to predict."))]
+AsJson = Annotated[bool, Option("--json", help=N_("Print JSON."))]
+
+_OUTPUTS = ("output", "plot", "scorecard", "onnx", "javascript")
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer the fields of each parameter that is a dataclass as options of the command itself."""
+    """Offer the fields of each dataclass parameter as the command's own options, and --lang."""
     own = inspect.signature(command).parameters
     groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @functools.wraps(command)
-    def run(**given: Any) -> None:
+    def run(lang: str | None, **given: Any) -> None:
         _protect_inputs(given)
         for name, group in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members[name]})
@@ -38,6 +42,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     parameters = [parameter for name, parameter in own.items() if name not in groups]
     parameters += [parameter for group in members.values() for parameter in group.values()]
+    parameters.append(
+        inspect.Parameter("lang", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Language)
+    )
     flat = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     vars(run)["__signature__"] = inspect.Signature(flat)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
@@ -46,14 +53,22 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def _protect_inputs(given: dict[str, Any]) -> None:
     """Refuse to write any command's output over a file that it reads."""
-    output = given.get("output") or given.get("plot")
-    if output is None or not output.is_file():
+    outputs = [
+        path
+        for name, path in given.items()
+        if name in _OUTPUTS and isinstance(path, Path) and path.is_file()
+    ]
+    if not outputs:
         return
     from ladybayes.io.sources import matching_files
 
-    names = [str(given.get("model_path", "")), *given.get("data", ())]
-    if any(output.samefile(file) for name in names for file in matching_files(name)):
-        raise SettingError(f"{output} is an input. Write the result under another name.")
+    patterns = [given.get("model_path"), given.get("test"), *given.get("data", ())]
+    inputs = [file for pattern in patterns if pattern for file in matching_files(str(pattern))]
+    for path in outputs:
+        if any(map(path.samefile, inputs)):
+            raise SettingError(
+                _("{path} is an input. Write the result under another name.", path=path)
+            )
 
 
 def assignments(option: str, texts: list[str] | None, form: str) -> dict[str, str]:
@@ -62,7 +77,9 @@ def assignments(option: str, texts: list[str] | None, form: str) -> dict[str, st
     for text in texts or ():
         name, equals, value = text.replace("＝", "=").rpartition("=")
         if not equals:
-            raise SettingError(f"{option} takes {form}, not {text!r}.")
+            raise SettingError(
+                _("{option} takes {form}, not {text!r}.", option=option, form=form, text=text)
+            )
         pairs[name.strip()] = value.strip()
     return pairs
 
@@ -71,4 +88,6 @@ def number(option: str, text: str) -> float:
     try:
         return float(text)
     except ValueError:
-        raise SettingError(f"{option} needs a number, not {text!r}.") from None
+        raise SettingError(
+            _("{option} needs a number, not {text!r}.", option=option, text=text)
+        ) from None

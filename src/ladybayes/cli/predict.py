@@ -11,6 +11,7 @@ from typer import Option
 from ladybayes.cli.model_options import DecisionOptions
 from ladybayes.cli.options import Data, ModelPath
 from ladybayes.cli.reading import ReadingOptions
+from ladybayes.i18n import N_
 from ladybayes.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -26,16 +27,22 @@ def predict(
     reading: ReadingOptions,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="OUT", help="A .csv, .tsv, .gz or .parquet file."),
+        Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help=N_(
+                "A .csv, .tsv, .gz, .xlsx or .parquet file. By default, CSV on standard output."
+            ),
+        ),
     ] = None,
     keep: Annotated[
-        list[str] | None, Option(metavar="COL", help="Copy a column to the output. Repeatable.")
+        list[str] | None, Option(metavar="COL", help=N_("Copy a column to the output. Repeatable."))
     ] = None,
     reasons: Annotated[
-        int, Option(metavar="N", min=0, max=100, help="Give each row's N strongest reasons.")
+        int, Option(metavar="N", min=0, max=100, help=N_("Give each row's N strongest reasons."))
     ] = 0,
 ) -> None:
-    """Score a table of any size with a saved model. CSV goes to standard output."""
     from ladybayes.analysis.scored import ScoredColumns
     from ladybayes.fitting.batches import reader_for, score_batches
     from ladybayes.io.reader import tell_of_skipped_rows

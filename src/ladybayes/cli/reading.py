@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from ladybayes.i18n import N_
 from ladybayes.io.options import ReadOptions
 from ladybayes.progress import progress_bar
 
@@ -16,22 +17,33 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class ReadingOptions:
     no_header: Annotated[
-        bool, Option("--no-header", help="The first row is data. Columns are column_1, column_2...")
+        bool,
+        Option("--no-header", help=N_("The first row is data. Columns are column_1, column_2...")),
     ] = False
-    header_row: Annotated[int | None, Option(metavar="N", help="The line with the names.")] = None
-    sheet: Annotated[str | None, Option(metavar="NAME", help="A sheet's name or number.")] = None
-    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as gbk or cp1252.")] = None
-    separator: Annotated[str | None, Option(metavar="CHAR", help="Between cells, or tab.")] = None
-    decimal: Annotated[str | None, Option(metavar=".|,", help="The decimal mark.")] = None
-    date_order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="For 01/02/24.")] = None
+    header_row: Annotated[int | None, Option(metavar="N", help=N_("The line with the names."))] = (
+        None
+    )
+    sheet: Annotated[str | None, Option(metavar="NAME", help=N_("A sheet's name or number."))] = (
+        None
+    )
+    encoding: Annotated[str | None, Option(metavar="NAME", help=N_("Such as gbk or cp1252."))] = (
+        None
+    )
+    separator: Annotated[str | None, Option(metavar="CHAR", help=N_("Between cells, or tab."))] = (
+        None
+    )
+    decimal: Annotated[str | None, Option(metavar=".|,", help=N_("The decimal mark."))] = None
+    date_order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help=N_("For 01/02/24."))] = (
+        None
+    )
     missing: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="A cell that means no value. Repeatable.")
+        list[str] | None, Option(metavar="TEXT", help=N_("A cell that means no value. Repeatable."))
     ] = None
     categories: Annotated[
-        list[str] | None, Option(metavar="COL", help="Read a column as names. Repeatable.")
+        list[str] | None, Option(metavar="COL", help=N_("Read a column as names. Repeatable."))
     ] = None
     skip_bad_rows: Annotated[
-        bool, Option("--skip-bad-rows", help="Leave out rows with too few or too many cells.")
+        bool, Option("--skip-bad-rows", help=N_("Leave out rows with too few or too many cells."))
     ] = False
 
     def options(self, as_names: Sequence[str] = ()) -> ReadOptions:

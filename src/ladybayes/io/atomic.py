@@ -44,7 +44,7 @@ def _open_draft(draft: Path, path: Path) -> BinaryIO:
     if path.exists():
         path.open("ab").close()  # A read-only file is refused, as it is by any plain write.
     try:
-        file = draft.open("xb")
+        file = draft.open("x+b")
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     with suppress(OSError):

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from ladybayes.data.cells import BadCell
 from ladybayes.data.columns import Strings
-from ladybayes.data.conversion import stored_kind
+from ladybayes.data.conversion import as_column, stored_kind
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.data.strings import is_text
 from ladybayes.data.table import FrameTable, Table
@@ -277,6 +277,8 @@ class TableReader:
         cells = pending.parse(positions or [0], repetitive)  # with no column, rows still count
         columns = {}
         for name, column in zip(self.names, cells.columns, strict=False):
+            if name in self.declared and not is_text(column):
+                column = as_column(column).strings()
             try:
                 columns[name] = parsers[name].parse(column, name, self.options.missing)
             except BadCell as error:

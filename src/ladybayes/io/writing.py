@@ -1,22 +1,26 @@
-"""Writing a stream of frames as CSV or Parquet."""
+"""Writing a stream of frames as CSV, xlsx or Parquet."""
 
+import codecs
 import gzip
 import os
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import polars as pl
 
 from ladybayes.errors import SettingError
+from ladybayes.i18n import _
 from ladybayes.io.atomic import whole_file
 
 _STARTS_FORMULA = r"^[\s\x00-\x1f]*[-+=@－＋＝＠]|^[\t\r]"
 # Signs alone, and signed numbers, are labels that no spreadsheet can run.
 _HARMLESS = r"^ *([-+]+|=|@|[-+][$€£¥]?[\d.,]*\d\.?([eE][-+]?\d+)?%?) *$"
+_CONTROLS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")  # which a terminal would obey
 
 
 def write_frames(
@@ -24,26 +28,35 @@ def write_frames(
 ) -> None:
     """Write one or more frames as one table: to a file, whole or not at all, or to standard output.
 
-    The name's ending chooses the format: .parquet, .tsv or else CSV, and .gz compresses text.
+    The name's ending chooses the format: .xlsx, .parquet, .tsv or else CSV; .gz compresses text.
     """
     if path is None or path == "-":
         sys.stdout.flush()
-        _write_text(frames, sys.stdout.buffer, ",")
+        for text in _as_delimited(frames, ","):
+            sys.stdout.buffer.write(_CONTROLS.sub(b" ", text) if sys.stdout.isatty() else text)
         sys.stdout.buffer.flush()
         return
     name = Path(path).name.lower()
     ending = Path(name.removesuffix(".gz")).suffix
-    if ending in (".xlsx", ".xls", ".json", ".jsonl", ".ndjson"):
-        raise SettingError(f"A table is written as .csv, .tsv or .parquet, not as {ending}.")
-    separator = "\t" if ending == ".tsv" else ","
+    if ending in (".xls", ".xlsm", ".xlsb", ".ods", ".json", ".jsonl", ".ndjson"):
+        raise SettingError(
+            _("A table is written as .csv, .tsv, .xlsx or .parquet, not as {kind}.", kind=ending)
+        )
+    texts = _as_delimited(frames, "\t" if ending == ".tsv" else ",")
     with whole_file(path) as file:
-        if ending in (".parquet", ".pq"):
+        if ending == ".xlsx":
+            from ladybayes.io.xlsx_writer import write_xlsx
+
+            write_xlsx(frames, file)
+        elif ending in (".parquet", ".pq"):
             _write_parquet(frames, file)
         elif name.endswith(".gz"):
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
-                _write_text(frames, cast(BinaryIO, packed), separator)
+                packed.writelines(texts)
+        elif ending in (".csv", ".tsv") and file.readable():  # a pipe is not
+            _write_for_excel(texts, file)
         else:
-            _write_text(frames, file, separator)
+            file.writelines(texts)
 
 
 def guarded(cells: pl.Series) -> pl.Series:
@@ -55,7 +68,7 @@ def guarded(cells: pl.Series) -> pl.Series:
     return ("'" + cells).zip_with(runs, cells).alias(cells.name)
 
 
-def _write_text(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str) -> None:
+def _as_delimited(frames: Iterable[pl.DataFrame], separator: str) -> Iterator[bytes]:
     for number, frame in enumerate(frames):
         # Polars would write to the file's descriptor, past a compressor and Python's own errors.
         text = BytesIO()
@@ -64,7 +77,29 @@ def _write_text(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str) 
             pl.DataFrame(header).write_csv(text, include_header=False, separator=separator)
         cells = pl.DataFrame([_as_cells(column) for column in frame])
         cells.write_csv(text, include_header=False, separator=separator)
-        file.write(text.getvalue())
+        yield text.getvalue()
+
+
+def _write_for_excel(texts: Iterable[bytes], file: BinaryIO) -> None:
+    """Start the file with a byte-order mark if it is not ASCII. Excel needs one to read UTF-8."""
+    is_marked = False
+    for text in texts:
+        if not (is_marked or text.isascii()):
+            _prepend(codecs.BOM_UTF8, file)
+            is_marked = True
+        file.write(text)
+
+
+def _prepend(start: bytes, file: BinaryIO, step: int = 1 << 22) -> None:
+    end = file.tell()
+    for position in reversed(range(0, end, step)):
+        file.seek(position)
+        moved = file.read(min(step, end - position))
+        file.seek(position + len(start))
+        file.write(moved)
+    file.seek(0)
+    file.write(start)
+    file.seek(0, os.SEEK_END)
 
 
 def _as_cells(column: pl.Series) -> pl.Series:
