@@ -65,7 +65,10 @@ def _protect_inputs(given: dict[str, Any]) -> None:
     patterns = [given.get("model_path"), given.get("test"), *given.get("data", ())]
     inputs = [file for pattern in patterns if pattern for file in matching_files(str(pattern))]
     for path in outputs:
-        if any(map(path.samefile, inputs)):
+        folders = [folder for folder in map(Path, inputs) if folder.is_dir()]
+        if any(map(path.samefile, inputs)) or any(
+            folder.resolve() in path.resolve().parents for folder in folders
+        ):
             raise SettingError(
                 _("{path} is an input. Write the result under another name.", path=path)
             )

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from ladybayes.i18n import N_
+from ladybayes.i18n import N_, _
 from ladybayes.io.options import ReadOptions
 from ladybayes.progress import progress_bar
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from ladybayes.arrays import Integers
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,18 @@ class ReadingOptions:
     header_row: Annotated[int | None, Option(metavar="N", help=N_("The line with the names."))] = (
         None
     )
+    data_row: Annotated[
+        int | None, Option(metavar="N", help=N_("The line where the data starts."))
+    ] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help=N_("A sheet's name or number."))] = (
         None
     )
     encoding: Annotated[str | None, Option(metavar="NAME", help=N_("Such as gbk or cp1252."))] = (
         None
     )
-    separator: Annotated[str | None, Option(metavar="CHAR", help=N_("Between cells, or tab."))] = (
-        None
-    )
+    separator: Annotated[
+        str | None, Option(metavar="CHAR", help=N_("Between cells, or tab or space."))
+    ] = None
     decimal: Annotated[str | None, Option(metavar=".|,", help=N_("The decimal mark."))] = None
     date_order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help=N_("For 01/02/24."))] = (
         None
@@ -58,6 +63,7 @@ class Labelled:
     table: "pl.DataFrame"
     target: str
     find: Callable[[str], str]  # gives a column's name as the table spells it
+    row_numbers: "Integers"  # each row's own number in the file, from 1, counting those left out
 
     @classmethod
     def read(cls, data: list[str], target: str, options: ReadOptions) -> "Labelled":
@@ -66,8 +72,9 @@ class Labelled:
 
         reader = TableReader(data, options)
         reader.read_as_labels(reader.find(target))
-        with progress_bar("Reading") as show:
-            return cls(whole_table(reader, show), reader.find(target), reader.find)
+        with progress_bar(_("Reading")) as show:
+            table = whole_table(reader, show)
+        return cls(table, reader.find(target), reader.find, reader.row_numbers(len(table)))
 
     @property
     def X(self) -> "pl.DataFrame":

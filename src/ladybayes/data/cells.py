@@ -1,6 +1,7 @@
 """The one place that decides what text cells are: numbers, dates or categories."""
 
 import re
+from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
@@ -25,8 +26,9 @@ from ladybayes.data.numerals import (
     shared_unit,
 )
 from ladybayes.data.schema import Kind
-from ladybayes.data.strings import as_mask, matches, plain_forms, without
-from ladybayes.errors import DataError
+from ladybayes.data.strings import as_mask, from_mask, matches, plain_forms, without
+from ladybayes.errors import DataError, listing
+from ladybayes.i18n import _
 
 FEW_VALUES = 20
 """So many distinct numbers could still be the names of categories."""
@@ -48,6 +50,8 @@ _OPEN_ENDED = r"(?i)^[<>≤≥]=? ?[\d.]+$|^[\d.]+ ?(\+|(or )?more|plus|以上|�
 class BadCell(DataError):
     """A cell that does not fit its column. `position` counts from 0 in the array that was read."""
 
+    strays: Sequence[str] = ()  # all the distinct cells that are refused for the same reason
+
     def __init__(self, column: str, cell: str, position: int, problem: str, place: str = ""):
         super().__init__(column, cell, position, problem, place)
         self.column, self.cell, self.position = column, cell, position
@@ -55,12 +59,25 @@ class BadCell(DataError):
 
     def at(self, place: str) -> "BadCell":
         """Return the same error, saying where the cell is: 'row 7', or 'line 8 of a.csv'."""
-        return BadCell(self.column, self.cell, self.position, self.problem, place)
+        placed = BadCell(self.column, self.cell, self.position, self.problem, place)
+        placed.strays = self.strays
+        return placed
 
     def __str__(self) -> str:
-        cell = self.cell if len(self.cell) <= 60 else self.cell[:60] + "…"
-        where = f" at {self.place}" if self.place else ""
-        return f"Column {self.column!r} holds {cell!r}{where}, {self.problem}"
+        facts = {"name": self.column, "cell": _cut(self.cell), "problem": self.problem}
+        if self.place:
+            said = _(
+                "Column {name!r} holds {cell!r} at {place}, {problem}", place=self.place, **facts
+            )
+        else:
+            said = _("Column {name!r} holds {cell!r}, {problem}", **facts)
+        if len(self.strays) > 1:
+            said += " " + _("All such cells: {cells}.", cells=listing(map(_cut, self.strays), 30))
+        return said
+
+
+def _cut(cell: str) -> str:
+    return cell if len(cell) <= 60 else cell[:60] + "…"
 
 
 def guess_kind(cells: pa.Array, column: str, counts: Array | None = None) -> Kind:
@@ -103,7 +120,7 @@ def parse_numbers(cells: pa.Array, column: str, decimal: str | None = None) -> F
     if (numbers := read_plain_numbers(cells, decimal or ".")) is not None:
         return numbers
     numbers = read_numbers(cells, decimal or decimal_mark(cells) or ".")
-    _refuse_unread(cells, column, numbers, "a number")
+    _refuse_unread(cells, column, numbers, _("a number"))
     return numbers
 
 
@@ -116,12 +133,13 @@ def parse_moments(cells: pa.Array, column: str, order: DateOrder | None = None) 
     """Read dates as `parse_dates` does, but in whole microseconds."""
     likeliest, *others = [order] if order else likely_orders(cells)
     moments = read_dates(cells, likeliest)
-    _refuse_unread(cells, column, moments, "a date")
+    _refuse_unread(cells, column, moments, _("a date"))
     if others and has_order(cells):
         differs = [np.abs(moments - read_dates(cells, other)) > 0 for other in others]
-        problem = (
+        problem = _(
             "in which the order of day, month and year is not plain. Give --date-order "
-            f"{' or '.join([likeliest, *others])} (in Python, date_order= to read_table)."
+            "{orders} (in Python, date_order= to read_table).",
+            orders=_(" or ").join([likeliest, *others]),
         )
         refuse_first(np.any(differs, axis=0), cells, column, problem)
     return moments
@@ -143,15 +161,18 @@ def _count_candidates(cells: pa.Array) -> int:
 
 
 def _refuse_unread(cells: pa.Array, column: str, values: Floats, wanted: str) -> None:
-    unread = np.isnan(values)
-    if unread.any():
-        problem = (
-            f"which is not {wanted} like the column's others. Correct the cell, name it with "
+    if (unread := np.isnan(values)).any() and (unread := unread & ~blanks(cells)).any():
+        problem = _(
+            "which is not {wanted} like the column's others. Correct the cell, name it with "
             "--missing if it means 'no value', or train with the column as categories "
-            "(--categories). In Python, make the cell None, or fit with "
-            f"families={{{column!r}: 'categorical'}}."
+            "(--categories). In Python, make the cell None, or fit with families={families}.",
+            wanted=wanted,
+            families={column: "categorical"},
         )
-        refuse_first(unread & ~blanks(cells), cells, column, problem)
+        position = int(unread.argmax())
+        error = BadCell(column, cells[position].as_py(), position, problem)
+        error.strays = cells.filter(from_mask(unread)).unique().to_pylist()
+        raise error
 
 
 def _kind_of_mixture(cells: pa.Array, counts: Array) -> Kind:

@@ -17,6 +17,7 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.strings import arrow_numbers, arrow_strings, codes_of, one_piece
 from ladybayes.data.tokens import looks_like_text
 from ladybayes.errors import DataError
+from ladybayes.i18n import _
 
 
 class Encoded(NamedTuple):
@@ -57,8 +58,11 @@ class Numbers:
 
     def numbers(self, name: str, as_dates: bool) -> Array:
         if as_dates != (self.stored_as is Kind.DATE) and not self.is_empty():
-            wanted, found = ("dates", "numbers") if as_dates else ("numbers", "dates")
-            raise DataError(f"Column {name!r} holds {found}, where the model has {wanted}.")
+            raise DataError(
+                _("Column {name!r} holds numbers, where the model has dates.", name=name)
+                if as_dates
+                else _("Column {name!r} holds dates, where the model has numbers.", name=name)
+            )
         return self.values
 
     def is_plain(self) -> bool:

@@ -17,6 +17,7 @@ from ladybayes.data.names import class_name, is_missing
 from ladybayes.data.schema import Kind
 from ladybayes.data.strings import arrow_strings, as_floats, as_mask, one_piece
 from ladybayes.errors import DataError
+from ladybayes.i18n import _
 
 _FEW_CELLS = 100  # for so few, Python is as quick as Arrow, which would also import pandas
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -63,7 +64,7 @@ def _from_numpy(values: Array) -> Column:
         case "m":
             return Numbers(values / np.timedelta64(1, "D"))
         case "c":
-            raise DataError("Complex data not supported.")
+            raise DataError(_("Complex data not supported."))
     if len(values) > _FEW_CELLS and values.dtype.kind in "OU":
         # Only Python reads a mixture of types, and Arrow reads other types in its own way.
         with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):

@@ -12,10 +12,11 @@ from ladybayes.data.dates import SECONDS_A_DAY, hours_of_day
 from ladybayes.data.strings import as_floats, matches, only_matching, plain_forms, without
 
 _BLANK_WORDS = "NA N/A n.a. <NA> NaN -NaN NaT null (null) none nil missing \\N ? ?? ??? - -- --- ."
-_SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!"
+_SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC!"
+_CHINESE_BLANKS = "无 暂无 未知 不详 缺失 無 暫無 不詳"
 BLANKS = tuple(
     case(word)
-    for word in f"{_BLANK_WORDS} {_SPREADSHEET_ERRORS}".split()
+    for word in f"{_BLANK_WORDS} {_SPREADSHEET_ERRORS} {_CHINESE_BLANKS}".split()
     for case in (str, str.lower, str.upper, str.title)
 )
 """Missing among numbers or dates. Among words, each of these is a category like any other."""
@@ -24,6 +25,9 @@ CLOCK = (
     r"(?i)^(?P<hours>[01]?\d|2[0-4]):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?"
     r" ?(?P<half>[ap]m)?$"
 )
+
+MULTIPLIERS = {"万": 4, "萬": 4, "亿": 8, "億": 8}
+"""Chinese words for powers of ten."""
 
 _CURRENCY = "[$€£¥₹₩₽]"
 _UNIT = r"(?: [A-Za-z°μ][A-Za-z/0-9]{0,9}|[kmc]?[gm]|m?[ls]|h|°[CF]?| ?\p{Han}{1,2})"
@@ -49,7 +53,7 @@ def read_plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
 
 def read_numbers(cells: pa.Array, decimal: str) -> Floats:
     """Read each cell with this decimal mark, giving NaN where it is not a number."""
-    cells = plain_forms(cells)
+    cells = _with_exponents(plain_forms(cells))
     is_clock = matches(cells, CLOCK)
     times = _shares_of_a_day(cells) if is_clock.any() else ()
     if unit := shared_unit(cells):
@@ -62,7 +66,7 @@ def read_numbers(cells: pa.Array, decimal: str) -> Floats:
 
     # A thousands mark counts only between whole groups: 1,234,567, or 12,34,567 as in India.
     mark = "[,' ’]" if decimal == "." else "[.' ’]"
-    grouped = rf"^[-+]?[1-9](\d{{0,2}}({mark}\d{{3}})+|\d?(,\d\d)+,\d{{3}})(\{decimal}\d*)?$"
+    grouped = rf"^[-+]?[1-9](\d{{0,2}}({mark}\d{{3}})+|\d?(,\d\d)+,\d{{3}})(\{decimal}\d*)?(e\d+)?$"
     ungrouped = pc.replace_substring_regex(cells, mark, "")
     cells = pc.if_else(pc.match_substring_regex(cells, grouped), ungrouped, cells)
     if decimal == ",":
@@ -71,6 +75,14 @@ def read_numbers(cells: pa.Array, decimal: str) -> Floats:
     numbers = np.where(percent, numbers / 100, numbers)
     numbers[is_clock] = times
     return _on_one_scale(_on_one_scale(numbers, percent), is_clock)
+
+
+def _with_exponents(cells: pa.Array) -> pa.Array:
+    """Respell 5.7万 as 5.7e4, which is read exactly."""
+    if pc.all(pc.string_is_ascii(cells)).as_py() is False:
+        for word, power in {"万亿": 12, "千万": 7, "百万": 6, **MULTIPLIERS}.items():
+            cells = pc.replace_substring_regex(cells, rf"(\d) ?{word}", rf"\1e{power}")
+    return cells
 
 
 def _shares_of_a_day(cells: pa.Array) -> Floats:
@@ -102,7 +114,7 @@ def shared_unit(cells: pa.Array) -> str:
 
 def unit_of(cells: pa.Array) -> str:
     """Return `shared_unit`, or % for percentages."""
-    cells = plain_forms(cells)
+    cells = _with_exponents(plain_forms(cells))
     return "%" if matches(cells, r"\d ?%$").any() else shared_unit(cells).strip()
 
 

@@ -19,7 +19,7 @@ from ladybayes.data.dates import (
     likely_orders,
     read_dates,
 )
-from ladybayes.data.numerals import decimal_mark, read_numbers, unit_of
+from ladybayes.data.numerals import MULTIPLIERS, decimal_mark, read_numbers, unit_of
 from ladybayes.data.schema import Kind
 from ladybayes.data.strings import (
     arrow_strings,
@@ -33,6 +33,7 @@ from ladybayes.data.strings import (
     tidy_words,
     without,
 )
+from ladybayes.i18n import _
 
 FEW_CATEGORIES = 200
 
@@ -61,10 +62,25 @@ class ColumnParser:
             and earlier.unit in ("", self.unit)
         )
 
-    def parse(self, column: pa.Array, name: str, missing: Sequence[str]) -> pa.Array:
-        """Give text cells their type. A cell that does not fit raises BadCell with its row."""
+    def parse(
+        self,
+        column: pa.Array,
+        name: str,
+        missing: Sequence[str],
+        stored: Sequence[object] | None = None,
+    ) -> pa.Array:
+        """Give text cells their type. A cell that does not fit raises BadCell with its row.
+
+        A cell that is a number in `stored` has that value, however its spelling could be read.
+        """
         if not is_text(column):
             return _without_numbers(column, missing)
+        if stored and self.kind is Kind.NUMBER:
+            numbers = from_floats(
+                np.array([x if type(x) is float else None for x in stored], float)
+            )
+            texts = pc.if_else(pc.is_null(numbers), column, pa.nulls(1, column.type)[0])
+            return pc.coalesce(_without_numbers(numbers, missing), self.parse(texts, name, missing))
         if column.type in (pa.null(), pa.string_view()):
             column = as_text(column)
         if not pa.types.is_dictionary(column.type):
@@ -94,13 +110,13 @@ class ColumnParser:
             return moments.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
         if self.kind is None:
             filled = as_mask(pc.is_valid(cells))
-            rules.refuse_first(filled, cells, name, "after rows in which it is empty.")
+            rules.refuse_first(filled, cells, name, _("after rows in which it is empty."))
         elif (
             self.is_guess
             and not self.is_label
             and rules.guess_kind(cells[-FEW_CATEGORIES:], name) is not Kind.CATEGORY
         ):
-            rules.refuse_first(matches(cells, r"\d"), cells, name, "after rows of categories.")
+            rules.refuse_first(matches(cells, r"\d"), cells, name, _("after rows of categories."))
         if self.named_by:
             return _as_plain_names(cells, self.named_by)
         return self._with_truth_words_respelled(cells) if self.truth_words else cells
@@ -109,15 +125,21 @@ class ColumnParser:
         if missing:
             cells = without(pc.utf8_trim_whitespace(cells), missing)
         if self.decimal is None:
-            problem = "where the mark may be a decimal or a thousands mark. Give --decimal . or ,"
+            problem = _(
+                "where the mark may be a decimal or a thousands mark. Give --decimal . or ,"
+            )
             rules.refuse_first(matches(cells, r"\d[.,]\d"), cells, name, problem)
         if self.is_label and self.is_guess:
-            rules.refuse_first(rules.changed_as_labels(cells), cells, name, "which is a name.")
+            rules.refuse_first(rules.changed_as_labels(cells), cells, name, _("which is a name."))
         numbers = rules.parse_numbers(cells, name, self.decimal)
+        if self.unit[:1] in MULTIPLIERS:  # a format-1 model learned 5.7万 as 5.7
+            return np.where(
+                matches(cells, self.unit[0]), numbers / 10 ** MULTIPLIERS[self.unit[0]], numbers
+            )
         if self.unit:
             _refuse_other_units(cells, numbers, name, self.unit)
         if self.is_guess and rules.are_whole(numbers) and rules.are_codes(cells):
-            rules.refuse_first(matches(cells, rules.CODE), cells, name, "which is a code.")
+            rules.refuse_first(matches(cells, rules.CODE), cells, name, _("which is a code."))
         return numbers
 
     def _with_truth_words_respelled(self, cells: pa.Array) -> pa.Array:
@@ -142,7 +164,9 @@ def _refuse_other_units(cells: pa.Array, numbers: Floats, name: str, unit: str) 
     if (found := unit_of(cells)) == unit or not (found or unit == "%"):
         return
     odd = matches(cells, re.escape(found)) if found else np.abs(numbers) > 1
-    rules.refuse_first(odd, cells, name, f"where the column is in {unit}. Write it in {unit} too.")
+    rules.refuse_first(
+        odd, cells, name, _("where the column is in {unit}. Write it in {unit} too.", unit=unit)
+    )
 
 
 def _as_plain_names(cells: pa.Array, kind: Kind) -> pa.Array:
@@ -156,5 +180,7 @@ def _as_plain_names(cells: pa.Array, kind: Kind) -> pa.Array:
         values = read_dates(cells, order) / MICROSECONDS_A_DAY
     else:
         values = read_numbers(cells, decimal_mark(cells) or ".")
-    values = np.where(matches(cells, rules.CODE), np.nan, values)
+    values = np.where(
+        matches(cells, rf"{rules.CODE}|^\d+\.\d+$"), np.nan, values
+    )  # 3.10 may be no 3.1
     return pc.coalesce(Numbers(values, kind).strings().cast(cells.type), cells)

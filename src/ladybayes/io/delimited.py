@@ -1,24 +1,25 @@
 """CSV and its relatives, parsed strictly and with every cell as text."""
 
-import logging
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial, reduce
-from itertools import chain, islice, pairwise, repeat
+from itertools import chain, islice, repeat
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from ladybayes.arrays import Mask
 from ladybayes.data.strings import arrow_strings, as_mask, from_mask, one_piece
-from ladybayes.errors import DataError, listing
-from ladybayes.io.footers import without_footer, without_padding
-from ladybayes.io.fragments import WIDE, Fragment, PendingBatch, RawBatch
+from ladybayes.errors import DataError
+from ladybayes.i18n import _, ngettext
+from ladybayes.io.footers import LAST_LINES, find_footer, without_padding
+from ladybayes.io.fragments import WIDE, Fragment, PendingBatch, RawBatch, line_of
 from ladybayes.io.header import find_header
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.records import Block, Row, blocks, rows
+from ladybayes.io.separators import NO_SEPARATOR, find_split, with_tabs
 from ladybayes.io.text import TextFile
 from ladybayes.limits import MAX_CELL_BYTES
 
@@ -29,29 +30,24 @@ _MOST_JOINED = 16  # blocks in a batch
 class DelimitedFile(Fragment):
     """A text table. `wanted` holds the keys of a model's columns, if it is read for scoring."""
 
+    stores_types = False
+    _keeps_footer = False
+
     def __init__(self, text: TextFile, options: ReadOptions, wanted: Collection[str] = ()) -> None:
         self.name, self.size = text.name, text.size
         self._text = text
         self._skips_bad_rows = options.skip_bad_rows
         # A row of empty cells is scored like any other, so that output and input rows line up.
         self._keeps_empty_rows = bool(wanted)
-        with closing(text.chunks(1 << 18)) as chunks:
-            head = b""
-            for chunk, _ in chunks:
-                head += chunk
-                if head.count(b"\n") > 4 + (options.header_row or 0):
-                    break
-                if len(head) - head.rfind(b"\n") > MAX_CELL_BYTES:
-                    raise DataError(
-                        f"{self.name} has a line longer than the limit of {MAX_CELL_BYTES:,} bytes."
-                    )
-        self.separator, self.names, self._first_line = find_header(head, self.name, options, wanted)
-        # Under names such as 0,1 or x,y, a row of the same cells is more likely data.
-        are_words = len(self.names) > 1 and re.search(
-            r"[^\W\d]{3}|[^\x00-\x7f]", ",".join(self.names)
-        )
-        self._repeated_header = self.names if are_words else []
-        self._told_of_footer = False
+        split = find_split(text.head(4 + options.first_line), self.name, options, wanted)
+        header = find_header(split.rows, self.name, options, wanted)
+        self.names, self._first_line = header
+        is_undivided = len(self.names) == 1 and not (split.is_given or options.no_header)
+        self.separator, self._gap = NO_SEPARATOR if is_undivided else split.separator, split.gap
+        self._repeated_header = self.names if header.may_recur else []
+
+    def keep_footer(self) -> None:
+        self._keeps_footer = True
 
     def batches(self) -> Iterator[PendingBatch]:
         done = 0.0
@@ -67,33 +63,36 @@ class DelimitedFile(Fragment):
         joined = min(1 + width // 200, _MOST_JOINED if width > WIDE else 8)
         with closing(self._text.chunks()) as chunks:
             data = _from_line(read(chunks), self._first_line)
-            found = pairwise(
-                chain(blocks(data, self.separator, self.name, self._first_line), [None])
-            )
-            tidy = (
-                block if after else self._without_footer(block) for block, after in found if block
-            )
+            if self._gap:
+                lines = blocks(data, None, self.name, self._first_line)
+                data = (with_tabs(block.data, self._gap) for block in lines)
+            found = blocks(data, self.separator, self.name, self._first_line)
+            run = [next(found)]
             for count in chain([min(joined, 4)], repeat(joined)):
-                if not (block := _joined(islice(tidy, count))):
+                run += islice(found, count)
+                block = Block(b"".join(each.data for each in run[:count]), run[0].line)
+                run = run[count:]
+                yield PendingBatch(partial(self._parse, block, not run), done)
+                if not run:
                     return
-                yield PendingBatch(partial(self._parse, block), done)
 
     def _parse(
-        self, block: Block, positions: Sequence[int], repetitive: Collection[int]
+        self, block: Block, is_last: bool, positions: Sequence[int], repetitive: Collection[int]
     ) -> RawBatch:
+        block, footer = self._without_footer(block) if is_last else (block, [])
         names = [str(position) for position in range(len(self.names))]
         coded = pa.dictionary(pa.int32(), pa.string())
         types = {name: coded if n in repetitive else pa.string() for n, name in enumerate(names)}
-        bad_rows = []
+        ragged: list[int] = []  # by Arrow's numbers, which count from 1 and skip empty lines
+        blank: list[int] = []
 
         def on_bad_row(row: csv.InvalidRow) -> str:
-            if not row.text.strip(f' \t\xa0"{self.separator}'):
-                return "skip"
-            bad_rows.append(row.number)
-            return "skip" if self._skips_bad_rows else "error"
+            is_blank = not row.text.strip(f' \t\xa0"{self.separator}')
+            (blank if is_blank else ragged).append(row.number)
+            return "skip" if is_blank or self._skips_bad_rows else "error"
 
         if not block.data:
-            return RawBatch([pa.nulls(0, pa.string()) for _ in positions], str)
+            return RawBatch([pa.nulls(0, pa.string())] * len(positions), str, footer=footer)
         try:
             table = csv.read_csv(
                 pa.py_buffer(block.data),
@@ -115,11 +114,16 @@ class DelimitedFile(Fragment):
             raise self._ragged_row(block) or DataError(f"{self.name}: {error}") from None
         if len(block.data) > MAX_CELL_BYTES:
             self._refuse_long_cells(block, table)
-        if not self._keeps_empty_rows and all(column.null_count for column in table.columns):
-            table = table.filter(reduce(pc.or_, map(pc.is_valid, table.columns)))
-        table = self._without_headers(table)
-        columns = [_one_array(table.column(position)) for position in positions]
-        return RawBatch(columns, partial(self._place_of, block), len(bad_rows))
+        is_copy, is_empty = self._copies_of_header(table), self._empty_rows(table)
+        if (is_dropped := is_copy | is_empty).any():
+            table = table.filter(from_mask(~is_dropped))
+        return RawBatch(
+            [_one_array(table.column(position)) for position in positions],
+            partial(self._place_of, block),
+            left_out=_left_out(ragged, blank, is_copy, is_empty),
+            skipped=len(ragged),
+            footer=footer,
+        )
 
     @property
     def _has_one_cell_rows(self) -> bool:
@@ -130,26 +134,38 @@ class DelimitedFile(Fragment):
         is_whole = len(row.cells) == len(self.names) and row.cells != self._repeated_header
         return is_whole and (is_filled or self._keeps_empty_rows)
 
-    def _without_headers(self, table: pa.Table) -> pa.Table:
-        """Drop the copies of the header that joining files end to end leaves."""
-        is_header = np.ones(len(table), np.bool_)
+    def _copies_of_header(self, table: pa.Table) -> Mask:
+        """Find the copies of the header that joining files end to end leaves."""
+        is_copy = np.full(len(table), bool(self._repeated_header))
         for name, column in zip(self._repeated_header, table.itercolumns(), strict=False):
-            is_header &= as_mask(_equal(_one_array(column), name))
-            if not is_header.any():
-                return table
-        return table.filter(from_mask(~is_header)) if self._repeated_header else table
+            is_copy &= as_mask(_equal(_one_array(column), name))
+            if not is_copy.any():
+                break
+        return is_copy
+
+    def _empty_rows(self, table: pa.Table) -> Mask:
+        if self._keeps_empty_rows or not all(column.null_count for column in table.itercolumns()):
+            return np.zeros(len(table), np.bool_)
+        return as_mask(one_piece(reduce(pc.and_, map(pc.is_null, table.columns))))
 
     def _place_of(self, block: Block, row: int) -> str:
         found = next(islice(filter(self._is_data, rows(block, self.separator)), row, None))
-        return f"line {found.line:,} of {self.name}"
+        return line_of(self.name, found.line)
 
     def _ragged_row(self, block: Block) -> DataError | None:
         for row in rows(block, self.separator):
             if len(row.cells) != len(self.names) and "".join(row.cells).strip():
                 return DataError(
-                    f"Line {row.line:,} of {self.name} has {len(row.cells):,} "
-                    f"cell{'s' * (len(row.cells) > 1)}, where the table has {len(self.names):,}. "
-                    "Correct it, or give --skip-bad-rows to leave out such rows."
+                    ngettext(
+                        "Line {line:,} of {file} has {n:,} cell, where the table has {width:,}. "
+                        "Correct it, or give --skip-bad-rows to leave out such rows.",
+                        "Line {line:,} of {file} has {n:,} cells, where the table has {width:,}. "
+                        "Correct it, or give --skip-bad-rows to leave out such rows.",
+                        len(row.cells),
+                        line=row.line,
+                        file=self.name,
+                        width=len(self.names),
+                    )
                 )
         return None
 
@@ -159,26 +175,42 @@ class DelimitedFile(Fragment):
                 lengths = pc.binary_length(pc.cast(column, pa.string()))
                 if (pc.max(lengths).as_py() or 0) > MAX_CELL_BYTES:
                     raise DataError(
-                        f"{self.name} has a cell longer than the limit of {MAX_CELL_BYTES:,} "
-                        f"bytes, at or after line {block.line:,}."
+                        _(
+                            "{file} has a cell longer than the limit of {limit:,} "
+                            "bytes, at or after line {line:,}.",
+                            file=self.name,
+                            limit=MAX_CELL_BYTES,
+                            line=block.line,
+                        )
                     )
 
-    def _without_footer(self, block: Block) -> Block:
+    def _without_footer(self, block: Block) -> tuple[Block, list[str]]:
         data = without_padding(block.data, self.separator, len(self.names))
-        if self.keeps_footer:
-            return Block(data, block.line)
-        data, titles = without_footer(data, self.separator, len(self.names))
-        if titles and not self._told_of_footer:
-            logging.getLogger("ladybayes").warning(
-                "Left out the totals or notes that end %s: %s.", self.name, listing(titles)
-            )
-            self._told_of_footer = True
-        return Block(data, block.line)
+        if self._keeps_footer:
+            return Block(data, block.line), []
+        start = len(data)
+        for _line in range(LAST_LINES):
+            start = data.rfind(b"\n", 0, max(start - 1, 0)) + 1
+        while data.count(b'"', start) % 2:  # inside a quoted cell
+            start = data.index(b"\n", data.index(b'"', start)) + 1
+        last = list(rows(Block(data[start:], 0), self.separator))
+        footer = find_footer(
+            last, lambda title: data.find(title.encode(), 0, data.rfind(title.encode())) >= 0
+        )
+        if footer:
+            above = b"\n".join([*data[start:].split(b"\n")[: min(footer)], b""])
+            data = without_padding(data[:start] + above, self.separator)
+        return Block(data, block.line), list(footer.values())
 
 
-def _joined(some: Iterable[Block]) -> Block | None:
-    run = list(some)
-    return Block(b"".join(block.data for block in run), run[0].line) if run else None
+def _left_out(ragged: list[int], blank: list[int], is_copy: Mask, is_empty: Mask) -> list[int]:
+    """Place the ragged and empty rows among a block's rows. Blank lines and headers are no rows."""
+    if not (ragged or is_empty.any()):
+        return []
+    numbers = np.arange(1, 1 + len(is_copy) + len(ragged) + len(blank))
+    parsed = np.setdiff1d(numbers, ragged + blank)
+    counted = np.union1d(parsed[~is_copy], ragged)
+    return np.flatnonzero(~np.isin(counted, parsed[~is_empty])).tolist()
 
 
 def _from_line(chunks: Iterable[bytes], line: int) -> Iterator[bytes]:

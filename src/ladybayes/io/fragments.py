@@ -2,14 +2,18 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from ladybayes.errors import DataError, listing, not_found
+from ladybayes.i18n import _
 from ladybayes.limits import MAX_COLUMNS
+
+BATCH_CELLS = 1 << 20
+BATCH_BYTES = 1 << 22  # of text
 
 WIDE = 1000
 """With more columns, a batch's are so short that threads would only queue for Python's lock."""
@@ -20,7 +24,11 @@ class RawBatch(NamedTuple):
 
     columns: list[pa.Array]
     place_of: Callable[[int], str]  # a row's place in the file, for messages
-    skipped: int = 0  # rows with the wrong number of cells
+    # By position: cells as Python values, where one Arrow type cannot say what each of them is.
+    stored: Mapping[int, Sequence[object]] = {}
+    left_out: Sequence[int] = ()  # where empty and ragged rows stood, counting from 0 among all
+    skipped: int = 0  # how many of those were ragged
+    footer: Sequence[str] = ()  # the titles of the totals and notes that were cut off
 
 
 class PendingBatch(NamedTuple):
@@ -38,11 +46,14 @@ class Fragment(ABC):
     names: list[str]  # of its columns; '' where the header has none
     size: int = 1
     separator: str = ","
-    keeps_footer: bool = False
+    stores_types: bool = True  # or else every cell is text
 
     @abstractmethod
     def batches(self) -> Iterator[PendingBatch]:
         """Go through the rows from the start. There is always at least one batch."""
+
+    def keep_footer(self) -> None:  # noqa: B027
+        """From now on, read totals and notes as rows too. Most formats have none."""
 
     @cached_property
     def header(self) -> list[str]:
@@ -61,12 +72,18 @@ class Fragment(ABC):
         """Find columns by their exact names, or else regardless of letter case and stray spaces."""
         found = {name: self._matching(name) for name in names}
         if absent := [name for name in found if not found[name]]:
-            others = f" Also absent: {listing(absent[1:])}." if absent[1:] else ""
-            raise DataError(f"{self.name}: {not_found('column', absent[0], self.header)}{others}")
+            said = [f"{self.name}:", not_found(_("column"), absent[0], self.header)]
+            if absent[1:]:
+                said.append(_("Also absent: {names}.", names=listing(absent[1:])))
+            raise DataError(" ".join(said))
         if repeated := [name for name in found if len(found[name]) > 1]:
             raise DataError(
-                f"{self.name} has more than one column named {listing(repeated)}. Rename them, or "
-                "if the names are on a later line, give it with --header-row."
+                _(
+                    "{file} has more than one column named {names}. Rename them, or "
+                    "if the names are on another line, give it with --header-row.",
+                    file=self.name,
+                    names=listing(repeated),
+                )
             )
         return [found[name][0] for name in names]
 
@@ -82,9 +99,31 @@ class Fragment(ABC):
         return by_key
 
 
+def batch_rows(width: int) -> int:
+    """How many rows make a batch. Each column costs a little in each, so wide tables get more."""
+    cells = BATCH_CELLS * min(1 + width // 500, 8)
+    return min(max(cells // max(width, 1), 1), 1 << 16)
+
+
+def line_of(name: str, line: int) -> str:
+    return _("line {line:,} of {file}", line=line, file=name)
+
+
+def row_of(name: str, first: int, row: int) -> str:
+    """The place of a batch's row, where the batch starts at the file's row `first`, from 0."""
+    return _("row {row:,} of {file}", row=first + row + 1, file=name)
+
+
 def refuse_width(width: int, name: str) -> None:
     if width > MAX_COLUMNS:
-        raise DataError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+        raise DataError(
+            _(
+                "{file} has {width:,} columns; the limit is {limit:,}.",
+                file=name,
+                width=width,
+                limit=MAX_COLUMNS,
+            )
+        )
 
 
 def tidy_name(name: str) -> str:

@@ -12,6 +12,7 @@ from ladybayes.arrays import EXACT_IN_FLOAT
 from ladybayes.data.cells import are_whole
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.errors import DataError, SettingError, not_found
+from ladybayes.i18n import _
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.reader import Batch, Progress, TableReader, tell_of_skipped_rows
 from ladybayes.io.sources import Source
@@ -26,28 +27,28 @@ def read_table(
     progress: Progress | None = None,
     **settings: Any,
 ) -> pl.DataFrame:
-    """Read CSV, TSV, their gzip forms, xlsx, Parquet or JSON Lines as a typed Polars frame.
+    """Read CSV, xlsx, Parquet, JSON, ARFF, libsvm or a folder of texts as a typed Polars frame.
 
     Parameters
     ----------
-    source : A path, a glob, a list of them, "-" for standard input, or a Polars frame.
+    source : A file, a folder, a glob, a list of them, "-" for standard input, or a Polars frame.
     options : The settings below, gathered in a `ReadOptions`.
     like : A fitted model. Its columns are found regardless of letter case and are read by its
         kinds. Any other column is left as the file has it.
     progress : Called with the share of the input that has been read.
-    **settings : `no_header`, `header_row`, `sheet`, `encoding`, `separator`, `decimal`,
-        `date_order`, `missing`, `categories` and `skip_bad_rows`: see `ReadOptions`.
+    **settings : `no_header`, `header_row`, `data_row`, `sheet`, `encoding`, `separator`,
+        `decimal`, `date_order`, `missing`, `categories` and `skip_bad_rows`: see `ReadOptions`.
 
     Examples
     --------
     >>> path = getfixture("tmp_path") / "prices.csv"
-    >>> _ = path.write_text("code;price\\n001;1.234,5\\n002;?\\n")
+    >>> size = path.write_text("code;price\\n001;1.234,5\\n002;?\\n")
     >>> read_table(path).rows()
     [('001', 1234.5), ('002', None)]
     """
     known = [field.name for field in fields(ReadOptions)]
     for name in settings.keys() - known:
-        raise SettingError(not_found("reading option", name, known))
+        raise SettingError(not_found(_("reading option"), name, known))
     options = ReadOptions(**(vars(options) if options else {}) | settings)
     schema = _schema_of(like)
     spellings = getattr(getattr(like, "model_", like), "spellings", None)
@@ -65,7 +66,7 @@ def whole_table(
     tell_of_skipped_rows(reader.skipped_rows)
     table = pl.concat(frames, how="vertical_relaxed")
     if table.is_empty() and not may_be_empty:
-        raise DataError(f"{reader.name} has no rows of data.")
+        raise DataError(_("{file} has no rows of data.", file=reader.name))
 
     columns = {name: table[name] for name in reader.kept}
     for name in reader.parsers.keys() & table.columns:
@@ -80,6 +81,11 @@ def whole_table(
 
 def as_series(name: str, column: pa.Array) -> pl.Series:
     """Convert a batch's column, with text as plain strings."""
+    if pa.types.is_timestamp(column.type) and (column.type.tz or "").startswith(("+", "-")):
+        column = column.cast(pa.timestamp(column.type.unit, "UTC"))  # Polars knows zones by name
+    if pa.types.is_decimal256(column.type):  # which Polars lacks
+        precision, scale = column.type.precision, column.type.scale
+        column = column.cast(pa.decimal128(precision, scale) if precision <= 38 else pa.float64())
     if not pa.types.is_dictionary(column.type):
         return pl.Series(name, column)
     if len(column) < LONG_COLUMN:  # Polars gathers faster, but takes longer to start
@@ -90,7 +96,9 @@ def as_series(name: str, column: pa.Array) -> pl.Series:
 def _schema_of(like: object) -> Schema | None:
     schema = getattr(like, "schema_", like)
     if schema is not None and not isinstance(schema, Mapping):
-        raise SettingError(f"`like` must be a fitted model, and this {type(like).__name__} is not.")
+        raise SettingError(
+            _("`like` must be a fitted model, and this {kind} is not.", kind=type(like).__name__)
+        )
     return None if schema is None else {name: Kind(kind) for name, kind in schema.items()}
 
 

@@ -1,126 +1,93 @@
-"""Finding the separator and the header in the first lines of delimited text."""
+"""Finding the header, and the first row of data, among the first rows of a file or sheet."""
 
 import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import dropwhile, pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ladybayes.errors import DataError
+from ladybayes.i18n import _
 from ladybayes.io.fragments import name_key, refuse_width, tidy_name
 from ladybayes.io.options import ReadOptions
-from ladybayes.io.records import Block, Row, rows, whole_rows
+from ladybayes.io.records import Row
 
-NO_SEPARATOR = "\x1f"  # for a file of one column, in which a comma is part of the cell
+FIRST_LINES = 60
 
-_SEPARATORS = ",;\t|"
-_MOST_LINES, _MOST_BYTES, _MOST_TITLE_ROWS = 60, 200_000, 30
-_VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*")
-_NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none")
+_MOST_TITLE_ROWS, _MOST_SUBHEADERS = 30, 3
+_UNLIKELY = 0.005  # the chance under which a row is not taken for data unasked
+_VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*[万亿萬億]?")
+_NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none|暂?无|未知")
 
 
 class Header(NamedTuple):
-    separator: str
     names: list[str]
     first_line: int  # of the data, from 1
 
+    @property
+    def may_recur(self) -> bool:
+        """Whether a row of the same cells is a copy. Under 0,1 or x,y it is more likely data."""
+        has_words = re.search(r"[^\W\d]{3}|[^\x00-\x7f]", ",".join(self.names))
+        return len(self.names) > 1 and bool(has_words)
 
-def find_header(head: bytes, name: str, options: ReadOptions, wanted: Collection[str]) -> Header:
-    """Find the header in a file's start. `wanted` holds the keys of columns that it should have."""
-    sample = _first_lines(head, skip=(options.header_row or 1) - 1)
-    declared = re.match(rb'"?sep=([ -~\t])"?\r?\n', sample.data)
-    if declared:
-        sample = Block(sample.data[declared.end() :], sample.line + 1)
-    given = options.separator or (declared and declared[1].decode())
-    present = [mark for mark in _SEPARATORS if mark.encode() in sample.data]
-    splits = {mark: _filled_rows(sample, mark) for mark in given or present or ","}
-    separator = max(splits, key=lambda mark: _fit(splits[mark], mark, wanted, options.no_header))
-    table = splits[separator]
-    if separator == "," and not given and _is_prose(table):
-        separator, table = NO_SEPARATOR, _filled_rows(sample, NO_SEPARATOR)
+
+def find_header(
+    table: Sequence[Row], name: str, options: ReadOptions, wanted: Collection[str]
+) -> Header:
+    """`table` is the filled rows from `options.first_line` on; `wanted`, a model's column keys."""
     if not table:
-        problem = "opens a quote and never closes it" if b'"' in sample.data else "is empty"
-        raise DataError(f"{name} {problem}.")
-    width = _usual_width(table)
+        raise DataError(_("{file} is empty.", file=name))
+    width = usual_width(table)
     refuse_width(width, name)
-
     if options.no_header:
-        return Header(separator, [f"column_{n + 1}" for n in range(width)], table[0].line)
-    matches = [_matches(row, wanted) for row in table]
+        return Header([f"column_{n + 1}" for n in range(width)], table[0].line)
+
+    matches = [count_wanted(row, wanted) for row in table]
     if options.header_row:
         start = 0
     elif any(matches):
         start = matches.index(max(matches))
     else:
         start = _header_position(table, width, name)
-        _require_header(table[start], table[start + 1 :], name)
+        _refuse_data_as_header(table[start], table[start + 1 :], name)
     header, body = table[start], table[start + 1 :]
+    if options.data_row is None:
+        _refuse_subheaders(body, name, is_scored=bool(wanted))
+    elif options.data_row <= header.line:
+        raise DataError(
+            _(
+                "--data-row must be below the header, which is line {line} of {file}.",
+                line=header.line,
+                file=name,
+            )
+        )
     if start:
         logging.getLogger("ladybayes").warning(
-            "Took line %d of %s as the header.", header.line, name
+            _("Took line {line} of {file} as the header.", line=header.line, file=name)
         )
-    if len(header.cells) == 1 and not given:
-        separator = NO_SEPARATOR
     names = [tidy_name(cell) for cell in header.cells]
     # A separator may end the header alone, or every row but the header.
     if body and width == len(names) + 1 and not any(row.cells[-1].strip() for row in body):
         names.append("")
     elif len(names) > width and not any(names[width:]):
         del names[width:]
-    return Header(separator, names, _line_after(header))
+    return Header(names, options.data_row or header.next_line)
 
 
-def _line_after(row: Row) -> int:
-    return row.line + "".join(row.cells).count("\n") + 1
+def is_value(cell: str) -> bool:
+    """Tell whether a cell looks like a number or a date."""
+    return bool(_VALUE.fullmatch(cell))
 
 
-def _first_lines(head: bytes, skip: int) -> Block:
-    lines = head.split(b"\n", skip + _MOST_LINES)[skip:-1]
-    while len(lines) > 4 and sum(map(len, lines)) > _MOST_BYTES:
-        lines.pop()
-    return Block(b"\n".join([*lines, b""]), skip + 1)
-
-
-def _filled_rows(sample: Block, separator: str) -> list[Row]:
-    regular = Block(whole_rows(sample.data, separator)[0], sample.line)
-    return [row for row in rows(regular, separator) if "".join(row.cells).strip()]
-
-
-def _usual_width(table: Sequence[Row]) -> int:
+def usual_width(table: Sequence[Row]) -> int:
     counts = Counter(len(row.cells) for row in table)
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
-def _matches(row: Row, wanted: Collection[str]) -> int:
+def count_wanted(row: Row, wanted: Collection[str]) -> int:
     return len({key for key in map(name_key, row.cells) if key in wanted}) if wanted else 0
-
-
-def _fit(
-    table: Sequence[Row], separator: str, wanted: Collection[str], no_header: bool
-) -> tuple[float, ...]:
-    """Rank a separator by the names that it finds, and then by how evenly it cuts the rows."""
-    width = _usual_width(table)
-    even = [row.cells for row in table if len(row.cells) == width]
-    cuts_numbers = all(
-        left[-1:].isdigit() and right[:1].isdigit() for row in even for left, right in pairwise(row)
-    )
-    # Names and numbers often hold commas. Another mark is seldom in the header and every row too.
-    yields_a_tie = separator == "," and (cuts_numbers or not no_header)
-    found = max((_matches(row, wanted) for row in table), default=0)
-    return found, width > 1, len(even), not yields_a_tie, width
-
-
-def _is_prose(table: Sequence[Row]) -> bool:
-    """Tell whether these are the lines of one column, cut at the commas of their sentences."""
-    widths = [len(row.cells) for row in table]
-    clauses = [cell for row in table for cell in row.cells[1:]]
-    return (
-        widths[:1] == [1]
-        and len(set(dropwhile(lambda width: width == 1, widths))) > 1
-        and all(cell.startswith(" ") for cell in clauses)
-        and not any(_VALUE.fullmatch(cell.strip()) for cell in clauses)
-    )
 
 
 def _header_position(table: Sequence[Row], width: int, name: str) -> int:
@@ -147,8 +114,8 @@ def _header_position(table: Sequence[Row], width: int, name: str) -> int:
     # Export details may be as wide as a narrow table, and then an empty line ends them.
     for position in range(1, min(len(table), _MOST_TITLE_ROWS)):
         above, row = table[:position], table[position]
-        is_set_off = row.line > _line_after(above[-1]) and any(
-            _VALUE.fullmatch(cell.strip()) for title in above for cell in title.cells
+        is_set_off = row.line > above[-1].next_line and any(
+            is_value(cell.strip()) for title in above for cell in title.cells
         )
         may_follow = is_set_off or all(is_title[:position])
         if is_full[position] and may_follow and _is_plainly_header(row, table[position + 1 :]):
@@ -158,10 +125,14 @@ def _header_position(table: Sequence[Row], width: int, name: str) -> int:
         if not is_sparse or _is_data(following, table[position + 2 :]):
             return position
         cells = table[position].cells
-        if len(cells) == width and max(used) in own and not any(map(_VALUE.fullmatch, cells)):
+        if len(cells) == width and max(used) in own and not any(map(is_value, cells)):
             raise DataError(
-                f"Line {table[position].line} of {name} may be the header, with names left blank, "
-                "or a title above it. Give the line of the column names with --header-row."
+                _(
+                    "Line {line} of {file} may be the header, with names left blank, "
+                    "or a title above it. Give the line of the column names with --header-row.",
+                    line=table[position].line,
+                    file=name,
+                )
             )
     return 0
 
@@ -169,7 +140,7 @@ def _header_position(table: Sequence[Row], width: int, name: str) -> int:
 def _is_remark(row: Row, below: Sequence[Row]) -> bool:
     """Tell whether a row is a comment, or has a number or date over a column of words."""
     return row.cells[0].startswith("# ") or any(
-        _VALUE.fullmatch(top) and cells and not _are_values(cells)
+        is_value(top) and cells and not _are_values(cells)
         for top, cells in _columns_under(row, below[:10])
     )
 
@@ -184,7 +155,7 @@ def _columns_under(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]
 
 
 def _are_values(cells: Sequence[str]) -> bool:
-    return sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > 0.7 * len(cells)
+    return sum(is_value(cell) for cell in cells) > 0.7 * len(cells)
 
 
 def _is_plainly_header(row: Row, below: Sequence[Row]) -> bool:
@@ -193,13 +164,13 @@ def _is_plainly_header(row: Row, below: Sequence[Row]) -> bool:
     tops = [top for top, cells in columns if _are_values(cells)]
     if not tops or any(top in cells for top, cells in columns):
         return False
-    return not any(_VALUE.fullmatch(top) or _NO_VALUE.fullmatch(top) for top in tops)
+    return not any(is_value(top) or _NO_VALUE.fullmatch(top) for top in tops)
 
 
 def _names_categories(row: Row, below: Sequence[Row]) -> bool:
     """Tell whether a row stands over columns of a few repeated words, and is unlike them all."""
     return len(below) > 5 and all(
-        0 < 2 * len(set(cells)) <= len(cells) and top not in cells and not _VALUE.fullmatch(top)
+        0 < 2 * len(set(cells)) <= len(cells) and top not in cells and not is_value(top)
         for top, cells in _columns_under(row, below)
     )
 
@@ -216,7 +187,7 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
             numbers.append(top)
         elif cells and 2 * len(set(cells)) <= len(cells):
             recurs.append(top in cells)
-    if not all(map(_VALUE.fullmatch, numbers)):
+    if not all(map(is_value, numbers)):
         return False
     if not numbers:
         return sum(recurs) >= 2 and 2 * sum(recurs) > len(recurs)
@@ -226,17 +197,76 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     return any(recurs) or not (counts_up or (recurs and numbers == sorted(set(numbers))))
 
 
-def _require_header(header: Row, body: Sequence[Row], name: str) -> None:
-    if _is_data(header, body):
-        raise DataError(
-            f"Line {header.line} of {name} looks like data, not column names. Give --no-header, "
-            f"or --header-row {header.line} if these are the names."
+def _starts_labelled_texts(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row has a label that recurs below, beside a text that is no column's name."""
+    columns = _columns_under(row, below)
+    return (
+        any(top in cells for top, cells in columns)
+        and any(
+            2 * len(set(cells)) > len(cells) > 1
+            and (not top.isidentifier() or len(top) >= sorted(map(len, cells))[len(cells) // 10])
+            and sum(map(len, cells)) > 12 * len(cells)
+            for top, cells in columns
         )
-    if len(body) > 3:
-        tops = [top for top, cells in _columns_under(body[0], body[1:]) if _are_values(cells)]
-        words = {top for top in tops if not _NO_VALUE.fullmatch(top)}
-        if len(words) > 1 and not any(map(_VALUE.fullmatch, words)):
-            raise DataError(
-                f"Line {body[0].line} of {name} looks like units or a second header. Remove it, "
-                "or give the line of the column names with --header-row."
+        and not any(_are_values(cells) and not is_value(top) for top, cells in columns)
+    )
+
+
+def _refuse_data_as_header(header: Row, body: Sequence[Row], name: str) -> None:
+    if _is_data(header, body) or (len(header.cells) == 2 and _starts_labelled_texts(header, body)):
+        raise DataError(
+            _(
+                "Line {line} of {file} looks like data, not column names. Give --no-header, "
+                "or --header-row {line} if these are the names.",
+                line=header.line,
+                file=name,
             )
+        )
+
+
+def _refuse_subheaders(body: Sequence[Row], name: str, is_scored: bool) -> None:
+    """Refuse rows of units, questions or column types between the header and the data."""
+    below = body[min(_MOST_SUBHEADERS, max(len(body) - 4, 1)) :]
+    top = body[: len(body) - len(below)] if len(below) > 2 else []
+    if top and _is_subheader(top[0], below, is_scored):
+        odd = [top[0], *takewhile(lambda row: not _resembles(row, below), top[1:])]
+        raise DataError(
+            _(
+                "Line {line} of {file} looks like units or a second header. Give --data-row {data} "
+                "to start the data below, --header-row {line} if it holds the column names, or "
+                "--data-row {line} if it is data.",
+                line=odd[0].line,
+                file=name,
+                data=odd[-1].next_line,
+            )
+        )
+
+
+def _is_subheader(row: Row, below: Sequence[Row], is_scored: bool) -> bool:
+    """Tell whether a row's cells are too unlike their columns for it to be data.
+
+    The chance of a cell unlike all the n others is Good and Turing's (1 + singletons) / (1 + n).
+    """
+    chances, over_values, n_unlike, n_like = [], set(), 0, 0
+    for top, cells in _columns_under(row, below):
+        are_values = _are_values(cells)
+        counts = Counter(map(is_value, cells) if are_values else cells)
+        chance = (1 + list(counts.values()).count(1)) / (1 + len(cells))
+        if _NO_VALUE.fullmatch(top):
+            chances.append((1 + len(below) - len(cells)) / (1 + len(below)) if not top else 1)
+        elif is_value(top) if are_values else top in counts:
+            n_like += 1
+        elif are_values or chance < 0.5:
+            chances.append(chance)
+            n_unlike += 1
+            over_values |= {top} if are_values else set()
+    if n_unlike <= 2 * n_like:
+        return len(over_values) > max(n_like, 1)
+    # When scoring, a row of new categories is to be expected now and then.
+    is_telling = bool(over_values) or not is_scored
+    return len(over_values) > 1 or (is_telling and math.prod(chances) < _UNLIKELY)
+
+
+def _resembles(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether any of a row's cells could stand in its column."""
+    return any(is_value(top) or top in cells for top, cells in _columns_under(row, below))

@@ -19,8 +19,8 @@ from ladybayes.data.numerals import (
 from ladybayes.data.schema import Kind
 from ladybayes.data.strings import matches
 from ladybayes.io.column_parser import FEW_CATEGORIES, ColumnParser
-from ladybayes.io.header import NO_SEPARATOR
 from ladybayes.io.options import ReadOptions
+from ladybayes.io.separators import NO_SEPARATOR
 from ladybayes.io.value_counts import ValueCounts
 
 Spelling = Mapping[str, str]
@@ -47,6 +47,15 @@ class TypeInference:
     def parsers(self) -> dict[str, ColumnParser]:
         parsers = _choose_parsers(self)
         return parsers | {name: replace(parsers[name], is_guess=False) for name in self.scanned}
+
+    def with_all_strays(self, error: rules.BadCell) -> rules.BadCell:
+        """Have the error list the stray words of the whole column, and not of one batch."""
+        try:
+            self.parsers[error.column].parse(self.values[error.column].cells, error.column, ())
+        except rules.BadCell as overall:
+            if overall.strays and error.strays:
+                error.strays = overall.strays
+        return error
 
     def to_remember(self, names: Collection[str]) -> dict[str, Spelling]:
         """How these columns are written, where a later file may be too short to show it."""

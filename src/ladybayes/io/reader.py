@@ -8,17 +8,20 @@ from functools import partial
 from itertools import accumulate, islice
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
+from ladybayes.arrays import Integers
 from ladybayes.data.cells import BadCell
 from ladybayes.data.columns import Strings
 from ladybayes.data.conversion import as_column, stored_kind
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.data.strings import is_text
 from ladybayes.data.table import FrameTable, Table
-from ladybayes.errors import DataError
+from ladybayes.errors import DataError, listing
+from ladybayes.i18n import _, ngettext
 from ladybayes.io.column_parser import ColumnParser
-from ladybayes.io.fragments import WIDE, PendingBatch, name_key
+from ladybayes.io.fragments import WIDE, PendingBatch, RawBatch, name_key
 from ladybayes.io.inference import Spelling, TypeInference, with_remembered
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.prefetch import prefetch
@@ -44,7 +47,7 @@ class Batch(NamedTuple):
     place_of: Callable[[int], str]
     number: BatchId
     n_rows: int
-    skipped: int
+    stored: dict[str, Sequence[object]]  # kept columns' cells, if their types differ
 
     def table(self, without: Collection[str | None] = ()) -> Table:
         """The columns as the engine takes them. What the whole input showed to be text stays so."""
@@ -91,6 +94,8 @@ class TableReader:
     ) -> None:
         self.options = options = with_remembered(options or ReadOptions(), spellings or {})
         self.skipped_rows = 0  # in the latest pass
+        self._left_out: list[int] = []  # likewise: where ragged and empty rows stood
+        self._told_of_footer: set[int] = set()
         self.fragments = open_fragments(
             source,
             options,
@@ -122,7 +127,7 @@ class TableReader:
         self.stored_types = {
             name: cells.type for name, cells in first.items() if not is_text(cells)
         }
-        # Only a frame or Parquet file has coded its text before it is asked to.
+        # Text that is coded before we ask for that was stored as categories.
         self.declared = {
             name for name, cells in first.items() if pa.types.is_dictionary(cells.type)
         }
@@ -179,7 +184,12 @@ class TableReader:
         """Read totals and notes as rows too, unless their titles stand among numbers or dates."""
         for fragment, positions in zip(self.fragments, self._positions, strict=True):
             first = self.parsers.get(dict(zip(positions, self.names, strict=False)).get(0, ""))
-            fragment.keeps_footer = not (first and first.kind in (Kind.NUMBER, Kind.DATE))
+            if not (first and first.kind in (Kind.NUMBER, Kind.DATE)):
+                fragment.keep_footer()
+
+    def row_numbers(self, n_rows: int) -> Integers:
+        """Number the rows of the latest pass from 1, counting those that were left out."""
+        return np.delete(np.arange(1, 1 + n_rows + len(self._left_out)), self._left_out)
 
     def retrying(self, work: Callable[[], Result]) -> Result:
         """Do work that reads the input, and do it again if a column's kind changes under it."""
@@ -193,7 +203,7 @@ class TableReader:
         return self.map(lambda batch: batch)
 
     def first(self) -> Batch:
-        return self._until_it_fits(partial(self._batch, *next(self._pending_batches())))
+        return self._until_it_fits(partial(self._batch, *next(self._pending_batches())))[0]
 
     def map(
         self,
@@ -206,18 +216,22 @@ class TableReader:
         With `share` (i, n), only the ith of n shares of the input is read.
         """
 
-        def run(numbered: tuple[BatchId, PendingBatch]) -> tuple[Result, int]:
-            batch = self._batch(*numbered)
-            return work(batch), batch.skipped
+        def run(numbered: tuple[BatchId, PendingBatch]) -> tuple[Result, int, RawBatch]:
+            batch, raw = self._batch(*numbered)
+            return work(batch), batch.n_rows, raw._replace(columns=[])
 
-        self.skipped_rows = 0
+        self.skipped_rows, self._left_out, n_seen = 0, [], 0
         starts = list(accumulate((fragment.size for fragment in self.fragments), initial=0))
         for (number, pending), future in prefetch(run, self._pending_batches(share), self.threads):
             if isinstance(future.exception(), BadCell):
-                result, skipped = self._until_it_fits(partial(run, (number, pending)))
+                result, n_rows, raw = self._until_it_fits(partial(run, (number, pending)))
             else:
-                result, skipped = future.result()
-            self.skipped_rows += skipped
+                result, n_rows, raw = future.result()
+            self.skipped_rows += raw.skipped
+            self._left_out += [n_seen + position for position in raw.left_out]
+            n_seen += n_rows + len(raw.left_out)
+            if raw.footer:
+                self._tell_of_footer(number[0], raw.footer)
             if progress:
                 done = starts[number[0]] + pending.done * self.fragments[number[0]].size
                 progress(done / starts[-1])
@@ -233,7 +247,7 @@ class TableReader:
             return [ValueCounts.of(column, self.options.missing) for column in columns]
 
         found: dict[str, ValueCounts] = {}
-        for _, future in prefetch(gather, self._pending_batches(), self.threads):
+        for _numbered, future in prefetch(gather, self._pending_batches(), self.threads):
             for name, more in zip(names, future.result(), strict=True):
                 found[name] = found[name].joined(more) if name in found else more
         self.inference = replace(
@@ -252,9 +266,23 @@ class TableReader:
             try:
                 return run()
             except BadCell as error:
-                if error.column in self.inference.scanned or error.column not in self.parsers:
+                if error.column not in self.parsers:
                     raise
+                if error.column in self.inference.scanned:
+                    raise self.inference.with_all_strays(error) from None
                 self._reconsider(error)
+
+    def _tell_of_footer(self, file: int, titles: Sequence[str]) -> None:
+        if file not in self._told_of_footer:
+            self._told_of_footer.add(file)
+            name = self.fragments[file].name
+            logging.getLogger("ladybayes").warning(
+                _(
+                    "Left out the totals or notes that end {file}: {titles}.",
+                    file=name,
+                    titles=listing(titles),
+                )
+            )
 
     def _pending_batches(
         self, share: tuple[int, int] = (0, 1)
@@ -267,28 +295,27 @@ class TableReader:
                     if by_file or (file + number) % shares == mine:
                         yield (file, number), pending
 
-    def _batch(self, number: BatchId, pending: PendingBatch) -> Batch:
+    def _batch(self, number: BatchId, pending: PendingBatch) -> tuple[Batch, RawBatch]:
         positions, parsers = self._positions[number[0]], self._parsers_of(number[0])
-        repetitive = {
-            position
-            for name, position in zip(self.names, positions, strict=False)
-            if parsers[name].is_repetitive
-        }
-        cells = pending.parse(positions or [0], repetitive)  # with no column, rows still count
+        read = dict(zip(self.names, positions, strict=False))
+        repetitive = {position for name, position in read.items() if parsers[name].is_repetitive}
+        raw = pending.parse(positions or [0], repetitive)  # with no column, rows still count
         columns = {}
-        for name, column in zip(self.names, cells.columns, strict=False):
-            if name in self.declared and not is_text(column):
-                column = as_column(column).strings()
+        for (name, position), cells in zip(read.items(), raw.columns, strict=False):
+            if name in self.declared and not is_text(cells):
+                cells = as_column(cells).strings()
             try:
-                columns[name] = parsers[name].parse(column, name, self.options.missing)
+                columns[name] = parsers[name].parse(
+                    cells, name, self.options.missing, raw.stored.get(position)
+                )
             except BadCell as error:
-                raise error.at(cells.place_of(error.position)) from None
+                raise error.at(raw.place_of(error.position)) from None
         if self._unnamed:
             columns = {name: columns[name] for name in self.columns}
-        untouched = dict(zip(self.kept, cells.columns[len(self.names) :], strict=False))
-        return Batch(
-            columns, untouched, cells.place_of, number, len(cells.columns[-1]), cells.skipped
-        )
+        untouched = dict(zip(self.kept, raw.columns[len(read) :], strict=False))
+        kept = zip(self.kept, positions[len(read) :], strict=True)
+        stored = {name: raw.stored[position] for name, position in kept if position in raw.stored}
+        return Batch(columns, untouched, raw.place_of, number, len(raw.columns[-1]), stored), raw
 
     def _columns_of(
         self, file: int, pending: PendingBatch, names: Sequence[str]
@@ -332,5 +359,9 @@ class TableReader:
 def tell_of_skipped_rows(count: int) -> None:
     if count:
         logging.getLogger("ladybayes").warning(
-            "Left out %s row%s with too few or too many cells.", f"{count:,}", "s" * (count > 1)
+            ngettext(
+                "Left out {n:,} row with too few or too many cells.",
+                "Left out {n:,} rows with too few or too many cells.",
+                count,
+            )
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from ladybayes.arrays import Array
 from ladybayes.errors import DataError
+from ladybayes.i18n import _
 from ladybayes.limits import MAX_CELL_BYTES
 
 _QUOTE, _NEWLINE, _TAB = b'"\n\t'
@@ -25,6 +26,11 @@ class Block(NamedTuple):
 class Row(NamedTuple):
     cells: list[str]
     line: int
+    n_lines: int = 1
+
+    @property
+    def next_line(self) -> int:
+        return self.line + self.n_lines
 
 
 def blocks(chunks: Iterable[bytes], separator: str | None, name: str, line: int) -> Iterator[Block]:
@@ -46,11 +52,22 @@ def blocks(chunks: Iterable[bytes], separator: str | None, name: str, line: int)
         line += count_lines(whole)
         if len(rest) > MAX_CELL_BYTES:
             raise DataError(
-                f"The row at line {line:,} of {name} is longer than the limit of "
-                f"{MAX_CELL_BYTES:,} bytes. Is a quote left open?"
+                _(
+                    "The row at line {line:,} of {file} is longer than the limit of "
+                    "{limit:,} bytes. Is a quote left open?",
+                    line=line,
+                    file=name,
+                    limit=MAX_CELL_BYTES,
+                )
             )
     if rest:
-        raise DataError(f"The row at line {line:,} of {name} opens a quote and never closes it.")
+        raise DataError(
+            _(
+                "The row at line {line:,} of {file} opens a quote and never closes it.",
+                line=line,
+                file=name,
+            )
+        )
     yield held or Block(b"", line)
 
 
@@ -62,7 +79,7 @@ def whole_rows(lines: bytes, separator: str) -> tuple[bytes, bytes]:
     is_edge[list(f'{separator}"\r\n'.encode())] = True
     is_regular = is_edge[octets[quotes[::2] - 1]].all() and is_edge[octets[quotes[1::2] + 1]].all()
     by_line = separator == "\t" and _quotes_swallow_rows(octets, quotes)
-    if by_line or not is_regular:
+    if by_line or not is_regular or (len(quotes) % 2 and b'\\"' in lines):
         lines = _requoted(lines, separator, by_line)
         octets = np.frombuffer(lines, np.uint8)
         quotes = np.flatnonzero(octets == _QUOTE)
@@ -81,8 +98,9 @@ def rows(block: Block, separator: str) -> Iterator[Row]:
     text, start, line = block.data.decode(), 0, block.line
     while record := _RECORD.match(text, start):
         found = cell.findall(record[1] + separator)
-        yield Row([quoted.replace('""', '"') or bare for quoted, bare in found], line)
-        start, line = record.end(), line + record[1].count("\n") + 1
+        cells = [quoted.replace('""', '"') or bare for quoted, bare in found]
+        yield (row := Row(cells, line, record[1].count("\n") + 1))
+        start, line = record.end(), row.next_line
 
 
 def count_lines(data: bytes) -> int:
@@ -103,14 +121,19 @@ def _quotes_swallow_rows(octets: Array, quotes: Array) -> bool:
 
 
 def _requoted(lines: bytes, separator: str, by_line: bool) -> bytes:
-    """Drop the spaces around quoted cells, and quote cells such as 5" pipe that hold a quote."""
+    r"""Drop the spaces around quoted cells, respell Spark's \" as "", and quote a bare 5" pipe."""
     edge = re.escape(separator.encode()) + rb"\r\n"
     gap = b"" if separator == " " else b" *+"
-    inside = rb'[^"\n]' if by_line else rb'[^"]'
-    quoted = rb'%s("(?:%s++|"")*+(?:"|\Z))%s(?![^%s])' % (gap, inside, gap, edge)
+    ends = rb"\n" if by_line else b""
+    doubled = rb'"(?:[^"%s]++|"")*+(?:"|\Z)' % ends
+    escaped = rb'"(?=[^"]*+(?<=\\)")(?:[^"\\%s]++|\\.|"")*+' % ends
+    quoted = rb'(?P<closed>%s")|(?P<doubled>%s)|(?P<open>%s\Z)' % (escaped, doubled, escaped)
     holds_quote = rb'[^"%s]*+"[^%s]*+' % (edge, edge)
-    return re.sub(
-        rb"(?<![^%s])(?:%s|%s)" % (edge, quoted, holds_quote),
-        lambda cell: cell[1] or b'"%s"' % cell[0].replace(b'"', b'""'),
-        lines,
-    )
+
+    def regular(cell: re.Match[bytes]) -> bytes:
+        if found := cell["closed"] or cell["open"]:
+            return re.sub(rb'\\([\\"])', lambda x: b'""' if x[1] == b'"' else x[1], found)
+        return cell["doubled"] or b'"%s"' % cell[0].replace(b'"', b'""')
+
+    cell = rb"%s(?:%s)%s(?![^%s])|%s" % (gap, quoted, gap, edge, holds_quote)
+    return re.sub(rb"(?<![^%s])(?:%s)" % (edge, cell), regular, lines)

@@ -7,14 +7,18 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 from ladybayes.errors import DataError
+from ladybayes.i18n import _
+from ladybayes.io.archives import is_workbook, only_table, opened_zip
 from ladybayes.io.delimited import DelimitedFile
+from ladybayes.io.folders import Partition, TextFolder, files_under, holds_texts, partitions
 from ladybayes.io.fragments import Fragment
 from ladybayes.io.options import ReadOptions
+from ladybayes.io.other_formats import refuse_other_formats
 from ladybayes.io.text import TextFile
 
 if TYPE_CHECKING:
@@ -23,6 +27,9 @@ if TYPE_CHECKING:
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "PathLike | Sequence[PathLike] | pl.LazyFrame | pl.DataFrame"
 
+# Comments and rows of zeros, then a label and an index:value, which is no time such as 9:30:15.
+_LIBSVM_START = re.compile(r"(#.*\n|[-+.\d]*\s*?\n)*+[-+.,\d]+[ \t]+(qid|0|[1-9]\d*):[-+.\deE]+\s")
+
 
 def open_fragments(
     source: Source,
@@ -30,30 +37,44 @@ def open_fragments(
     wanted: Collection[str],
     remove_later: Callable[[Path], object],
 ) -> list[Fragment]:
-    """Open every file of a source. A pipe is copied to a file, which goes to `remove_later`."""
+    """Open every file of a source. Pipes and zipped files are copied, and go to `remove_later`."""
     if not isinstance(source, str | os.PathLike | Sequence):
         import polars as pl
 
         from ladybayes.io.structured import LazyTable
 
         if not isinstance(source, pl.LazyFrame | pl.DataFrame):
-            kind = type(source).__name__
-            raise DataError(f"Give a path, a list of paths or a Polars frame, not a {kind}.")
+            raise DataError(
+                _(
+                    "Give a path, a list of paths or a Polars frame, not a {kind}.",
+                    kind=type(source).__name__,
+                )
+            )
         return [LazyTable(source.lazy())]
 
-    fragments = []
-    for name in file_names(source):
-        path = Path(name).absolute()
-        try:
-            if name == "-":
-                name, path = "standard input", _copied(sys.stdin.buffer, remove_later)
-            elif not path.is_file():
-                with path.open("rb") as pipe:
-                    path = _copied(pipe, remove_later)
-            fragments.append(_open_fragment(path, name, options, wanted))
-        except OSError as error:
-            raise DataError(f"{name} cannot be read: {error.strerror or error}.") from None
-    return fragments
+    opener = _Opener(options, wanted, remove_later)
+    texts: list[Fragment] = []
+    names, folders = [], []
+    try:
+        for name in file_names(source):
+            if name == "-" or not (folder := Path(name)).is_dir():
+                names.append(name)
+            elif holds_texts(folder, files := files_under(folder)):
+                texts.append(TextFolder(folder, files, options.encoding))
+            else:
+                names += map(str, files)
+                folders.append(folder)
+        tables = list(map(opener.open, names))
+    except OSError as error:
+        raise DataError(
+            _(
+                "{file} cannot be read: {error}.",
+                file=error.filename or name,
+                error=error.strerror or error,
+            )
+        ) from None
+    values = partitions(list(map(Path, names)), folders)
+    return texts + [Partition(t, v) if v else t for t, v in zip(tables, values, strict=True)]
 
 
 def file_names(source: PathLike | Sequence[PathLike]) -> list[str]:
@@ -61,12 +82,12 @@ def file_names(source: PathLike | Sequence[PathLike]) -> list[str]:
     for path in [source] if isinstance(source, str | os.PathLike) else source:
         given = os.fspath(path)
         if re.match(r"\w\w+://", given):
-            raise DataError(f"{given} is an address. Only local files are read.")
+            raise DataError(_("{file} is an address. Only local files are read.", file=given))
         if not (found := [given] if given == "-" else matching_files(given)):
-            raise DataError(f"There is no file {given!r}.")
+            raise DataError(_("There is no file {name!r}.", name=given))
         names += found
     if not names:
-        raise DataError("There is no file to read.")
+        raise DataError(_("There is no file to read."))
     return names
 
 
@@ -78,30 +99,56 @@ def matching_files(pattern: str) -> list[str]:
     return sorted(filter(os.path.isfile, glob.glob(name, recursive=True)))  # noqa: PTH207
 
 
-def _copied(pipe: BinaryIO, remove_later: Callable[[Path], object]) -> Path:
-    with tempfile.NamedTemporaryFile(prefix="ladybayes-", delete=False) as copy:
-        remove_later(Path(copy.name))
-        shutil.copyfileobj(pipe, copy)
-    return Path(copy.name)
+@dataclass(frozen=True)
+class _Opener:
+    options: ReadOptions
+    wanted: Collection[str]
+    remove_later: Callable[[Path], object]
 
+    def open(self, name: str) -> Fragment:
+        if name == "-":
+            return self._by_format(self._copied(sys.stdin.buffer), _("standard input"))
+        if (path := Path(name).absolute()).is_file():
+            return self._by_format(path, name)
+        with path.open("rb") as pipe:
+            return self._by_format(self._copied(pipe), name)
 
-def _open_fragment(
-    path: Path, name: str, options: ReadOptions, wanted: Collection[str]
-) -> Fragment:
-    with path.open("rb") as file:
-        magic = file.read(5)
-    if magic in (b"PAR1\x15", b"PAR1\x00"):
-        from ladybayes.io.structured import ParquetFile
+    def _copied(self, stream: IO[bytes]) -> Path:
+        with tempfile.NamedTemporaryFile(prefix="ladybayes-", delete=False) as copy:
+            self.remove_later(Path(copy.name))
+            shutil.copyfileobj(stream, copy)
+        return Path(copy.name)
 
-        return ParquetFile(path, name)
-    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from ladybayes.io.workbooks import sheet_as_csv
+    def _by_format(self, path: Path, name: str, is_unzipped: bool = False) -> Fragment:
+        with path.open("rb") as file:
+            magic = file.read(5)
+        if magic in (b"PAR1\x15", b"PAR1\x00"):
+            from ladybayes.io.structured import ParquetFile
 
-        sheet = TextFile(sheet_as_csv(path, name, options), name, "utf-8")
-        return DelimitedFile(sheet, replace(options, separator=","), wanted)
-    text = TextFile(path, name, options.encoding)
-    if re.match(r'(\[\s*)?\{\s*["}]', text.start):
-        from ladybayes.io.structured import JsonLinesFile
+            return ParquetFile(path, name)
+        if magic.startswith(b"PK\x03\x04"):
+            with opened_zip(path, name) as archive:
+                if not (is_workbook(archive) or is_unzipped):
+                    with archive.open(only_table(archive, name)) as member:
+                        return self._by_format(self._copied(member), name, is_unzipped=True)
+        if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            from ladybayes.io.workbooks import Sheet
 
-        return JsonLinesFile(text)
-    return DelimitedFile(text, options, wanted)
+            return Sheet(path, name, self.options, self.wanted)
+        return self._by_text(TextFile(path, name, self.options.encoding))
+
+    def _by_text(self, text: TextFile) -> Fragment:
+        refuse_other_formats(text.magic, text.name)
+        if re.match(r'(\[\s*)?\{\s*["}]', text.start):
+            from ladybayes.io.json_files import JsonFile
+
+            return JsonFile(text)
+        if re.match(r"(?i)(%.*\s+)*+@relation\b", text.start):
+            from ladybayes.io.arff import ArffFile
+
+            return ArffFile(text)
+        if _LIBSVM_START.match(text.start) and not self.options.separator:
+            from ladybayes.io.libsvm import LibsvmFile
+
+            return LibsvmFile(text, self.wanted)
+        return DelimitedFile(text, self.options, self.wanted)

@@ -1,127 +1,86 @@
-"""The formats that name their own columns: Parquet, Polars frames and JSON Lines."""
+"""Parquet files and Polars frames, whose columns come as Arrow already."""
 
-import json
+import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
 
+from ladybayes.data.strings import is_text
 from ladybayes.errors import DataError
-from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch
-from ladybayes.io.records import Block, blocks
-from ladybayes.io.text import TextFile
+from ladybayes.i18n import _
+from ladybayes.io.fragments import BATCH_BYTES, Fragment, PendingBatch, RawBatch, batch_rows, row_of
 
-BATCH_CELLS = 1 << 20
-_CONSTANTS = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
+_ROW_LABELS = re.compile(r"__index_level_\d+__|__null_dask_index__")  # of pandas and of Dask
 
 
 class ParquetFile(Fragment):
     def __init__(self, path: Path, name: str) -> None:
         self.name, self.size, self._path = name, path.stat().st_size, path
-        self.names = next(self._batches(rows=1))[0].schema.names
-        while self.names and self.names[-1].startswith("__index_level_"):  # pandas' row labels
-            self.names.pop()
+        stored = next(self._batches(rows=1))[0].schema.names
+        self._places = [n for n, name in enumerate(stored) if not _ROW_LABELS.fullmatch(name)]
+        self.names = [stored[place] for place in self._places]
 
     def batches(self) -> Iterator[PendingBatch]:
         start = 0
-        for batch, total in self._batches(_batch_rows(self.names)):
-            yield PendingBatch(
-                partial(_chosen, batch, start, self.name), (start + len(batch)) / max(total, 1)
-            )
-            start += len(batch)
+        for batch, total in self._batches(batch_rows(len(self.names))):
+            for some in _bounded(batch.select(self._places)):
+                parse = partial(_chosen, some, start, self.name)
+                start += len(some)
+                yield PendingBatch(parse, start / max(total, 1))
 
     def _batches(self, rows: int) -> Iterator[tuple[pa.RecordBatch, int]]:
         from pyarrow import parquet
 
         try:
-            with parquet.ParquetFile(self._path, buffer_size=1 << 16, pre_buffer=False) as file:
+            with parquet.ParquetFile(
+                self._path,
+                buffer_size=1 << 16,
+                pre_buffer=False,
+                coerce_int96_timestamp_unit="us",  # nanoseconds would overflow after 2262
+            ) as file:
                 if not (total := file.metadata.num_rows):
                     schema = file.schema_arrow
                     yield pa.record_batch([pa.nulls(0, t) for t in schema.types], schema), 0
-                for batch in file.iter_batches(rows):
+                    return
+                groups = map(file.metadata.row_group, range(file.num_row_groups))
+                row_bytes = max(group.total_byte_size // (group.num_rows or 1) for group in groups)
+                for batch in file.iter_batches(min(rows, 1 + 16 * BATCH_BYTES // (row_bytes or 1))):
                     yield batch, total
         except (pa.ArrowException, OSError) as error:
-            raise DataError(f"{self.name} is a damaged Parquet file: {error}") from None
+            raise DataError(
+                _("{file} is a damaged Parquet file: {error}", file=self.name, error=error)
+            ) from None
 
 
 class LazyTable(Fragment):
     def __init__(self, frame: pl.LazyFrame) -> None:
-        self.name, self._frame = "the frame", frame
+        self.name, self._frame = _("the frame"), frame
         self.names = frame.collect_schema().names()
 
     def batches(self) -> Iterator[PendingBatch]:
         start = 0
         try:
-            for frame in self._frame.collect_batches(chunk_size=_batch_rows(self.names)):
-                yield PendingBatch(partial(_chosen, frame, start, self.name), 0.0)
-                start += len(frame)
+            for frame in self._frame.collect_batches(chunk_size=batch_rows(len(self.names))):
+                for some in _bounded(frame):
+                    yield PendingBatch(partial(_chosen, some, start, self.name), 0.0)
+                    start += len(some)
         except pl.exceptions.PolarsError as error:
-            raise DataError(f"The lazy frame cannot be computed: {error}") from error
+            raise DataError(_("The lazy frame cannot be computed: {error}", error=error)) from error
         if not start:
             yield PendingBatch(partial(_chosen, self._frame.clear().collect(), 0, self.name), 1.0)
 
 
-class JsonLinesFile(Fragment):
-    """One object a line. An absent key is a missing cell, and a nested value is text."""
-
-    def __init__(self, text: TextFile) -> None:
-        self.name, self.size, self._text = text.name, text.size, text
-        # A key may first appear on the last line.
-        self.names = list({key: None for block in self._blocks() for key in self._keys(block)})
-
-    def batches(self) -> Iterator[PendingBatch]:
-        read = 0
-        for block in self._blocks():
-            read += len(block.data)
-            yield PendingBatch(partial(self._parse, block), min(read / self.size, 1.0))
-
-    def _blocks(self) -> Iterator[Block]:
-        with closing(self._text.chunks()) as chunks:
-            yield from blocks((chunk for chunk, _ in chunks), None, self.name, 1)
-
-    def _keys(self, block: Block) -> list[str]:
-        try:
-            return pl.scan_ndjson(block.data, infer_schema_length=None).collect_schema().names()
-        except pl.exceptions.PolarsError:  # a bad line, or nested values of mixed types
-            return [key for number, line in _lines(block) for key in self._object(line, number)]
-
-    def _object(self, line: bytes, number: int) -> dict[str, object]:
-        try:
-            if isinstance(found := json.loads(line, parse_constant=_CONSTANTS.get), dict):
-                return found
-        except (ValueError, RecursionError):
-            pass
-        raise DataError(
-            f"Line {number:,} of {self.name} is not a JSON object. JSON Lines has one on each line."
-        )
-
-    def _parse(self, block: Block, positions: Sequence[int], _: Collection[int]) -> RawBatch:
-        names = [self.names[position] for position in positions]
-        schema = dict.fromkeys(names, pl.String)
-        try:
-            frame = pl.read_ndjson(block.data, schema=schema)
-        except pl.exceptions.PolarsError:  # a bad line, or NaN or Infinity as Python writes them
-            lines = [json.dumps(self._object(line, number)) for number, line in _lines(block)]
-            try:
-                frame = pl.read_ndjson("\n".join(lines).encode(), schema=schema)
-            except pl.exceptions.PolarsError as error:
-                raise DataError(f"{self.name} is not valid JSON Lines: {error}") from None
-        return RawBatch(
-            [frame[name].rechunk().to_arrow() for name in names],
-            lambda row: f"line {_lines(block)[row][0]:,} of {self.name}",
-        )
-
-
-def _lines(block: Block) -> list[tuple[int, bytes]]:
-    numbered = enumerate(block.data.split(b"\n"), block.line)
-    return [(number, line) for number, line in numbered if line.strip()]
-
-
-def _batch_rows(names: Sequence[str]) -> int:
-    return min(max(BATCH_CELLS // max(len(names), 1), 1), 1 << 16)
+def _bounded(batch: pa.RecordBatch | pl.DataFrame) -> list[pa.RecordBatch | pl.DataFrame]:
+    """Cut a batch so that no column of a piece has much more than BATCH_BYTES of text."""
+    if isinstance(batch, pl.DataFrame):
+        sizes = [column.estimated_size() for column in batch if column.dtype == pl.String]
+    else:
+        sizes = [column.nbytes for column in batch.columns if is_text(column)]
+    step = len(batch) // int(1 + max(sizes, default=0) // BATCH_BYTES) + 1
+    return [batch.slice(start, step) for start in range(0, max(len(batch), 1), step)]
 
 
 def _chosen(
@@ -129,10 +88,10 @@ def _chosen(
     start: int,
     name: str,
     positions: Sequence[int],
-    _: Collection[int],
+    coded: Collection[int],
 ) -> RawBatch:
     if isinstance(batch, pl.DataFrame):
         columns = [batch.to_series(position).rechunk().to_arrow() for position in positions]
     else:
         columns = [batch.column(position) for position in positions]
-    return RawBatch(columns, lambda row: f"row {start + row + 1:,} of {name}")
+    return RawBatch(columns, partial(row_of, name, start))

@@ -6,14 +6,16 @@ import io
 import re
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from ladybayes.errors import DataError
-from ladybayes.io.records import count_lines
+from ladybayes.i18n import _
+from ladybayes.io.archives import refuse_expansion
+from ladybayes.io.encodings import decoder_for, encoding_of
+from ladybayes.io.records import Block, blocks, count_lines
+from ladybayes.limits import MAX_CELL_BYTES
 
 CHUNK_BYTES = 1 << 22
 
@@ -26,8 +28,38 @@ class TextFile:
         self.size = len(content) if isinstance(content, bytes) else content.stat().st_size
         with self._open() as file:
             head = next(self._read(file, 1 << 22), b"")
-        self._encoding = encoding or _encoding_of(head)
-        self.start = head[:200].decode(self._encoding, "ignore").lstrip("\ufeff \t\r\n")
+        self._encoding = encoding or encoding_of(head)
+        self.magic = head[:512]
+        self.start = head[: 1 << 16].decode(self._encoding, "ignore").lstrip("\ufeff \t\r\n")
+
+    def head(self, n_lines: int) -> bytes:
+        """Return more than so many lines from the start, if there are as many."""
+        head = b""
+        with closing(self.chunks(1 << 18)) as chunks:
+            for chunk, _done in chunks:
+                head += chunk
+                if head.count(b"\n") > n_lines:
+                    break
+                if len(head) - head.rfind(b"\n") > MAX_CELL_BYTES:
+                    raise DataError(
+                        _(
+                            "{file} has a line longer than the limit of {limit:,} bytes.",
+                            file=self.name,
+                            limit=MAX_CELL_BYTES,
+                        )
+                    )
+        return head
+
+    def line_blocks(self) -> Iterator[tuple[Block, float]]:
+        """Yield whole lines, with the share of the file that has been read."""
+        read = 0
+        with closing(self.chunks()) as chunks:
+            for block in blocks((chunk for chunk, _done in chunks), None, self.name, 1):
+                read += len(block.data)
+                yield block, min(read / max(self.size, 1), 1.0)
+
+    def whole(self) -> bytes:
+        return b"".join(chunk for chunk, _done in self.chunks())
 
     def chunks(self, size: int = 0) -> Generator[tuple[bytes, float]]:
         """Yield each chunk with the share of the file that has been read."""
@@ -37,9 +69,14 @@ class TextFile:
                     yield chunk, file.tell() / max(self.size, 1)
             except UnicodeError:
                 raise DataError(
-                    f"Line {self._undecodable_line():,} of {self.name} is not {self._encoding} "
-                    "text. If the file is a table, give its encoding with --encoding, such as gbk "
-                    "or cp1252."
+                    _(
+                        "Line {line:,} of {file} is not {encoding} "
+                        "text. If the file is a table, give its encoding with --encoding, such as "
+                        "gbk or cp1252.",
+                        line=self._undecodable_line(),
+                        file=self.name,
+                        encoding=self._encoding,
+                    )
                 ) from None
 
     def _undecodable_line(self) -> int:
@@ -63,25 +100,17 @@ class TextFile:
             stream = stack.enter_context(gzip.GzipFile(fileobj=file)) if is_gzipped else file
             try:
                 while chunk := stream.read(size):
+                    refuse_expansion(self.name, file.tell(), stream.tell())
                     yield chunk
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise DataError(f"{self.name} is a damaged gzip file: {error}") from None
-
-
-def _encoding_of(head: bytes) -> str:
-    """Name the encoding of a file that starts with these bytes."""
-    import chardet
-
-    # Lines of plain ASCII tell nothing, and would use up the bytes that chardet looks at.
-    telling = np.frombuffer(head, np.int8) <= 0
-    sample = head[head.rfind(b"\n", 0, telling.argmax()) + 1 :] if telling.any() else b""
-    era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"] or "utf-8"
+                raise DataError(
+                    _("{file} is a damaged gzip file: {error}", file=self.name, error=error)
+                ) from None
 
 
 def _as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     """Recode chunks as UTF-8 with a final line end, and without NULs or a byte-order mark."""
-    decoder = codecs.getincrementaldecoder(encoding)()
+    decoder = decoder_for(encoding)
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     last = b""
     for chunk in chunks:
