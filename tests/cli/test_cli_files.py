@@ -1,20 +1,25 @@
 """From a file to a saved model to a scored file."""
 
+import datetime
 import io
 import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
+import typer.core
 
 import ladybayes as lb
 from ladybayes import progress
-from ladybayes.cli import main
+from ladybayes.cli import app, main
 from ladybayes.cli.reading import Labelled
 from ladybayes.data.table import stacked
+from ladybayes.io import xlsx_writer
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.reader import TableReader
 
@@ -242,11 +247,12 @@ def test_a_model_remembers_which_cells_are_missing(run):
     assert scores.columns[-1] == "reason_1"
 
 
-def test_a_row_that_looks_like_totals_is_scored_too(run):
+def test_a_row_that_looks_like_totals_is_scored_too(run, caplog):
     write("x,y\n1,a\n2,a\n5,b\n6,b\n")
     run("fit new.csv -t y -o m.lbm")
     write("id,x\nAl,1\nBo,2\nCy,3\nTotal,6\n")
     assert run("predict m.lbm new.csv --keep id")[0]["id"].to_list() == ["Al", "Bo", "Cy", "Total"]
+    assert "Left out" not in caplog.text
 
 
 def test_a_model_replaces_only_a_model(run, model):
@@ -278,3 +284,62 @@ def test_stored_numbers_can_be_named_as_categories(run, table):
     table.with_columns(shop=(pl.col("size") * 20).cast(int)).write_parquet("t.parquet")
     run("fit t.parquet -t paid -o m.lbm --categories shop --weights none")
     assert lb.load("m.lbm").schema_["shop"] == "category"
+
+
+def test_a_csv_goes_back_into_excel_with_its_types(run, model):
+    write(
+        "zip;card;size;grade;region;day;note;price\n"
+        "12345;110105199001011234;1,5;1;EU;31.01.2024;=1+1;5 kg\n"
+        "00501;110105199001011235;NA;1;NA;01.02.2024;12;6,5 kg\n"
+    )
+    run("predict m.lbm new.csv --keep-all -o out.xlsx")
+    header, *rows = openpyxl.load_workbook("out.xlsx").active.values
+    first, second = datetime.datetime(2024, 1, 31), datetime.datetime(2024, 2, 1)
+    assert header[7:] == ("price", "prediction", "p_No", "p_Yes")
+    assert [row[:8] for row in rows] == [
+        ("12345", "110105199001011234", 1.5, 1, "EU", first, "=1+1", "5 kg"),
+        ("00501", "110105199001011235", "NA", 1, "NA", second, "12", "6,5 kg"),
+    ]
+    expected = run("predict m.lbm new.csv")[0]["p_Yes"].cast(float).to_list()
+    assert [row[-1] for row in rows] == pytest.approx(expected, rel=1e-14)
+
+
+def test_a_workbook_goes_back_into_excel_as_it_was(run, model):
+    rows = [
+        ("id", "size", "grade", "region", "ok", "at", "mixed"),
+        ("123", 1.234, 1, "EU", True, datetime.time(8, 15), datetime.datetime(2024, 1, 2, 3)),
+        ("124", "NA", 0.5, "NA", False, datetime.timedelta(hours=30), 7),
+    ]
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save("new.xlsx")
+    run("predict m.lbm new.xlsx --keep-all -o out.xlsx")
+    assert [row[:7] for row in openpyxl.load_workbook("out.xlsx").active.values] == rows
+
+
+def test_too_many_rows_for_excel_are_refused_before_scoring(run, model, monkeypatch):
+    monkeypatch.setattr(xlsx_writer, "MAX_ROWS", ROWS - 1)
+    monkeypatch.delattr(xlsx_writer, "write_xlsx")
+    with pytest.raises(RuntimeError, match="at most 299 rows"):
+        run("predict m.lbm train.csv -o out.xlsx")
+
+
+def test_escape_codes_do_not_reach_the_terminal(run, monkeypatch):
+    write("\x1b[2Jx,y\n1,a\n2,a\n,b\n6,b\n7,b\n")
+    run("fit new.csv -t y -o m.lbm --family gaussian")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    scored, told = run("predict m.lbm new.csv --keep-all")
+    assert (scored.columns[0], "(1 in  [2Jx)" in told) == (" [2Jx", True)
+
+
+def test_a_star_is_kept_as_typed(monkeypatch):
+    write("x,y\n1,a\n2,a\n3,a\n*,b\n5,b\n6,b\n7,b\n")
+    monkeypatch.setattr(
+        sys, "argv", ["ladybayes", "fit", "new.csv", "-t", "y", "-o", "m.lbm", "--missing", "*"]
+    )
+    monkeypatch.setattr(app, "_prepare_process", lambda: None)
+    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main()
+    assert lb.read_table("new.csv", like=lb.load("m.lbm"))["x"].null_count() == 1

@@ -4,9 +4,11 @@ import csv
 import datetime
 import gzip
 import io
+import json
 import subprocess
 import sys
 import unicodedata
+import zipfile
 
 import polars as pl
 import pytest
@@ -15,6 +17,7 @@ from polars.testing import assert_frame_equal
 
 from ladybayes.data.schema import Kind
 from ladybayes.errors import DataError, SettingError
+from ladybayes.io import archives
 from ladybayes.io.frames import read_table
 from ladybayes.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
@@ -42,6 +45,14 @@ def read(tmp_path):
         return read_table(path, **options)
 
     return read
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
 
 
 SAVED = {
@@ -81,6 +92,15 @@ SAVED = {
     "month first": TWIN.write_csv(date_format="%m/%d/%y"),
     "letter case": CLEAN.replace("yes", "YES", 1).replace("002,yes", "002,Yes"),
     "json lines": TWIN.write_ndjson(),
+    "json array": json.dumps(json.loads(TWIN.write_json()), indent=2),
+    "single spaces": TWIN.write_csv(separator=" ", null_value="NA"),
+    "single spaces and empty cells": TWIN.write_csv(separator=" "),
+    "aligned columns": "\n".join(
+        "".join(f"{cell or '?':>12}" for cell in row) for row in csv.reader(CLEAN.splitlines())
+    ),
+    "zip": zipped({"data/t.csv": CLEAN, "__MACOSX/data/._t.csv": "x", "README.txt": "Hello"}),
+    "chinese blank": CLEAN.replace("Zoé,", "Zoé,暂无"),
+    "ten thousands": CLEAN.replace("12000", "1.2万"),
 }
 
 
@@ -173,10 +193,15 @@ def test_globs_and_lists_match_columns_by_name(tmp_path):
         ("", "is empty"),
         (HEADER, "no rows"),
         (SAVED["gzip"][:-20], "damaged gzip"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "2 files.*'a.csv', 'b.csv'. Unpack"),
+        (b"$FL2@(#) SPSS DATA FILE", "SPSS"),
+        (b"<stata_dta><header>", "Stata"),
+        (bytes(12) + b"\xc2\xea\x81\x60\xb3", "SAS"),
         (b"PAR1\x15 and no more", "damaged Parquet"),
         (b"PK\x03\x04 and no more", "not a workbook"),
         ('{"a": 1}\n{"a": \n', "Line 2 .* not a JSON object"),
-        ('[{"a": 1},\n{"a": 2}]', "Line 1 .* not a JSON object"),
+        ('[{"a": 1},\n{"a": 2}', "not valid JSON"),
+        ('{"a": [\n1, 2]}', "Line 1 .* not a JSON object"),
         ('{"a": 1.5}\n{"a": 2.5}\n\n{"a": 3.5}\n{"a": "x"}\n', "'x' at line 5"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
@@ -194,12 +219,20 @@ def test_limits(read):
             read(CLEAN + "x" * size + ",1,1,2024-01-01,001,no\n")
 
 
+@pytest.mark.parametrize("pack", [gzip.compress, lambda text: zipped({"t.csv": text})])
+def test_a_file_that_expands_past_the_limit_is_refused(read, monkeypatch, pack):
+    monkeypatch.setattr(archives, "MAX_BYTES_AT_ANY_EXPANSION", 100_000)
+    assert len(read(pack(b"a,b\n" + b"1,x\n" * 20_000))) == 20_000
+    with pytest.raises(DataError, match="limit of 200 times"):
+        read(pack(b"a,b\n" + b"1,x\n" * 1_000_000))
+
+
 def test_only_local_files_that_exist(tmp_path):
     with pytest.raises(DataError, match="Only local files"):
         read_table("file://" + str(tmp_path))
     with pytest.raises(DataError, match="There is no file"):
         read_table(tmp_path / "absent.csv")
-    with pytest.raises(DataError, match="cannot be read"):
+    with pytest.raises(DataError, match="has no file"):
         read_table(tmp_path)
 
 

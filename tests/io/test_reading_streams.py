@@ -9,8 +9,9 @@ import pytest
 
 from ladybayes.data.schema import Kind
 from ladybayes.errors import DataError
-from ladybayes.io import text, value_counts
-from ladybayes.io.frames import read_table
+from ladybayes.io import fragments, text, value_counts
+from ladybayes.io.frames import read_table, whole_table
+from ladybayes.io.options import ReadOptions
 from ladybayes.io.reader import TableReader
 
 ROWS = 3000
@@ -125,3 +126,26 @@ def test_a_wide_file_keeps_its_rows_and_line_numbers(tmp_path):
     write()
     with pytest.raises(DataError, match="'c7' holds 'oops' at line 52 "):
         read_table(path)
+
+
+def test_all_stray_words_are_listed_at_once_and_can_be_named_missing(column):
+    cells = ["tbd", *range(ROWS), "待定", *range(ROWS), "ask Bo"]
+    with pytest.raises(DataError, match=r"line 2 .*All such cells: 'tbd', '待定', 'ask Bo'"):
+        column(cells)
+    assert column(cells, missing=["tbd", "待定", "ask Bo"]).null_count() == 3
+
+
+def test_rows_keep_their_own_numbers_when_others_are_left_out(tmp_path):
+    lines = [f"{n},row" for n in range(1, ROWS)]
+    lines[5], lines[6], lines[1500], lines[2000] = "ragged", ",", "a,b,c", "\n  \nown,kind\n,"
+    (tmp_path / "t.csv").write_text("\n".join(["own,kind", *lines]))
+    reader = TableReader(tmp_path / "t.csv", ReadOptions(skip_bad_rows=True))
+    table = whole_table(reader)
+    assert reader.row_numbers(ROWS - 5).tolist() == table["own"].to_list()
+
+
+def test_json_lines_of_many_keys_come_in_batches_of_few_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(fragments, "BATCH_CELLS", 1000)
+    (tmp_path / "t.jsonl").write_text("".join(f'{{"k{n % 50}": {n}}}\n' for n in range(500)))
+    assert max(batch.n_rows for batch in TableReader(tmp_path / "t.jsonl")) == 20
+    assert read_table(tmp_path / "t.jsonl").sum_horizontal().to_list() == list(range(500))

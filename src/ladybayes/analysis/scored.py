@@ -1,7 +1,7 @@
 """The columns of a scored file, and the cells that the model could not use."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.errors import SettingError, listing
-from ladybayes.io.frames import as_series
+from ladybayes.i18n import _
 from ladybayes.io.reader import Batch
 from ladybayes.model.model import Model
 from ladybayes.scoring.axes import UNSEEN, Levels
@@ -34,14 +34,20 @@ class ScoredColumns:
     def __init__(self, model: Model, kept: Sequence[str] = (), n_reasons: int = 0) -> None:
         n_reasons = min(n_reasons, model.scoring.scorer.n_terms)
         self._model, self._n_reasons = model, n_reasons
-        self._names = [
+        self.names = [
             *kept,
             "prediction",
             *(f"p_{name}" for name in model.class_names),
             *(f"reason_{rank + 1}" for rank in range(n_reasons)),
         ]
-        if repeated := [name for name, count in Counter(self._names).items() if count > 1]:
-            raise SettingError(f"The output would have two columns named {listing(repeated)}.")
+        if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
+            raise SettingError(
+                _(
+                    "The output would have two columns named {names}. Rename the input's, or "
+                    "choose the others with --keep.",
+                    names=listing(repeated),
+                )
+            )
         are_whole = model.classes.dtype.kind == "i"
         labels = model.classes.tolist() if are_whole else model.class_names
         self._labels = pl.Series([*labels, None])  # an abstention is -1
@@ -49,9 +55,9 @@ class ScoredColumns:
             model.scoring.scorer.n_terms + 1 if n_reasons else 1
         )
 
-    def of(self, batch: Batch, table: Table) -> Scored:
+    def of(self, keep: Callable[[Batch], list[pl.Series]], batch: Batch, table: Table) -> Scored:
         table = self._model.read(table)
-        kept = [as_series(*named) for named in batch.untouched.items()]
+        kept = keep(batch)
         runs = spans(len(table), max(_MOST_CELLS // self._cells_a_row, 1)) or [slice(0, 0)]
         frames = (self._frame(table[rows], [column[rows] for column in kept]) for rows in runs)
         # Scores that are far larger than their rows are made only as they are written.
@@ -67,7 +73,7 @@ class ScoredColumns:
             *(pl.Series(values=np.ascontiguousarray(column)) for column in probabilities.T),
             *(pl.Series(values=texts, dtype=pl.String) for texts in self._reasons(table)),
         ]
-        return pl.DataFrame(dict(zip(self._names, columns, strict=True)))
+        return pl.DataFrame(dict(zip(self.names, columns, strict=True)))
 
     def _reasons(self, table: Table) -> list[list[str | None]]:
         if not self._n_reasons:

@@ -2,7 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,13 +12,14 @@ from typer import Option
 from ladybayes.cli.model_options import DecisionOptions
 from ladybayes.cli.options import Data, ModelPath
 from ladybayes.cli.reading import ReadingOptions
-from ladybayes.i18n import N_
+from ladybayes.i18n import N_, _, ngettext
 from ladybayes.progress import progress_bar
 
 if TYPE_CHECKING:
     import polars as pl
 
     from ladybayes.analysis.scored import Scored
+    from ladybayes.io.reader import Batch, TableReader
 
 
 def predict(
@@ -39,6 +41,9 @@ def predict(
     keep: Annotated[
         list[str] | None, Option(metavar="COL", help=N_("Copy a column to the output. Repeatable."))
     ] = None,
+    keep_all: Annotated[
+        bool, Option("--keep-all", help=N_("Copy all the input's columns to the output."))
+    ] = False,
     reasons: Annotated[
         int, Option(metavar="N", min=0, max=100, help=N_("Give each row's N strongest reasons."))
     ] = 0,
@@ -53,14 +58,34 @@ def predict(
     model = decision.applied_to_model(model)
     reader = reader_for(model, data, reading.options())
     reader.keep(list(dict.fromkeys(map(reader.find, keep or ()))))
+    if keep_all:
+        reader.keep_all()
     columns = ScoredColumns(model, reader.kept, reasons)
+    score = partial(columns.of, _kept_cells(reader, output, len(columns.names)))
     gaps = _Gaps()
     prints_to_terminal = output is None and sys.stdout.isatty()  # where a bar would be in the way
-    with progress_bar("Scoring") as show:
-        batches = score_batches(reader, columns.of, None if prints_to_terminal else show)
+    with progress_bar(_("Scoring")) as show:
+        batches = score_batches(reader, score, None if prints_to_terminal else show)
         write_frames(gaps.frames(batches), output)
     tell_of_skipped_rows(reader.skipped_rows)
     print(gaps, file=sys.stderr)
+
+
+def _kept_cells(
+    reader: "TableReader", output: Path | None, width: int
+) -> "Callable[[Batch], list[pl.Series]]":
+    """Choose how kept columns are written. A table too large for Excel is refused unscored."""
+    from ladybayes.io.kept_columns import SpreadsheetCells, as_in_the_file
+
+    if output is None or output.suffix.lower() != ".xlsx":
+        return as_in_the_file
+    from ladybayes.io.xlsx_writer import require_fit
+
+    reader.keep_footers()
+    with progress_bar(_("Reading")) as show:
+        cells = reader.retrying(partial(SpreadsheetCells, reader, show))
+    require_fit(cells.n_rows, width)
+    return cells
 
 
 class _Gaps:
@@ -80,11 +105,20 @@ class _Gaps:
                 yield frame
 
     def __str__(self) -> str:
-        from ladybayes.display.wording import counted
+        missing = ngettext("{n:,} missing cell", "{n:,} missing cells", self.missing.total())
+        unseen = ngettext("{n:,} unseen cell", "{n:,} unseen cells", self.unseen.total())
+        return ngettext(
+            "Scored {n:,} row: {missing}, {unseen}.",
+            "Scored {n:,} rows: {missing}, {unseen}.",
+            self.rows,
+            missing=_with_columns(missing, self.missing),
+            unseen=_with_columns(unseen, self.unseen),
+        )
 
-        said = [counted(self.rows, "row")]
-        for what, by_column in ("missing", self.missing), ("unseen", self.unseen):
-            most = [f"{count:,} in {name}" for name, count in by_column.most_common(3)]
-            where = f" ({', '.join(most)}{', ...' * (len(by_column) > 3)})" if most else ""
-            said.append(counted(by_column.total(), f"{what} cell") + where)
-        return "Scored {}: {}, {}.".format(*said)
+
+def _with_columns(total: str, by_column: Counter[str]) -> str:
+    from ladybayes.display.wording import short
+
+    most = [_("{n:,} in {name}", n=n, name=short(name)) for name, n in by_column.most_common(3)]
+    columns = ", ".join(most + ["..."] * (len(by_column) > 3))
+    return _("{total} ({columns})", total=total, columns=columns) if most else total

@@ -26,7 +26,7 @@ CLOCK = (
     r" ?(?P<half>[ap]m)?$"
 )
 
-MULTIPLIERS = {"万": 4, "萬": 4, "亿": 8, "億": 8}
+MULTIPLIERS = {"万亿": 12, "亿": 8, "億": 8, "千万": 7, "百万": 6, "万": 4, "萬": 4}
 """Chinese words for powers of ten."""
 
 _CURRENCY = "[$€£¥₹₩₽]"
@@ -80,7 +80,7 @@ def read_numbers(cells: pa.Array, decimal: str) -> Floats:
 def _with_exponents(cells: pa.Array) -> pa.Array:
     """Respell 5.7万 as 5.7e4, which is read exactly."""
     if pc.all(pc.string_is_ascii(cells)).as_py() is False:
-        for word, power in {"万亿": 12, "千万": 7, "百万": 6, **MULTIPLIERS}.items():
+        for word, power in MULTIPLIERS.items():
             cells = pc.replace_substring_regex(cells, rf"(\d) ?{word}", rf"\1e{power}")
     return cells
 

@@ -132,10 +132,8 @@ class ColumnParser:
         if self.is_label and self.is_guess:
             rules.refuse_first(rules.changed_as_labels(cells), cells, name, _("which is a name."))
         numbers = rules.parse_numbers(cells, name, self.decimal)
-        if self.unit[:1] in MULTIPLIERS:  # a format-1 model learned 5.7万 as 5.7
-            return np.where(
-                matches(cells, self.unit[0]), numbers / 10 ** MULTIPLIERS[self.unit[0]], numbers
-            )
+        for word in filter(self.unit.startswith, MULTIPLIERS):  # format 1 learned 5.7万 as 5.7
+            return np.where(matches(cells, word), numbers / 10 ** MULTIPLIERS[word], numbers)
         if self.unit:
             _refuse_other_units(cells, numbers, name, self.unit)
         if self.is_guess and rules.are_whole(numbers) and rules.are_codes(cells):

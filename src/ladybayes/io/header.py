@@ -119,7 +119,7 @@ def _header_position(table: Sequence[Row], width: int, name: str) -> int:
         )
         may_follow = is_set_off or all(is_title[:position])
         if is_full[position] and may_follow and _is_plainly_header(row, table[position + 1 :]):
-            return position
+            return [each.cells for each in table].index(row.cells)  # it may be a later copy
     for position, (own, following) in enumerate(zip(filled, table[1:], strict=False)):
         is_sparse = 2 * len(own) <= len(used) and not is_full[position]
         if not is_sparse or _is_data(following, table[position + 2 :]):

@@ -172,6 +172,13 @@ class TableReader:
         self.kept = list(names)
         self._positions = [fragment.positions([*self.names, *names]) for fragment in self.fragments]
 
+    def keep_all(self) -> None:
+        """Keep every column, but for an empty one that a separator at the end of each line left."""
+        first = self.fragments[0]
+        last = next(first.batches()).parse([len(first.names) - 1], ()).columns[0]
+        is_padding = not first.names[-1] and last.null_count == len(last)
+        self.keep(self.header[:-1] if is_padding else self.header)
+
     def keep_others(self) -> None:
         """Keep every column that is not read, has a name to itself, and is in all the files."""
         read = set(self._positions[0])

@@ -48,8 +48,8 @@ def find_split(head: bytes, name: str, options: ReadOptions, wanted: Collection[
         len(row.cells) == len(best.rows[0].cells) > 1 for row in best.rows
     )
     if given == " " or not (given or is_clean_cut):
-        aligned = [_split(sample, "\t", gap) for gap in (1, 2)]
-        choices = [*aligned, best] if given else [best, *filter(_is_table, aligned)]
+        spaced = [_split(sample, "\t", gap=1), _split(sample, "\t", gap=2), _split(sample, " ")]
+        choices = spaced if given else [best, *filter(_is_table, spaced)]
         best = max(choices, key=lambda split: fit(split)[:3])  # the first of equals
     if not best.rows and b'"' in sample.data:
         raise DataError(_("{file} opens a quote and never closes it.", file=name))

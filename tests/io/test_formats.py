@@ -1,0 +1,210 @@
+"""Formats that store types, and folders. A stored value is never guessed at."""
+
+import datetime
+import decimal
+import json
+import pickle
+import tarfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pytest
+import xlsxwriter
+from pyarrow import parquet
+from sklearn.datasets import dump_svmlight_file
+
+import ladybayes as lb
+from ladybayes.errors import DataError
+from ladybayes.io.frames import read_table, whole_table
+from ladybayes.io.reader import TableReader
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="t"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    return write
+
+
+def workbook(rows, change=lambda sheet: None):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    change(book.active)
+    book.save("t.xlsx")
+    return "t.xlsx"
+
+
+@pytest.mark.parametrize("form", ["xlsx", "lines", "array"])
+def test_a_stored_number_is_not_read_by_a_decimal_comma(file, form):
+    rows = [["a", "b", "c"], [1.234, "1,5", 1.234], [2.345, "2,25", "NA"], [1e20, "0,5", "2,5"]]
+    records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    text = json.dumps(records) if form == "array" else "\n".join(map(json.dumps, records))
+    table = read_table(workbook(rows) if form == "xlsx" else file(text))
+    assert table.rows() == [(1.234, 1.5, 1.234), (2.345, 2.25, None), (1e20, 0.5, 2.5)]
+
+
+@pytest.mark.parametrize("date_1904", [False, True])
+def test_times_durations_and_dates_in_a_workbook(date_1904):
+    day = datetime.date(2024, 1, 2)
+    with xlsxwriter.Workbook("t.xlsx", {"date_1904": date_1904}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["took", "at", "day"])
+        columns = {"[h]:mm": [0.5, 2.25], "hh:mm": [0.25, 0], "dd/mm/yy": [day, day]}
+        for column, (code, cells) in enumerate(columns.items()):
+            sheet.write_column(1, column, cells, book.add_format({"num_format": code}))
+    assert read_table("t.xlsx").rows() == [(0.5, 0.25, day), (2.25, 0, day)]
+
+
+def test_errors_are_missing_and_merged_labels_are_repeated():
+    def change(sheet):
+        sheet["A3"].data_type = "e"
+        sheet.merge_cells("B2:B4")
+
+    rows = [["x", "y"], [1, "a"], ["#SPILL!"], [3], [4, "b"], [5]]
+    expected = [(1, "a"), (None, "a"), (3, "a"), (4, "b"), (5, None)]
+    assert read_table(workbook(rows, change)).rows() == expected
+
+
+def test_a_hidden_sheet_is_passed_over_and_the_chosen_one_named(caplog):
+    def change(sheet):
+        for title in ("Now", "Later"):
+            sheet.parent.copy_worksheet(sheet).title = title
+        sheet["A1"], sheet.sheet_state, sheet.parent.active = "old", "hidden", 1
+
+    path = workbook([["x", "y"], *[[n, "a"] for n in range(6)]], change)
+    assert read_table(path).columns == ["x", "y"]
+    assert "sheet 'Now'" in caplog.text
+    assert read_table(path, sheet=1).columns == ["old", "y"]
+
+
+def test_formulas_with_no_stored_value():
+    path = workbook([["x", "twice", "y"], [1, 2, "a"], [2, "=2*A3", "b"]])
+    with pytest.raises(DataError, match=r"'twice' has a formula with no stored value at line 3"):
+        read_table(path)
+    assert len(whole_table(TableReader(path, like={"x": "number"}))) == 2
+
+
+def test_a_sheet_s_title_totals_and_repeated_header(caplog):
+    header, rows = ["size", "kind"], [[1.5, "a"], [2.5, "b"], [3.5, "a"]]
+    path = workbook([["Sales"], [], header, *rows, [], header, *rows, [], ["Total", 15]])
+    reader = pickle.loads(pickle.dumps(TableReader(path)))
+    assert whole_table(reader).rows() == list(map(tuple, rows * 2))
+    assert reader.row_numbers(6).tolist() == [1, 2, 3, 5, 6, 7]
+    assert caplog.text.count("'Total'") == 1
+
+
+def test_parquet_types_that_polars_lacks():
+    last = datetime.datetime(9999, 12, 31)
+    parquet.write_table(pa.table({"t": [last]}), "a", use_deprecated_int96_timestamps=True)
+    assert read_table("a").item() == last
+    columns = {
+        "zoned": pa.array([0], pa.timestamp("us", "+05:30")),
+        "wide": pa.array([decimal.Decimal("1.25")], pa.decimal256(50, 2)),
+    }
+    parquet.write_table(pa.table(columns), "b")
+    assert read_table("b").row(0) == (datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC), 1.25)
+
+
+@pytest.mark.parametrize("source", ["out", "out/*/*/*.parquet"])
+def test_a_partitioned_folder_is_the_table_that_pandas_reads(file, source):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5], "city": ["a/b", "é", "é"], "year": [1, 1, 2]})
+    frame.rename_axis("__null_dask_index__").to_parquet(
+        "out", partition_cols=["city", "year"], index=True
+    )
+    file("", "out/_SUCCESS")
+    file("x", "out/.part-0.crc")
+    expected = pd.read_parquet("out").astype({"year": str})
+    assert read_table(source).rows(named=True) == expected.to_dict("records")
+
+
+def test_a_folder_of_texts_for_each_class(file):
+    file("About this corpus", "mail/README")
+    file("Win, now\nor never", "mail/spam/1")
+    file("明天下午开会，请准时参加".encode("gbk"), "mail/ham/1.txt")
+    assert read_table("mail").rows(named=True) == [
+        {"text": "明天下午开会，请准时参加", "label": "ham"},
+        {"text": "Win, now\nor never", "label": "spam"},
+    ]
+    with pytest.raises(DataError, match=r"too deep.* such as .*mail"):
+        read_table(".")
+
+
+def test_arff(file):
+    text = """% A comment
+@RELATION my table
+@attribute 'sepal length'\tREAL
+@attribute n integer
+@attribute day date "yyyy-MM-dd"
+@attribute note string
+@attribute class{1, 'a b'}
+@data
+1.234, 2.5, 2024-01-02, 'it\\'s, so', 'a b'
+% another
+?,3,?,"x",1
+{0 2, 2 ?, 3 y}
+"""
+    table = read_table(file(text))
+    assert table.columns == ["sepal length", "n", "day", "note", "class"]
+    assert table.rows() == [
+        (1.234, 2.5, datetime.date(2024, 1, 2), "it's, so", "a b"),
+        (None, 3, None, "x", "1"),
+        (2, 0, None, "y", "1"),
+    ]
+    with pytest.raises(DataError, match=r"Line 11 .* ARFF"):
+        read_table(file(text.replace('"x",1', '"x",2')))
+
+
+def test_libsvm(file):
+    X, y = np.array([[0, 0, 0], [5.1, 0, -2e-7], [0, 3, 1]]), [1, -1, 1]
+    dump_svmlight_file(X, y, "t", zero_based=False, comment="made up")
+    table = read_table("t")
+    assert table.columns == ["label", "x1", "x2", "x3"]
+    np.testing.assert_array_equal(table, np.column_stack([y, X]))
+    like = dict.fromkeys(["x1", "x3"], "number")
+    assert read_table(file("1 1:4\n"), like=like).select(*like).row(0) == (4, 0)
+    with pytest.raises(DataError, match=r"Line 2 .* libsvm"):
+        read_table(file("1 1:4\n1 2:x\n"))
+
+
+def test_other_formats_are_named(file):
+    with tarfile.open("t.tar.gz", "w:gz") as archive:
+        archive.add(file("a,b\n1,2\n"))
+    pd.DataFrame({"a": [1]}).to_stata("t.dta")
+    lb.NaiveBayes().fit([[1.0], [2.0]], ["a", "b"]).save("t.lbm")
+    for name, message in {"t.tar.gz": "tar archive", "t.dta": "Stata", "t.lbm": "model"}.items():
+        with pytest.raises(DataError, match=message):
+            read_table(name)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "euro"),
+    [
+        ("城市,评价,价格\n北京,价格便宜,5€\n上海,不太新鲜,很贵\n", "gbk", b"\x80"),
+        ("城市,評價,價格\n台北,價格便宜,5€\n高雄,不太新鮮,很貴\n", "big5", b"\xa3\xe1"),
+        ("ville,avis,prix\nOrléans,très bon marché,5€\nNîmes,déjà vu,élevé\n", "cp1252", b"\x80"),
+    ],
+)
+def test_a_euro_sign_changes_no_encoding(file, text, encoding, euro):
+    content = text.replace("€", "@").encode(encoding).replace(b"@", euro)
+    assert read_table(file(content)).write_csv() == text
+
+
+def test_quotes_as_spark_escapes_them(file):
+    cells = ['she said "no, thanks" twice', 'ends "so"', 'a\\b, "c', "plain, too"]
+    escaped = [cell.replace("\\", "\\\\").replace('"', '\\"') for cell in cells]
+    for some in (slice(None), slice(1, 2)):
+        text = "said,n\n" + "".join(f'"{cell}",1\n' for cell in escaped[some])
+        assert read_table(file(text))["said"].to_list() == cells[some]
+    paths = 'path,note\n"C:\\dir\\","x"\n"D:\\",5" pipe\n'
+    assert read_table(file(paths)).rows() == [("C:\\dir\\", "x"), ("D:\\", '5" pipe')]
