@@ -9,7 +9,7 @@ import pytest
 
 from ladybayes.data.schema import Kind
 from ladybayes.errors import DataError
-from ladybayes.io import fragments, text, value_counts
+from ladybayes.io import structured, text, value_counts
 from ladybayes.io.frames import read_table, whole_table
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.reader import TableReader
@@ -145,7 +145,7 @@ def test_rows_keep_their_own_numbers_when_others_are_left_out(tmp_path):
 
 
 def test_json_lines_of_many_keys_come_in_batches_of_few_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(fragments, "BATCH_CELLS", 1000)
+    monkeypatch.setattr(structured, "BATCH_CELLS", 1000)
     (tmp_path / "t.jsonl").write_text("".join(f'{{"k{n % 50}": {n}}}\n' for n in range(500)))
     assert max(batch.n_rows for batch in TableReader(tmp_path / "t.jsonl")) == 20
     assert read_table(tmp_path / "t.jsonl").sum_horizontal().to_list() == list(range(500))

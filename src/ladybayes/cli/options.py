@@ -62,7 +62,7 @@ def _protect_inputs(given: dict[str, Any]) -> None:
         return
     from ladybayes.io.sources import matching_files
 
-    patterns = [given.get("model_path"), given.get("test"), *given.get("data", ())]
+    patterns = [given.get("model_path"), *given.get("data", ()), *(given.get("test") or ())]
     inputs = [file for pattern in patterns if pattern for file in matching_files(str(pattern))]
     for path in outputs:
         folders = [folder for folder in map(Path, inputs) if folder.is_dir()]

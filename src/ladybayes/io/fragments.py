@@ -12,7 +12,6 @@ from ladybayes.errors import DataError, listing, not_found
 from ladybayes.i18n import _
 from ladybayes.limits import MAX_COLUMNS
 
-BATCH_CELLS = 1 << 20
 BATCH_BYTES = 1 << 22  # of text
 
 WIDE = 1000
@@ -97,12 +96,6 @@ class Fragment(ABC):
         for position, name in enumerate(self.header):
             by_key.setdefault(name_key(name), []).append(position)
         return by_key
-
-
-def batch_rows(width: int) -> int:
-    """How many rows make a batch. Each column costs a little in each, so wide tables get more."""
-    cells = BATCH_CELLS * min(1 + width // 500, 8)
-    return min(max(cells // max(width, 1), 1), 1 << 16)
 
 
 def line_of(name: str, line: int) -> str:

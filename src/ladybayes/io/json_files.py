@@ -12,9 +12,10 @@ import polars as pl
 from ladybayes.data.strings import one_piece
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
-from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, batch_rows, line_of, row_of
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, line_of, row_of
 from ladybayes.io.python_values import typed_column
 from ladybayes.io.records import Block, count_lines
+from ladybayes.io.structured import batch_rows
 from ladybayes.io.text import TextFile
 
 _CONSTANTS = {"NaN": None, "Infinity": float("inf"), "-Infinity": -float("inf")}

@@ -10,7 +10,8 @@ import polars as pl
 from ladybayes.data.strings import from_floats, one_piece
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
-from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, batch_rows, line_of
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, line_of
+from ladybayes.io.structured import batch_rows
 from ladybayes.io.text import TextFile
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"

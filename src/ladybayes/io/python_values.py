@@ -13,7 +13,8 @@ from ladybayes.arrays import EXACT_IN_FLOAT
 from ladybayes.data.conversion import as_column
 from ladybayes.data.names import class_name
 from ladybayes.data.strings import from_floats, one_piece
-from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, batch_rows, row_of
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, row_of
+from ladybayes.io.structured import batch_rows
 
 _TIMES = {datetime.time, datetime.timedelta}
 
