@@ -1,6 +1,8 @@
 """ladybayes fit"""
 
 import sys
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,9 +12,12 @@ from ladybayes.cli.model_options import ModelOptions, read_as_names
 from ladybayes.cli.options import Data, Target
 from ladybayes.cli.reading import ReadingOptions
 from ladybayes.errors import ModelFileError, SettingError
+from ladybayes.i18n import N_, _, ngettext
 from ladybayes.io.options import ReadOptions
 
 if TYPE_CHECKING:
+    from ladybayes.fitting.distributed.scheduler import SchedulerSource
+    from ladybayes.fitting.files import FileSource
     from ladybayes.model.model import Model
 
 
@@ -22,41 +27,48 @@ def fit(
     model: ModelOptions,
     reading: ReadingOptions,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="MODEL", help="Where to save the model.")
+        Path | None, Option("--output", "-o", metavar="MODEL", help=N_("Where to save the model."))
     ] = None,
     update: Annotated[
         Path | None,
-        Option(metavar="MODEL", help="Add the rows to a saved model, in place unless -o is given."),
+        Option(
+            metavar="MODEL", help=N_("Add the rows to a saved model, in place unless -o is given.")
+        ),
     ] = None,
     scheduler: Annotated[
         str | None,
-        Option(metavar="ADDRESS", help="Fit on a Dask cluster whose workers can read DATA."),
+        Option(metavar="ADDRESS", help=N_("Fit on a Dask cluster whose workers can read DATA.")),
     ] = None,
 ) -> None:
     """Fit a model to a labelled table of any size, and save it."""
     destination = output or update
     if destination is None:
-        raise SettingError("Say where to save the model, with -o MODEL.")
+        raise SettingError(_("Say where to save the model, with -o MODEL."))
     if update and model != ModelOptions():
         raise SettingError(
-            "--update keeps the saved model's settings, so it takes no model option."
+            _("--update keeps the saved model's settings, so it takes no model option.")
         )
     if not destination.parent.is_dir():  # better known before a long fit than after
-        raise SettingError(f"There is no folder {str(destination.parent)!r} to save the model in.")
+        folder = str(destination.parent)
+        raise SettingError(_("There is no folder {folder!r} to save the model in.", folder=folder))
     if _holds_other_data(destination):
-        raise SettingError(f"{destination} exists and is no model. Save under another name.")
+        raise SettingError(
+            _("{path} exists and is no model. Save under another name.", path=destination)
+        )
 
-    from ladybayes.storage.file import load, save
+    from ladybayes.fitting import driver
+    from ladybayes.storage.file import load, locked, save
 
-    old = load(update) if update else None
     options = reading.options(read_as_names(model.family))
-    if scheduler:
-        from ladybayes.fitting.distributed import fit_on_scheduler
-
-        new = fit_on_scheduler(scheduler, old or model.settings, data, target, options).checked()
-    else:
-        new = _fit_here(old or model, data, target, options)
-    save(new, destination)
+    with locked(destination) if update else nullcontext():
+        old = load(update) if update else None
+        with _opened(data, target, options, old, scheduler) as source:
+            new = (
+                driver.update(old, source)
+                if old
+                else driver.fit_source(model.settings(source.find), source)
+            )
+        save(new.checked(), destination)
     _tell(new, old, destination)
 
 
@@ -72,29 +84,53 @@ def _holds_other_data(path: Path) -> bool:
     return False
 
 
-def _fit_here(
-    start: "Model | ModelOptions", data: list[str], target: str, options: ReadOptions
-) -> "Model":
-    from ladybayes.fitting.batches import LabelledFiles
-    from ladybayes.fitting.streaming import fit_files, update_from_files
+def _opened(
+    data: list[str], target: str, options: ReadOptions, old: "Model | None", scheduler: str | None
+) -> "AbstractContextManager[FileSource | SchedulerSource]":
+    from ladybayes.fitting.files import FileSource
+    from ladybayes.io.fragments import name_key
 
-    if isinstance(start, ModelOptions):
-        files = LabelledFiles.for_fitting(data, target, options)
-        return fit_files(start.settings(files.reader.find), files)
-    files = LabelledFiles.for_updating(start, data, target, options)
-    return update_from_files(start, files).checked()
+    if old and old.notes.target and name_key(target) != name_key(old.notes.target):
+        raise SettingError(
+            _(
+                "The model predicts {saved!r}, so it cannot learn from the target {given!r}.",
+                saved=old.notes.target,
+                given=target,
+            )
+        )
+    opener = partial(FileSource.for_model, old) if old else FileSource.for_fitting
+    open_files = partial(opener, target=target, options=options)
+    if not scheduler:
+        return nullcontext(open_files(data))
+    from ladybayes.fitting.distributed.scheduler import on_scheduler
+
+    return on_scheduler(scheduler, data, open_files)
 
 
 def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
-    from ladybayes.display.wording import counted
+    from ladybayes.display.cautions import cautions
+    from ladybayes.display.sheet import Sheet
 
-    rows = round(new.class_counts.sum())
-    added = f" ({rows - round(old.class_counts.sum()):,} new)" if old else ""
+    sheet, n_rows = Sheet(), round(new.class_counts.sum())
     if unlabelled := new.training.unlabelled - (old.training.unlabelled if old else 0):
-        print(f"Left out {counted(unlabelled, 'row')} with no label.", file=sys.stderr)
-    print(
-        f"Saved {destination}: {counted(rows, 'row')}{added}, "
-        f"{counted(len(new.classes), 'class', 'classes')}, "
-        f"{len(new.inputs.schema):,} of {counted(len(new.inputs.names), 'column')} in use.",
-        file=sys.stderr,
+        sheet.say(
+            ngettext(
+                "Left out {n:,} row with no label.",
+                "Left out {n:,} rows with no label.",
+                unlabelled,
+            )
+        )
+    rows = ngettext("{n:,} row", "{n:,} rows", n_rows)
+    if old:
+        rows = _("{rows} ({added:,} new)", rows=rows, added=n_rows - round(old.class_counts.sum()))
+    saved = _(
+        "Saved {path}: {rows}, {classes}, {used:,} of {columns} in use.",
+        path=destination,
+        rows=rows,
+        classes=ngettext("{n:,} class", "{n:,} classes", len(new.classes)),
+        used=len(new.inputs.schema),
+        columns=ngettext("{n:,} column", "{n:,} columns", len(new.inputs.names)),
     )
+    for paragraph in [saved, *cautions(new.notes)]:
+        sheet.say(paragraph)
+    print(sheet.text(), file=sys.stderr)

@@ -8,6 +8,7 @@ from typer import Option
 
 from ladybayes.cli.options import assignments, number
 from ladybayes.errors import SettingError
+from ladybayes.i18n import N_, _
 from ladybayes.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,14 +21,19 @@ Families = Annotated[
     list[str] | None,
     Option(
         metavar="COL=NAME",
-        help="A column's family; a bare NAME sets all the others. Repeatable. The names are auto, "
-        "gaussian, exponential, lognormal, gamma, poisson, kde, histogram, categorical, bernoulli, "
-        "multinomial, complement, text and ignore.",
+        help=N_(
+            "A column's family; a bare NAME sets all the others. Repeatable. The names are "
+            "auto, gaussian, exponential, lognormal, gamma, poisson, kde, histogram, categorical, "
+            "bernoulli, multinomial, complement, text, woe, joint_gaussian and ignore."
+        ),
     ),
 ]
-Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that --threshold is for.")]
+Positive = Annotated[
+    str | None, Option(metavar="CLASS", help=N_("The class that --threshold is for."))
+]
 Threshold = Annotated[
-    float | None, Option(metavar="P", help="Predict the positive class from this probability up.")
+    float | None,
+    Option(metavar="P", help=N_("Predict the positive class from this probability up.")),
 ]
 
 
@@ -39,11 +45,11 @@ class DecisionOptions:
         list[str] | None,
         Option(
             metavar="TRUE:PREDICTED=COST",
-            help="The cost of a mistake; any other costs 1. Repeatable.",
+            help=N_("The cost of a mistake; any other costs 1. Repeatable."),
         ),
     ] = None
     min_confidence: Annotated[
-        float | None, Option(metavar="P", help="Abstain where the prediction is less likely.")
+        float | None, Option(metavar="P", help=N_("Abstain where the prediction is less likely."))
     ] = None
 
     def applied_to_model(self, model: "Model") -> "Model":
@@ -73,38 +79,42 @@ class ModelOptions(DecisionOptions):
         list[str] | None,
         Option(
             metavar="auto|none|COL=W",
-            help="Learn the columns' weights (the default), use none, or set them. Repeatable.",
+            help=N_("Learn the columns' weights (the default), use none, or set them. Repeatable."),
         ),
     ] = None
     pairs: Annotated[
         list[str] | None,
-        Option(metavar="auto|N|COL,COL", help="Add terms for columns that interact. Repeatable."),
+        Option(
+            metavar="auto|N|COL,COL", help=N_("Add terms for columns that interact. Repeatable.")
+        ),
     ] = None
     interactions: Annotated[
         Literal["auto"] | None,
         Option(
             case_sensitive=False,
-            help="Add every sort of interaction that helps: the most accurate model.",
+            help=N_("Add every sort of interaction that helps: the most accurate model."),
         ),
     ] = None
     monotone: Annotated[
         list[str] | None,
-        Option(metavar="COL=up|down", help="Hold a column's effect rising or falling. Repeatable."),
+        Option(
+            metavar="COL=up|down", help=N_("Hold a column's effect rising or falling. Repeatable.")
+        ),
     ] = None
-    alpha: Annotated[float | None, Option(metavar="A", help="Additive smoothing.")] = None
+    alpha: Annotated[float | None, Option(metavar="A", help=N_("Additive smoothing."))] = None
     moment_bins: Annotated[
         int | None,
-        Option(metavar="N", help="Take gaussian and exponential moments from N bins."),
+        Option(metavar="N", help=N_("Take gaussian and exponential moments from N bins.")),
     ] = None
     prior: Annotated[
         list[str] | None,
-        Option(metavar="uniform|CLASS=P", help="A class's prior. Repeat it for every class."),
+        Option(metavar="uniform|CLASS=P", help=N_("A class's prior. Repeat it for every class.")),
     ] = None
     group: Annotated[
         str | None,
-        Option(metavar="COL|none", help="The column that tells which rows belong together."),
+        Option(metavar="COL|none", help=N_("The column that tells which rows belong together.")),
     ] = None
-    seed: Annotated[int, Option(metavar="S", help="Seeds samples and splits.")] = 0
+    seed: Annotated[int, Option(metavar="S", help=N_("Seeds samples and splits."))] = 0
 
     def settings(self, find: FindColumn) -> Settings:
         settings = Settings(
@@ -128,7 +138,7 @@ class ModelOptions(DecisionOptions):
         if self.moment_bins is not None:
             binnable = {k: f for k, f in families.items() if isinstance(f, BinnableFamily)}
             if not binnable:
-                raise SettingError("--moment-bins needs a --family of gaussian or exponential.")
+                raise SettingError(_("--moment-bins needs a --family of gaussian or exponential."))
             families |= {k: replace(f, bins=self.moment_bins) for k, f in binnable.items()}
         return families if families.keys() - {EVERY_OTHER} else families.get(EVERY_OTHER, "auto")
 
@@ -159,7 +169,9 @@ class ModelOptions(DecisionOptions):
             {"up": 1, "down": -1},
         )
         if wrong := [word for word in given.values() if word.lower() not in signs]:
-            raise SettingError(f"--monotone takes COL=up or COL=down, not {wrong[0]!r}.")
+            raise SettingError(
+                _("--monotone takes COL=up or COL=down, not {word!r}.", word=wrong[0])
+            )
         return {find(name): signs[word.lower()] for name, word in given.items()} or None
 
     def _priors(self) -> Any:
@@ -185,12 +197,21 @@ def read_as_names(texts: list[str] | None) -> list[str]:
     """The columns to which --family gives a family that reads words, not numbers."""
     pairs = (text.rpartition("=") for text in texts or ())
     return [
-        column for column, _, name in pairs if column and name in ("categorical", "text", "ignore")
+        column
+        for column, _equals, name in pairs
+        if column and name in ("categorical", "text", "ignore")
     ]
 
 
 def _two(option: str, text: str, separator: str) -> tuple[str, str]:
     parts = [part.strip() for part in text.split(separator)]
     if len(parts) != 2:
-        raise SettingError(f"{option} needs two names with {separator!r} between, not {text!r}.")
+        raise SettingError(
+            _(
+                "{option} needs two names with {separator!r} between, not {text!r}.",
+                option=option,
+                separator=separator,
+                text=text,
+            )
+        )
     return parts[0], parts[1]

@@ -3,22 +3,26 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
-from ladybayes.arrays import Array, Floats
-from ladybayes.data.frames import as_table
+from ladybayes.arrays import Array, Floats, Mask
+from ladybayes.data.frames import as_table, is_a
+from ladybayes.data.groups import with_groups
 from ladybayes.data.labels import Labels, all_classes, as_labels, labelled
 from ladybayes.data.records import are_records
 from ladybayes.data.schema import Schema
-from ladybayes.data.table import Table
+from ladybayes.data.table import Table, column_called
 from ladybayes.errors import DataError
-from ladybayes.fitting.driver import Learner
-from ladybayes.fitting.large import add_large, fit_large, is_large, score_large
+from ladybayes.fitting.driver import fit_source
+from ladybayes.fitting.large import add_large, is_large, large_source, score_large
+from ladybayes.fitting.learner import Learner
+from ladybayes.fitting.sources import MemorySource
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.scoring.model import ScoringModel
@@ -30,6 +34,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """All that is learned lies in one immutable object, so a failed call changes nothing."""
 
     _learner: Learner
+    _watches_drift: ClassVar[bool] = False
     n_jobs: int | None = None
 
     @abstractmethod
@@ -38,35 +43,30 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from these rows alone. A row with no label is left out."""
-        with limited_to(self.n_jobs):
-            if is_large(X):
-                self._learner = fit_large(self.settings_for, X, y, sample_weight)
-                return self
-            table, labels = self._rows(X, y, sample_weight)
-            self._check_target(labels)
-            learner = Learner.start(self.settings_for(table), table, labels)
-            learner.model.checked()
-        self._learner = learner
-        return self
+        return self._fit(X, y, sample_weight)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add rows to what is learned. New classes may arrive at any time, or be declared."""
+        X = self._data(X)
+        declared = None if classes is None else as_labels(classes, len(classes)).classes
+        so_far = self._resumed() if self.__sklearn_is_fitted__() else None
         with limited_to(self.n_jobs):
             if is_large(X):
-                so_far = getattr(self, "_learner", None)
-                self._learner = add_large(so_far, self.settings_for, X, y, sample_weight)
-                return self
-            table, labels = self._rows(X, y, sample_weight)
-            if classes is not None:
-                declared = as_labels(classes, len(classes)).classes
-                labels = labels.among(all_classes(declared, labels.classes))
-            if self.__sklearn_is_fitted__():
-                learner = self._resumed().plus(self._matched(table), labels)
+                learner = add_large(so_far, self.settings_for, X, y, sample_weight)
+                if declared is not None:
+                    learner = replace(learner, model=learner.model.with_classes(declared))
             else:
-                learner = Learner.start(self.settings_for(table), table, labels)
-                learner.model.require_additive()
-            require_enough_priors(learner.model.settings.priors, learner.model.classes)
-            self._learner = learner
+                table, labels = self._rows(X, y, sample_weight)
+                if declared is not None:
+                    labels = labels.among(all_classes(declared, labels.classes))
+                if so_far:
+                    learner = so_far.plus(self._matched(table), labels)
+                else:
+                    source = MemorySource(table, labels, _name_of(y))
+                    learner = Learner.start(self.settings_for(table), source, self._watches_drift)
+                    learner.model.require_additive()
+        require_enough_priors(learner.model.settings.priors, learner.model.classes)
+        self._learner = learner
         return self
 
     def predict(self, X: Any) -> Array:
@@ -96,15 +96,20 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of labelled rows that are predicted right. An abstention is not right."""
+        X = self._data(X)
+        if (is_large(X) and isinstance(y, str)) or is_a(X, "dask.dataframe", "DataFrame"):
+            source = large_source(X, y, sample_weight, model=self.model_)
+            with limited_to(self.n_jobs):
+                right, rows = np.sum(list(source.map(partial(_hits, self.model_.scoring))), axis=0)
+            return float(right / rows)
         predicted = self.predict(X)
         by_name = isinstance(y, str) or isinstance(sample_weight, str)
         labels = (
-            labelled(X, y, sample_weight)[1]
+            self._rows(X, y, sample_weight)[1]
             if by_name
             else as_labels(y, len(predicted), sample_weight)
         )
-        right = labels.classes.astype(object)[labels.codes] == predicted.astype(object)
-        return float(np.average(right, weights=labels.weights))
+        return float(np.average(_are_right(predicted, labels), weights=labels.weights))
 
     @property
     def model_(self) -> Model:
@@ -155,8 +160,39 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """What `partial_fit` adds to."""
         return self._learner
 
-    def _check_target(self, labels: Labels) -> None:
-        """Refuse a whole target that this estimator should not be given."""
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Self:
+        """`groups` is a column's name, False, None, or a value for each row."""
+        X = self._data(X)
+        named, by_row = (
+            (groups, None) if groups is False or isinstance(groups, str) else (None, groups)
+        )
+        with limited_to(self.n_jobs):
+            if is_large(X):
+                source = large_source(X, y, sample_weight, by_row)
+            else:
+                table, labels = self._rows(X, y, sample_weight)
+                labels = self._checked(labels if by_row is None else with_groups(labels, by_row))
+                source = MemorySource(table, labels, _name_of(y))
+            settings = self.settings_for(header := source.header())
+            if named is not None:
+                settings = replace(
+                    settings, groups=named is not False and column_called(named, header.names)
+                )
+            if isinstance(source, MemorySource):
+                learner = Learner.start(settings, source, self._watches_drift)
+            else:
+                learner = Learner(fit_source(settings, source, self._watches_drift))
+        learner.model.checked()
+        self._learner = learner
+        return self
+
+    def _data(self, X: Any) -> Any:
+        """X as the engine takes it."""
+        return X
+
+    def _checked(self, labels: Labels) -> Labels:
+        """A whole target as this estimator takes it, or else an error."""
+        return labels
 
     def _rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Table, Labels]:
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
@@ -165,13 +201,14 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return labelled(X, y, sample_weight)
 
     def _scored(self, score: Callable[[ScoringModel, Any], Array], X: Any) -> Array:
+        X = self._data(X)
         with limited_to(self.n_jobs):
             if is_large(X):
                 return score_large(self.model_, score, X)
             return score(self.model_.scoring, self._to_score(X))
 
     def _to_score(self, X: Any) -> Any:
-        return X if self.model_.inputs.named and are_records(X) else self._matched(as_table(X))
+        return X if are_records(X) else self._matched(as_table(X))
 
     def _matched(self, table: Table) -> Table:
         expected = self.n_features_in_
@@ -181,3 +218,21 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 f"{expected} features as input. Columns without names are matched by position."
             )
         return table
+
+
+def _name_of(y: Any) -> str | None:
+    name = y if isinstance(y, str) else getattr(y, "name", None)
+    return name if name and isinstance(name, str) else None
+
+
+def _are_right(predicted: Array, labels: Labels) -> Mask:
+    return np.asarray(labels.classes.astype(object)[labels.codes] == predicted.astype(object))
+
+
+def _hits(model: ScoringModel, table: Table, labels: Labels) -> tuple[float, float]:
+    """The weight of a batch's rows that are predicted right, and of all that have a label."""
+    if not labels.counts.any():
+        return 0.0, 0.0
+    return float(
+        _are_right(model.predictions(table), labels) @ labels.row_weights
+    ), labels.counts.sum()

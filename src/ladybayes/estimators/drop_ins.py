@@ -19,7 +19,7 @@ from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
 from ladybayes.families.categorical import Numbered
 from ladybayes.families.shared_floor import SharedFloorGaussian
-from ladybayes.fitting.driver import Learner
+from ladybayes.fitting.learner import Learner
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings

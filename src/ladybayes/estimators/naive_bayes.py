@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, Self
 from sklearn.base import clone
 
 from ladybayes.analysis.summary import parameters_of, summarise
+from ladybayes.data.class_spellings import without_slips
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.data.table import Table, column_called
 from ladybayes.errors import SettingError
 from ladybayes.estimators.base import Estimator
-from ladybayes.fitting.driver import Learner
+from ladybayes.fitting.learner import Learner
 from ladybayes.model.model import Model
 from ladybayes.model.settings import PARAMETERS, Settings
 from ladybayes.model.tallies import Tallies
@@ -67,6 +68,8 @@ class NaiveBayes(Estimator):
     ['in']
     """
 
+    _watches_drift = True
+
     def __init__(
         self,
         families: Any = "auto",
@@ -113,6 +116,14 @@ class NaiveBayes(Estimator):
         if name in _NEED_NO_REFIT and self.__sklearn_is_fitted__():
             model = self.model_.deciding_by(replace(self.model_.settings, **{name: value}))
             self._learner = replace(self._learner, model=model)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Learn from these rows alone. A row with no label is left out.
+
+        `groups` says which rows belong together, such as those of one customer: a column's name,
+        or a value for each row. None looks for groups, and False says that there are none.
+        """
+        return self._fit(X, y, sample_weight, groups)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Take rows that were learned out of the tallies. Bin edges and weights stay."""
@@ -171,8 +182,9 @@ class NaiveBayes(Estimator):
 
         return {"text/plain": repr(self), "text/html": model_sheet(self.model_).html()}
 
-    def _check_target(self, labels: Labels) -> None:
+    def _checked(self, labels: Labels) -> Labels:
         refuse_continuous(labels.classes, labels.counts)
+        return without_slips(labels)
 
     def _around(self, model: Model) -> Self:
         estimator: Self = clone(self)

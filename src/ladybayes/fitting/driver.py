@@ -1,120 +1,47 @@
-"""Fitting from rows in memory, all at once or batch by batch."""
+"""The one way to fit, and to update: plan on a sample of a source's rows, then tally them all."""
 
 import warnings
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from msgspec import structs
 
-from ladybayes.data.labels import Labels, all_classes, joined_labels
-from ladybayes.data.schema import Kind
-from ladybayes.data.table import Table, stacked
-from ladybayes.errors import DataError, StalePlanWarning
+from ladybayes.arrays import Array, Floats
+from ladybayes.data.class_spellings import Respelling, recoded, respelled, slips
+from ladybayes.data.labels import Labels, refuse_continuous
+from ladybayes.data.table import Table
+from ladybayes.errors import DataError, SettingError, StalePlanWarning
 from ladybayes.families.base import Family, require_number
-from ladybayes.fitting.sampling import draw
+from ladybayes.fitting.reference import reference_of
+from ladybayes.fitting.sampling import Sampler, draw_evenly
+from ladybayes.fitting.sources import MemorySource, Source
+from ladybayes.i18n import _
 from ladybayes.model.model import Model
+from ladybayes.model.plan import Plan
 from ladybayes.model.settings import Settings
-from ladybayes.model.tallies import Tallies
 from ladybayes.planning.assignment import Assignment, assign
 from ladybayes.planning.planner import make_plan, needs_sample
-from ladybayes.planning.sample import Sample, sample_size
+from ladybayes.planning.sample import Sample
 
-_REPLAN_GROWTH = 1.15  # kept rows are planned again each time they grow by this factor
-_FEWEST_IN_MINORITY = 200  # rows outside the largest class, before a plan can be final
-_MOST_SAMPLES_KEPT = 16  # while waiting for those rows
-_OUTGROWN, _AMPLE_ROWS = 10, 10_000
+_OUTGROWN, _AMPLE_ROWS = 10, 10_000  # a plan is stale past so many times its rows, unless so many
+_FEW_IN_MINORITY, _MINORITY_GROWTH = 20, 50
 
 
 def fit(settings: Settings, table: Table, labels: Labels) -> Model:
-    """Plan on a sample of the rows, then tally all of them."""
-    if not len(table):
-        raise DataError("The table has no rows: at least 1 sample is required.")
-    assignment = assign(settings, table)
-    if not labels.counts.any():  # a stream may start so, and is planned again when rows come
-        settings_now = replace(settings, weights=None, pairs=0)
-        plan = make_plan(
-            settings_now, _only_settled(assignment), Sample(table, labels, labels.counts)
-        )
-        plan = replace(plan, rows_seen=0.0 if needs_sample(settings, assignment) else None)
-    elif needs_sample(settings, assignment):
-        plan = make_plan(settings, assignment, draw(table, labels, seed_of(settings)))
-    else:
-        plan = make_plan(settings, assignment, Sample(table, labels, labels.counts))
-    return Model(settings, plan, Tallies.of(plan, table, labels))
+    """A model to score with at once, as in each split of an evaluation."""
+    return fit_source(settings, MemorySource(table, labels), to_keep=False)
 
 
-def add_rows(model: Model, tallies: Tallies) -> Model:
-    """Add to a model whose plan is final, with a warning as it leaves a small sample far behind."""
-    grown, seen = model.plus(tallies), model.plan.rows_seen
-    before, after = model.class_counts.sum(), grown.class_counts.sum()
-    if seen is not None and seen < _AMPLE_ROWS and 0 < before <= _OUTGROWN * seen < after:
-        warnings.warn(
-            f"The model's families and weights were chosen on {seen:,.0f} rows, and it now has "
-            f"{after:,.0f}. Fitting again on all of them may give a better model.",
-            StalePlanWarning,
-            stacklevel=4,
-        )
-    return grown
+def fit_source(settings: Settings, source: Source, to_keep: bool = True) -> Model:
+    """Fit. A model `to_keep` also gets the reference by which new rows are checked for drift."""
+    return source.learned(partial(_fit, settings, to_keep), settings)
 
 
-@dataclass(frozen=True)
-class Learner:
-    """A model and, while its plan rests on too few rows to be final, those rows."""
-
-    model: Model
-    kept: tuple[tuple[Table, Labels], ...] = ()
-
-    def __reduce__(self) -> tuple[type, tuple[Model]]:
-        return Learner, (self.model,)  # rows are never pickled
-
-    @classmethod
-    def start(cls, settings: Settings, table: Table, labels: Labels) -> "Learner":
-        model = fit(settings, table, labels)
-        if model.plan.rows_seen is None or not model.plan.adds_up or _are_enough(table, labels):
-            return cls(model)
-        return cls(model, ((_copy(table), labels),))
-
-    def plus(self, table: Table, labels: Labels) -> "Learner":
-        model, plan = self.model, self.model.plan
-        model.require_additive()
-        if not self.kept or not len(table):
-            labels = labels.among(all_classes(model.classes, labels.classes))
-            return Learner(add_rows(model, Tallies.of(plan, table, labels)), self.kept)
-
-        table = table.read_as(
-            dict.fromkeys(plan.inputs.names, Kind.NUMBER), plan.inputs.names, plan.inputs.named
-        )
-        table.schema = {}  # kinds are open until the plan is final
-        kept = (*self.kept, (_copy(table), labels))
-        grown = model.class_counts.sum() + labels.counts.sum()
-        if grown <= _REPLAN_GROWTH * (plan.rows_seen or 0) and {*labels.classes} <= {
-            *model.classes
-        }:
-            with suppress(DataError):  # the new rows may show that a column is of another kind
-                return Learner(model.plus(Tallies.of(plan, table, labels)), kept)
-        tables, batches = zip(*kept, strict=True)
-        return Learner.start(model.settings, stacked(tables), joined_labels(batches))
-
-
-def _are_enough(table: Table, labels: Labels) -> bool:
-    size = sample_size(table)
-    if len(table) <= size:
-        return False
-    rows = np.bincount(labels.codes) if labels.weights is not None else labels.counts
-    minority = float(rows.sum() - rows.max())
-    return minority >= _FEWEST_IN_MINORITY or len(table) > _MOST_SAMPLES_KEPT * size
-
-
-def _copy(table: Table) -> Table:
-    return table[np.arange(len(table))]  # the caller may go on to change its own rows
-
-
-def _only_settled(assignment: Assignment) -> Assignment:
-    return {
-        family: columns
-        for family, columns in assignment.items()
-        if isinstance(family, Family) and not family.needs_planning
-    }
+def update(model: Model, source: Source) -> Model:
+    """Add a source's rows to a model, under its plan."""
+    model.require_additive()
+    return source.learned(partial(_update, model), None)
 
 
 def seed_of(settings: Settings) -> int | None:
@@ -123,3 +50,119 @@ def seed_of(settings: Settings) -> int | None:
         return int(seed.randint(2**31))
     require_number("random_state", seed, whole=True)
     return seed
+
+
+def adds_up(settings: Settings, table: Table) -> bool:
+    return all(family.adds_up for family in assign(settings, table) if isinstance(family, Family))
+
+
+def _fit(settings: Settings, to_keep: bool, source: Source) -> Model:
+    header, sample, respelling = source.header(), None, None
+    # Labels in memory were checked whole. Those of other sources can be only once they are counted.
+    in_memory = isinstance(source, MemorySource)
+    if in_memory and not len(header):
+        raise DataError(_("The table has no rows: at least 1 sample is required."))
+    if not in_memory and not adds_up(settings, header):
+        raise SettingError(_("Moments from bins need all the rows in one place. Leave out `bins`."))
+
+    assignment = assign(settings, header)
+    if needs_sample(settings, assignment):
+        sample = _sample(settings, source)
+        if not in_memory:
+            respelling = _checked_classes(sample.labels.classes, sample.class_counts)
+            sample = _respelled_sample(sample, respelling)
+        plan = _plan(settings, sample)
+    else:
+        plan = source.on_first(partial(_plan_from_kinds, settings))
+    plan = replace(plan, notes=structs.replace(plan.notes, target=source.target))
+
+    tallies = source.tally(plan)
+    if not in_memory and respelling is None:
+        respelling = _checked_classes(tallies.classes, tallies.counts)
+    model = Model(settings, plan, tallies.respelled(respelling or {}))
+    if to_keep and isinstance(source, MemorySource) and sample is None:
+        sample = draw_evenly(source.table, source.labels)
+    if to_keep and sample is not None:
+        model.reference = reference_of(model, sample)
+    return model
+
+
+def _sample(settings: Settings, source: Source) -> Sample:
+    """Draw rows. If they turn out to come in small groups, draw again by whole groups."""
+    sampler = Sampler(seed_of(settings))
+    sample = source.sample(sampler)
+    column = settings.groups or None
+    by_group = sample.is_partial and sampler.by_group(sample, column)
+    return source.sample(by_group) if by_group else sample
+
+
+def _checked_classes(classes: Array, counts: Floats) -> Respelling:
+    if not counts.any():
+        raise DataError(_("No row has a label."))
+    refuse_continuous(classes, counts)
+    return slips(classes, counts)
+
+
+def _respelled_sample(sample: Sample, respelling: Respelling) -> Sample:
+    if not respelling:
+        return sample
+    class_counts = np.bincount(
+        recoded(sample.labels.classes, respelling)[1], sample.class_counts
+    ).astype(float)
+    return replace(sample, labels=respelled(sample.labels, respelling), class_counts=class_counts)
+
+
+def _plan(settings: Settings, sample: Sample) -> Plan:
+    assignment, counts = assign(settings, sample.table), sample.class_counts
+    if counts.any():
+        plan = make_plan(settings, assignment, sample)
+    else:  # a stream may start with no label, and is planned again when some come
+        settled: Assignment = {
+            f: c for f, c in assignment.items() if isinstance(f, Family) and not f.needs_planning
+        }
+        plan = make_plan(Settings(weights=None), settled, sample)
+    return replace(plan, rows_seen=float(counts.sum()), minority_seen=_minority(counts))
+
+
+def _plan_from_kinds(settings: Settings, table: Table, labels: Labels) -> Plan:
+    return make_plan(settings, assign(settings, table), Sample(table, labels, labels.counts))
+
+
+def _minority(class_counts: Floats) -> float:
+    """The rows outside the largest class."""
+    return float(class_counts.sum() - class_counts.max(initial=0.0))
+
+
+def _update(model: Model, source: Source) -> Model:
+    tallies = source.tally(model.plan)
+    if not isinstance(source, MemorySource):
+        tallies = tallies.respelled(slips(tallies.classes, tallies.counts, known=model.classes))
+    grown = model.plus(tallies)
+    if model.plan.rows_seen is not None:
+        _check_plan(model.plan, model.class_counts.sum(), grown.class_counts)
+    return grown
+
+
+def _check_plan(plan: Plan, rows_before: float, class_counts: Floats) -> None:
+    """Refuse a plan that could not compare the classes, and warn of one that is far outgrown."""
+    seen, rows = plan.rows_seen or 0.0, class_counts.sum()
+    few = plan.minority_seen
+    if (
+        few < _FEW_IN_MINORITY
+        and _minority(class_counts) * (seen or 1) > _MINORITY_GROWTH * few * rows
+    ):
+        raise DataError(
+            _(
+                "The model's families and weights were chosen on rows that were all, or nearly "
+                "all, of one class, so they cannot tell the classes apart. Fit again on all "
+                "the rows together."
+            )
+        )
+    if seen < _AMPLE_ROWS and 0 < rows_before <= _OUTGROWN * seen < rows:
+        message = _(
+            "The model's families and weights were chosen on {seen:,.0f} rows, and it now has "
+            "{rows:,.0f}. Fitting again on all of them may give a better model.",
+            seen=seen,
+            rows=rows,
+        )
+        warnings.warn(message, StalePlanWarning, stacklevel=2)

@@ -9,15 +9,18 @@ import numpy as np
 
 from ladybayes.arrays import Array
 from ladybayes.data.frames import is_a
-from ladybayes.data.table import FrameTable, Table
+from ladybayes.data.table import Table
 from ladybayes.errors import DataError
-from ladybayes.fitting.driver import Learner
+from ladybayes.fitting.driver import fit_source, update
+from ladybayes.fitting.learner import Learner
+from ladybayes.fitting.sources import MemorySource, Source
+from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.scoring.model import ScoringModel
 
 if TYPE_CHECKING:
-    from ladybayes.fitting.batches import LabelledFiles
+    from ladybayes.fitting.files import FileSource
 
 SettingsFor = Callable[[Table], Settings]
 
@@ -31,48 +34,50 @@ def is_large(X: Any) -> bool:
     return isinstance(X, str | os.PathLike) or is_a(X, "polars", "LazyFrame") or _is_dask(X)
 
 
-def fit_large(settings_for: SettingsFor, X: Any, y: Any, weights: Any) -> Learner:
+def large_source(
+    X: Any, y: Any, weights: Any, groups: Any = None, model: Model | None = None
+) -> Source:
+    """The rows of a large X. With a `model`, files are read by its kinds."""
     if _is_dask(X):
-        from ladybayes.fitting.distributed import fit_frame
+        from ladybayes.fitting.distributed.frames import frame_source
 
-        used = [given for given in (y, weights) if isinstance(given, str)]
-        names = tuple(str(name) for name in X.columns if name not in used)
-        settings = settings_for(FrameTable(names, [()] * len(names), 0))
-        return Learner(fit_frame(settings, X, y, weights))
+        return frame_source(X, y, weights, groups)
 
-    from ladybayes.fitting.streaming import fit_files
+    from ladybayes.fitting.files import FileSource
 
-    files = _labelled(X, y, weights)
-    return Learner(fit_files(settings_for(files.header()), files))
+    if groups is not None:
+        raise _needs_a_name("groups")
+    X, target, weight = _by_name(X, y, weights)
+    if model is not None:
+        return FileSource.for_model(model, X, target, weight=weight)
+    files = FileSource.for_fitting(X, target, weight=weight)
+    if is_a(X, "polars", "LazyFrame") and files.target not in files.reader.stored_types:
+        files.reader.read_as_categories([files.target])  # in a frame, the label "1" is text
+    return files
 
 
 def add_large(
     learner: Learner | None, settings_for: SettingsFor, X: Any, y: Any, weights: Any
 ) -> Learner:
-    """What `partial_fit` does. A plan that rests on too few rows is made again as batches come."""
+    """What `partial_fit` does. Files come batch by batch while the plan is not final."""
+    if learner and (not learner.kept or _is_dask(X)):
+        return Learner(update(learner.model, large_source(X, y, weights, model=learner.model)))
+    source = large_source(X, y, weights)
+    settings = settings_for(source.header())
     if _is_dask(X):
-        from ladybayes.fitting.distributed import update_from_frame
+        return Learner(fit_source(settings, source))
 
-        if learner is None:
-            return fit_large(settings_for, X, y, weights)
-        return Learner(update_from_frame(learner.model, X, y, weights))
-
-    from ladybayes.fitting.batches import LabelledFiles
-    from ladybayes.fitting.streaming import update_from_files
-
-    if learner and not learner.kept:
-        X, target, weight = _by_name(X, y, weights)
-        files = LabelledFiles.for_updating(learner.model, X, target, weight=weight)
-        return Learner(update_from_files(learner.model, files))
-
-    files = replace(_labelled(X, y, weights), classes=learner.model.classes if learner else None)
-    settings = settings_for(files.header())
+    files = replace(cast("FileSource", source), classes=learner.model.classes if learner else None)
     files.read_for(settings)
 
     def learn() -> Learner:
         grown = learner
-        for table, labels in files.map(lambda _, *rows: rows):
-            grown = grown.plus(table, labels) if grown else Learner.start(settings, table, labels)
+        for table, labels in files.map(lambda *rows: rows):
+            grown = (
+                grown.plus(table, labels)
+                if grown
+                else Learner.start(settings, MemorySource(table, labels, files.target))
+            )
         assert grown is not None
         return grown
 
@@ -82,7 +87,7 @@ def add_large(
 def score_large(model: Model, score: Callable[[ScoringModel, Any], Array], X: Any) -> Array:
     """Score batch by batch. A Dask frame gives a lazy Dask array."""
     if _is_dask(X):
-        from ladybayes.fitting.distributed import score_frame
+        from ladybayes.fitting.distributed.frames import score_frame
 
         return cast(Array, score_frame(model.scoring, score, X))
 
@@ -90,7 +95,7 @@ def score_large(model: Model, score: Callable[[ScoringModel, Any], Array], X: An
 
     reader = reader_for(model, X)
     scores = reader.retrying(
-        lambda: list(score_batches(reader, lambda _, t: score(model.scoring, t)))
+        lambda: list(score_batches(reader, lambda _batch, t: score(model.scoring, t)))
     )
     return np.concatenate(scores)
 
@@ -103,14 +108,10 @@ def _is_file(name: object) -> bool:
     return isinstance(name, str) and os.path.isfile(name)  # noqa: PTH113  (long text is no error)
 
 
-def _labelled(X: Any, y: Any, weights: Any) -> "LabelledFiles":
-    from ladybayes.fitting.batches import LabelledFiles
-
-    X, target, weight = _by_name(X, y, weights)
-    files = LabelledFiles.for_fitting(X, target, weight=weight)
-    if is_a(X, "polars", "LazyFrame") and files.target not in files.reader.stored_types:
-        files.reader.read_as_categories([files.target])  # in a frame, the label "1" is text
-    return files
+def _needs_a_name(role: str) -> DataError:
+    return DataError(
+        _("With files or a lazy frame as X, give {role} as a column's name.", role=role)
+    )
 
 
 def _by_name(X: Any, y: Any, weights: Any) -> tuple[Any, str, str | None]:
@@ -121,14 +122,14 @@ def _by_name(X: Any, y: Any, weights: Any) -> tuple[Any, str, str | None]:
             names.append(given)
             continue
         if given is None or not is_a(X, "polars", "LazyFrame"):
-            raise DataError(f"With files or a lazy frame as X, give {role} as a column's name.")
+            raise _needs_a_name(role)
         import polars as pl
 
         column = given.lazy() if isinstance(given, pl.LazyFrame | pl.DataFrame) else None
         if column is None:
             column = pl.LazyFrame({role: given})
         if len(column.collect_schema()) != 1:
-            raise DataError(f"{role} must have one column.")
+            raise DataError(_("{role} must have one column.", role=role))
         names.append(f"<{role}>")
         X = pl.concat([X, column.select(pl.first().alias(f"<{role}>"))], how="horizontal")
     return X, str(names[0]), names[1]

@@ -1,21 +1,48 @@
 """Drawing the seeded sample on which a plan is chosen."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.data.groups import group_numbers
 from ladybayes.data.labels import Labels, all_classes, joined_labels, places_among
 from ladybayes.data.table import Table, stacked
 from ladybayes.planning.sample import Sample, sample_size
 
+_MOST_IN_WHOLE_GROUP = 100  # rows; whole groups of more would leave the sample too few of them
+_EVEN_ROWS = 4096
 
-def draw(table: Table, labels: Labels, seed: int | None) -> Sample:
-    if len(table) <= sample_size(table) and labels.row_weights.all():
+
+def draw(table: Table, labels: Labels, sampler: "Sampler") -> Sample:
+    """Sample rows in memory. A small table is its own sample."""
+    is_small = len(table) <= sample_size(table) and labels.row_weights.all()
+    if is_small or not labels.counts.any():
         return Sample(table, labels, labels.counts)
-    sampler = Sampler(seed)
     sampler.add(table, labels, first_row=0)
     return sampler.sample()
+
+
+def draw_evenly(table: Table, labels: Labels) -> Sample:
+    """A few rows, one from each stretch of the table, at a cost that does not grow with it."""
+    size = min(_EVEN_ROWS, sample_size(table))
+    if len(table) <= size:
+        return Sample(table, labels, labels.counts)
+    rows = ((np.arange(size) + np.random.default_rng(0).random(size)) * (len(table) / size)).astype(
+        np.int64
+    )
+    return Sample(table[rows], labels[rows], labels.counts)
+
+
+class Grouping(NamedTuple):
+    """The groups that a sampler keeps whole."""
+
+    column: str | None  # None where the labels carry them
+    too_large: Integers
+
+    def numbers(self, table: Table, labels: Labels, first_row: int) -> Integers | None:
+        return group_numbers(table.column(self.column), first_row) if self.column else labels.groups
 
 
 class Sampler:
@@ -23,18 +50,41 @@ class Sampler:
 
     Each row has a random key, set by its position in the whole input, and is kept if the key is
     under its class's rate. Rates only fall as rows arrive, so no row is dropped too early.
+    With a `grouping`, the rows of a group share one key.
     """
 
-    def __init__(self, seed: int | None) -> None:
-        self._seed = seed
+    def __init__(self, seed: int | None, grouping: Grouping | None = None) -> None:
+        self._seed, self._grouping = seed, grouping
         self._classes: Array = np.empty(0)
         self._totals = np.zeros((2, 0))  # each class's rows, and its weight
         self._pieces: list[_Piece] = []
+
+    def emptied(self) -> "Sampler":
+        return Sampler(self._seed, self._grouping)
+
+    def by_group(self, sample: Sample, column: str | None) -> "Sampler | None":
+        """A sampler that keeps whole the groups of which `sample` has parts, if most are small."""
+        groups = Grouping(column, np.empty(0, np.int64)).numbers(sample.table, sample.labels, 0)
+        if groups is None:
+            return None
+        numbers, rows = np.unique(groups, return_counts=True)
+        rate = sample.labels.counts.sum() / sample.class_counts.sum()
+        is_large = (rows > 1) & (rows > rate * _MOST_IN_WHOLE_GROUP)
+        if 2 * rows[is_large].sum() > rows.sum():
+            return None
+        return Sampler(self._seed, Grouping(column, numbers[is_large]))
 
     def add(self, table: Table, labels: Labels, first_row: int) -> None:
         """Offer a batch that starts at this row of the whole input."""
         random = np.random.Generator(np.random.PCG64(self._seed).advance(first_row))
         keys = random.random(len(table))
+        if (
+            self._grouping
+            and (groups := self._grouping.numbers(table, labels, first_row)) is not None
+        ):
+            keys = np.where(
+                np.isin(groups, self._grouping.too_large), keys, _hashed(groups, self._seed)
+            )
         rows = labels.counts
         if labels.weights is not None:
             keys[labels.weights == 0] = np.inf
@@ -57,7 +107,7 @@ class Sampler:
             piece = piece[np.argsort(piece.places)]
         labels = piece.labels.among(self._classes)
         if labels.weights is not None and (labels.weights == 1).all():
-            labels = Labels(labels.classes, labels.codes)
+            labels = replace(labels, weights=None)
         return Sample(piece.table, labels, self._totals[1])
 
     def _count(self, classes: Array, totals: Floats) -> None:
@@ -105,3 +155,14 @@ def _rates(rows: Floats, size: int) -> Floats:
     crowded = room[room < ordered]
     quota = max(crowded[0], 20.0) if len(crowded) else np.inf
     return np.minimum(quota / np.maximum(rows, 1), 1.0)
+
+
+def _hashed(numbers: Integers, seed: int | None) -> Floats:
+    """A uniform key for each number, by the finaliser of SplitMix64."""
+    bits = numbers.view(np.uint64) + np.random.default_rng(seed or 0).integers(
+        2**64, dtype=np.uint64
+    )
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    keys: Floats = (bits ^ (bits >> np.uint64(31))) / 2.0**64
+    return keys

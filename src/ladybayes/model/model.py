@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ladybayes.arrays import Array, Floats
+from ladybayes.data.labels import all_classes
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Schema
 from ladybayes.data.table import Table
@@ -17,6 +18,7 @@ from ladybayes.model.description import DescribedTerm, Fitted, describe
 from ladybayes.model.findings import Notes
 from ladybayes.model.merging import under_plan
 from ladybayes.model.plan import Plan
+from ladybayes.model.reference import Reference
 from ladybayes.model.settings import Settings
 from ladybayes.model.spellings import named_by_values
 from ladybayes.model.tallies import Tallies
@@ -43,14 +45,17 @@ class Model:
     a model from a file has ready.
     """
 
-    def __init__(self, settings: Settings, plan: Plan, tallies: Tallies) -> None:
+    def __init__(
+        self, settings: Settings, plan: Plan, tallies: Tallies, reference: Reference | None = None
+    ) -> None:
         self.settings, self.plan, self.tallies = settings, plan, tallies
+        self.reference = reference  # it describes the rows of one fit, so learning more drops it
         self.inputs: Inputs = plan.inputs
         self.notes: Notes = plan.notes
         self.training = Training(tallies.classes, tallies.counts, tallies.unlabelled)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        return Model, (self.settings, self.plan, self.tallies)
+        return Model, (self.settings, self.plan, self.tallies, self.reference)
 
     @property
     def classes(self) -> Array:
@@ -114,6 +119,14 @@ class Model:
         vars(model).update(vars(self), settings=settings)
         vars(model).pop("scoring", None)
         return model
+
+    def with_spellings(self, spellings: Mapping[str, Mapping[str, str]]) -> "Model":
+        plan = replace(self.plan, inputs=replace(self.inputs, spellings=spellings))
+        return Model(self.settings, plan, self.tallies, self.reference)
+
+    def with_classes(self, declared: Array) -> "Model":
+        tallies = self.tallies.among(all_classes(self.classes, declared))
+        return Model(self.settings, self.plan, tallies, self.reference)
 
     def plus(self, tallies: Tallies) -> "Model":
         """This model with more rows, tallied under its plan."""

@@ -64,6 +64,7 @@ class Plan:
     intercept: Mapping[str, float] = field(default_factory=dict)  # by class; added to the log prior
     notes: Notes = field(default_factory=Notes, compare=False)
     rows_seen: float | None = field(default=None, compare=False)  # None if no choice needed rows
+    minority_seen: float = field(default=0.0, compare=False)  # of those, outside the largest class
 
     @property
     def adds_up(self) -> bool:

@@ -1,7 +1,8 @@
 """All that a model has counted."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import groupby, islice
 from operator import add, sub
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.data.class_spellings import Respelling, recoded
 from ladybayes.data.labels import Labels, all_classes, places_among
 from ladybayes.data.table import MatrixTable, Table
 from ladybayes.errors import listing
@@ -86,6 +88,19 @@ class Tallies:
         sources = np.full(len(classes), -1)
         sources[places_among(self.classes, classes)] = np.arange(len(self.classes))
         return self._rearranged(classes, sources)
+
+    def respelled(self, respelling: Respelling) -> "Tallies":
+        """With each of these labels' tallies added to those of the class that it stands for."""
+        if not respelling:
+            return self
+        classes, places = recoded(self.classes, respelling)
+        layers = []
+        while (places >= 0).any():  # each layer takes one spelling of each class
+            sources = np.full(len(classes), -1)
+            sources[places[places >= 0]] = np.flatnonzero(places >= 0)
+            places[sources[sources >= 0]] = -1
+            layers.append(self._rearranged(classes, sources))
+        return replace(reduce(add, layers), unlabelled=self.unlabelled)
 
     def only(self, kept: Integers) -> "Tallies":
         """The classes at these places alone."""

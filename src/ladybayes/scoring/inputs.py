@@ -20,6 +20,6 @@ class Inputs:
 
     def read(self, data: Any) -> Table:
         """Any table, with its columns matched to these and read by their kinds."""
-        if self.named and are_records(data):
+        if are_records(data):
             return record_table(data, self.schema, self.names)
         return as_table(data).read_as(self.schema, self.names, self.named)

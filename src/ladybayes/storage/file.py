@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +65,16 @@ def load(path: str | os.PathLike[str]) -> Model:
             raise _too_new(path, f"ladybayes {release}") from error
         message = _("{path} does not hold a sound model: {cause}", path=path, cause=error)
         raise ModelFileError(message) from error
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process is updating this model, so that neither's rows are lost."""
+    from filelock import FileLock
+
+    target = path.resolve()
+    with FileLock(target.with_name(f".{target.name}.lock")):
+        yield
 
 
 def _as_json(model: Model) -> tuple[Any, Floats]:

@@ -45,6 +45,7 @@ class StoredModel(Model):
 
         self.settings = Settings(**{k: restored_value(v) for k, v in metadata.settings.items()})
         self.notes, self.inputs = metadata.notes, reader.inputs(scoring.inputs)
+        self.reference = metadata.reference
         class_counts = reader.counts(metadata.class_counts, len(classes))
         self.training = Training(classes, class_counts, metadata.unlabelled)
         self.term_set = reader.term_set(scoring)
@@ -66,7 +67,14 @@ class StoredModel(Model):
         state = self._state
         try:
             parts = tuple(map(self._reader.part, state.parts))
-            plan = Plan(self.inputs, parts, state.intercept, self.notes, state.rows_seen)
+            plan = Plan(
+                self.inputs,
+                parts,
+                state.intercept,
+                self.notes,
+                state.rows_seen,
+                state.minority_seen,
+            )
             require(self.tallies.are_of(plan), "its tallies are not those that its plan makes")
         except (ValueError, LookupError) as error:
             message = _(

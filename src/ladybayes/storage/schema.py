@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from ladybayes.data.schema import Kind
 from ladybayes.data.tokens import Tokenizer
 from ladybayes.model.findings import Notes
+from ladybayes.model.reference import Reference
 
 Natural = Annotated[int, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -191,6 +192,7 @@ class State(_Section, frozen=True):
     parts: list[Part]
     intercept: dict[str, Finite]
     rows_seen: Finite | None
+    minority_seen: Finite
 
 
 # The section `metadata`, which is for people.
@@ -213,6 +215,7 @@ class Metadata(_Section, frozen=True):
     unlabelled: Natural
     notes: Notes
     terms: list[Description]
+    reference: Reference | None = None
 
 
 class Document(_Section, frozen=True):

@@ -119,7 +119,7 @@ def _axes(axes: Sequence[Axis], pool: PoolWriter) -> schema.Axes:
 
 def state_of(plan: Plan, tallies: Tallies, pool: PoolWriter) -> schema.State:
     parts = [_part(*pair, pool) for pair in zip(plan.parts, tallies.parts, strict=True)]
-    return schema.State(parts, dict(plan.intercept), plan.rows_seen)
+    return schema.State(parts, dict(plan.intercept), plan.rows_seen, plan.minority_seen)
 
 
 def _part(part: Part, tallies: Sequence[Tally], pool: PoolWriter) -> schema.Part:
@@ -160,6 +160,7 @@ def _metadata(model: Model, pool: PoolWriter) -> schema.Metadata:
         model.training.unlabelled,
         model.notes,
         [_description(term, pool) for term in model.terms],
+        model.reference,
     )
 
 

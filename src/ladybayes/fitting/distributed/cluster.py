@@ -1,33 +1,21 @@
-"""Passes over rows on Dask. Workers tally partitions, and a tree of additions joins them."""
+"""A source whose rows lie on Dask. Workers tally partitions, and a tree of additions joins them."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import accumulate, chain
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from dask.base import compute
 from dask.delayed import delayed
 
-from ladybayes.data.labels import Labels
 from ladybayes.data.table import Table
-from ladybayes.errors import SettingError
-from ladybayes.fitting.driver import add_rows
 from ladybayes.fitting.sampling import Sampler
-from ladybayes.fitting.streaming import summed
+from ladybayes.fitting.sources import Result, Source, Work, summed
 from ladybayes.io.reader import BatchId
-from ladybayes.model.model import Model
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
 from ladybayes.planning.sample import Sample
-
-try:
-    from dask.base import compute
-    from dask.delayed import delayed
-except ImportError:
-    raise SettingError("Dask is not installed: pip install 'ladybayes[dask]'.") from None
-
-Result = TypeVar("Result")
 
 _FAN_IN = 8
 
@@ -37,43 +25,50 @@ class Share(Protocol):
 
     skipped: int
 
-    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[BatchId, Result]]: ...
+    def map(self, work: Work[Result]) -> Iterator[tuple[BatchId, Result]]: ...
 
-    def first(self) -> tuple[Table, Labels]: ...
-
-
-def updated(model: Model, cluster: "Cluster") -> Model:
-    return add_rows(model, cluster.tally(model.plan))
+    def on_first(self, work: Work[Result]) -> Result: ...
 
 
-class Cluster:
-    """Passes over shares that lie on workers. Only the sample and the tallies come back."""
+class ClusterSource(Source):
+    """Only the sample and the tallies come back from the workers."""
 
-    def __init__(self, shares: Sequence[Any]) -> None:
-        self._shares = shares
+    def __init__(self, shares: Sequence[Any], header: Table, target: str | None) -> None:
+        self._shares, self._header, self.target = shares, header, target
         self.skipped = 0
 
-    def on_first(self, work: Callable[[Table, Labels], Result]) -> Result:
+    def header(self) -> Table:
+        return self._header
+
+    def on_first(self, work: Work[Result]) -> Result:
         result: Result = delayed(_on_first)(self._shares[0], constant(work)).compute()
         return result
 
-    def sample(self, seed: int | None) -> Sample:
+    def map(self, work: Work[Result]) -> list[Result]:
+        return list(self._by_batch(work).values())
+
+    def sample(self, sampler: Sampler) -> Sample:
         # A row's place in the whole input sets its chance, so the sample is that of a local fit.
-        counted = compute(*map(delayed(_lengths), self._shares))
-        lengths = dict(sorted(pair for share in counted for pair in share))
+        lengths = self._by_batch(_length)
         starts = constant(dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False)))
-        samplers = [delayed(_sampled)(share, starts, seed) for share in self._shares]
-        drawn = delayed(Sampler.sample)(_tree(partial(_joined, seed), samplers))
-        sample: Sample = drawn.compute()
+        empty = constant(sampler)
+        samplers = [delayed(_sampled)(share, starts, empty) for share in self._shares]
+        sample: Sample = delayed(Sampler.sample)(_tree(_joined, samplers)).compute()
         return sample
 
     def tally(self, plan: Plan) -> Tallies:
         shared = constant(plan)
-        added: tuple[Tallies, int] = _tree(
-            _added, [delayed(_tallied)(share, shared) for share in self._shares]
-        ).compute()
+        tasks = [delayed(_tallied)(share, shared) for share in self._shares]
+        added: tuple[Tallies, int] = _tree(_added, tasks).compute()
         tallies, self.skipped = added
         return tallies
+
+    def _by_batch(self, work: Work[Result]) -> dict[BatchId, Result]:
+        shared = constant(work)
+        results = dict(
+            chain(*compute(*(delayed(_mapped)(share, shared) for share in self._shares)))
+        )
+        return {number: results[number] for number in sorted(results)}
 
 
 def task(work: Callable[..., object], *arguments: object) -> Any:
@@ -95,26 +90,30 @@ def _tree(join: Callable[..., Any], tasks: list[Any]) -> Any:
     return tasks[0]
 
 
-# Tasks. Dask runs one again if its worker dies, so none of them changes its arguments' rows.
+# Tasks. Dask runs one again if its worker dies, so none of them changes its arguments.
 
 
-def _on_first(share: Share, work: Callable[[Table, Labels], Result]) -> Result:
-    return work(*share.first())
+def _on_first(share: Share, work: Work[Result]) -> Result:
+    return share.on_first(work)
 
 
-def _lengths(share: Share) -> list[tuple[BatchId, int]]:
-    return list(share.map(lambda table, _: len(table)))
+def _mapped(share: Share, work: Work[Result]) -> list[tuple[BatchId, Result]]:
+    return list(share.map(work))
 
 
-def _sampled(share: Share, starts: dict[BatchId, int], seed: int | None) -> Sampler:
-    sampler = Sampler(seed)
+def _length(table: Table, _: object) -> int:
+    return len(table)
+
+
+def _sampled(share: Share, starts: dict[BatchId, int], empty: Sampler) -> Sampler:
+    sampler = empty.emptied()
     for number, (table, labels) in share.map(lambda *rows: rows):
         sampler.add(table, labels, starts[number])
     return sampler
 
 
-def _joined(seed: int | None, *samplers: Sampler) -> Sampler:
-    return reduce(Sampler.absorb, samplers, Sampler(seed))
+def _joined(*samplers: Sampler) -> Sampler:
+    return reduce(Sampler.absorb, samplers, samplers[0].emptied())
 
 
 def _tallied(share: Share, plan: Plan) -> tuple[Tallies | None, int]:

@@ -2,35 +2,53 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+from dask._collections import new_collection
 from dask.base import is_dask_collection
 from dask.delayed import delayed
 
-from ladybayes.data.frames import as_table
-from ladybayes.data.labels import Labels, as_labels
-from ladybayes.data.table import Table, column_called
+from ladybayes.data.class_spellings import respelled
+from ladybayes.data.groups import with_groups
+from ladybayes.data.labels import labelled
+from ladybayes.data.table import FrameTable, column_called
 from ladybayes.errors import DataError
-from ladybayes.fitting.distributed.cluster import Cluster, constant, updated
-from ladybayes.fitting.streaming import fit_in_passes
+from ladybayes.fitting.distributed.cluster import ClusterSource, constant
+from ladybayes.fitting.sources import Result, Work
+from ladybayes.i18n import _
 from ladybayes.io.reader import BatchId
-from ladybayes.model.model import Model
-from ladybayes.model.settings import Settings
 from ladybayes.scoring.model import ScoringModel
 from ladybayes.threads import limited_to
 
-Result = TypeVar("Result")
 
+def frame_source(X: Any, y: Any, weights: Any, groups: Any) -> ClusterSource:
+    """Labels and weights are column names, or are partitioned as the frame is, as groups are."""
+    parts, names = _partitions(X), [str(name) for name in X.columns]
 
-def fit_frame(settings: Settings, X: Any, y: Any, sample_weight: Any = None) -> Model:
-    """Fit on a Dask frame. Labels and weights are column names, or partitioned as the frame is."""
-    return fit_in_passes(settings, Cluster(_frame_shares(X, y, sample_weight)))
+    def alongside(given: Any, role: str) -> list[Any]:
+        if given is None or isinstance(given, str):
+            return [given and column_called(given, names)] * len(parts)
+        if not is_dask_collection(given) or given.npartitions != len(parts):
+            raise DataError(
+                _(
+                    "With a Dask X, {role} must be a column's name, or be partitioned as X is.",
+                    role=role,
+                )
+            )
+        return _partitions(given)
 
-
-def update_from_frame(model: Model, X: Any, y: Any, sample_weight: Any = None) -> Model:
-    model.require_additive()
-    return updated(model, Cluster(_frame_shares(X, y, sample_weight)))
+    others = alongside(y, "y"), alongside(weights, "sample_weight"), alongside(groups, "groups")
+    label_type = _type_before_dask(X[y] if isinstance(y, str) else y)
+    shares = [
+        delayed(_FrameShare)(number, *share, label_type)
+        for number, share in enumerate(zip(parts, *others, strict=True))
+    ]
+    used = [given for given in (y, weights) if isinstance(given, str)]
+    columns = tuple(name for name in names if name not in used)
+    target = y if isinstance(y, str) else getattr(getattr(y, "_meta", None), "name", None)
+    header = FrameTable(columns, [()] * len(columns), 0)
+    return ClusterSource(shares, header, target if isinstance(target, str) else None)
 
 
 def score_frame(model: ScoringModel, score: Callable[[ScoringModel, Any], Any], X: Any) -> Any:
@@ -51,40 +69,54 @@ class _FrameShare:
     X: Any
     y: Any
     weights: Any
+    groups: Any
+    label_type: Callable[[str], Any] | None
     skipped: int = 0
 
-    def map(self, work: Callable[[Table, Labels], Result]) -> Iterator[tuple[BatchId, Result]]:
+    def map(self, work: Work[Result]) -> Iterator[tuple[BatchId, Result]]:
+        yield (self.number, 0), self.on_first(work)
+
+    def on_first(self, work: Work[Result]) -> Result:
         with limited_to(1):
-            result = work(*self.first())
-        yield (self.number, 0), result
-
-    def first(self) -> tuple[Table, Labels]:
-        named = [given for given in (self.y, self.weights) if isinstance(given, str)]
-        y, weights = (self.X[v] if isinstance(v, str) else v for v in (self.y, self.weights))
-        table = as_table(self.X.drop(columns=named) if named else self.X)
-        return table, as_labels(y, len(table), weights)
+            table, labels = labelled(self.X, self.y, self.weights)
+            if self.label_type:
+                labels = respelled(labels, {each: self.label_type(each) for each in labels.classes})
+            return work(table, labels if self.groups is None else with_groups(labels, self.groups))
 
 
-def _frame_shares(X: Any, y: Any, weights: Any) -> list[Any]:
-    parts = _partitions(X)
+def _type_before_dask(labels: Any) -> Callable[[str], Any] | None:
+    """Dask turns a column of Python objects into text. Say how to read numbers or booleans back."""
+    from pandas.api.types import infer_dtype
 
-    def alongside(given: Any, name: str) -> list[Any]:
-        if isinstance(given, str):
-            return [column_called(given, list(X.columns))] * len(parts)
-        if given is None:
-            return [None] * len(parts)
-        if not is_dask_collection(given) or given.npartitions != len(parts):
-            raise DataError(
-                f"With a Dask X, {name} must be a column's name, or be partitioned as X is."
-            )
-        return _partitions(given)
+    if not hasattr(labels, "expr") or str(getattr(labels, "dtype", "")) != "string":
+        return None
+    for step in labels.expr.walk():
+        if type(step).__name__ == "FromPandas":
+            rows = step.operand("frame")._data
+        elif type(step).__name__ == "ArrowStringConversion":
+            rows = step.frame._meta
+        else:
+            continue
+        cells = rows.get(labels.name) if rows.ndim == 2 else rows
+        if cells is not None and cells.dtype == object:
+            if not len(cells):  # only its first partition can tell
+                rows = new_collection(step.frame).partitions[0].compute()
+                cells = rows[labels.name] if rows.ndim == 2 else rows
+            return _READERS.get(infer_dtype(cells))
+    return None
 
-    rows = zip(parts, alongside(y, "y"), alongside(weights, "sample_weight"), strict=True)
-    return [delayed(_FrameShare)(number, *share) for number, share in enumerate(rows)]
+
+_READERS: dict[str, Callable[[str], Any]] = {
+    "integer": int,
+    "floating": float,
+    "boolean": "True".__eq__,
+}
 
 
 def _partitions(collection: Any) -> list[Any]:
-    # Optimised apart, X and y could be read twice, and fused into partitions that do not match.
+    # Simplifying drops the columns that are not needed. Optimising fully could also fuse the
+    # partitions of X and of y, each in its own way.
+    collection = collection.simplify() if hasattr(collection, "expr") else collection
     parts = collection.to_delayed(optimize_graph=False)
     if isinstance(parts, np.ndarray) and parts.size > len(parts):
         return _partitions(collection.rechunk({1: -1}))

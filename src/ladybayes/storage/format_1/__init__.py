@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.arrays import Array
+from ladybayes.arrays import Array, Floats
 from ladybayes.data.schema import Kind
 from ladybayes.model.description import describe
 from ladybayes.model.findings import Finding, Giveaway, Notes, Remark, UnmeasuredZeros
@@ -67,7 +67,9 @@ def model_of(description: Any, arrays: Mapping[str, Array]) -> Model:
     """The model, with the terms that its own release derived from its tallies."""
     content = _decoded(description, arrays)
     settings = Settings(**content["settings"])
-    plan, tallies = _validated(_plan(content["plan"], settings), content["tallies"])
+    plan, tallies = _validated(
+        _plan(content["plan"], settings, content["tallies"].counts), content["tallies"]
+    )
     families = [stored_family(part.family) for part in plan.parts]
     with np.errstate(all="ignore"):
         parts = [
@@ -81,7 +83,7 @@ def model_of(description: Any, arrays: Mapping[str, Array]) -> Model:
     return model
 
 
-def _plan(old: dict[str, Any], settings: Settings) -> Plan:
+def _plan(old: dict[str, Any], settings: Settings, class_counts: Floats) -> Plan:
     inputs = Inputs(old["names"], old["named"], old["schema"], old.get("spellings", {}))
     findings = {
         name: tuple([_finding(note) for note in notes if note != _NO_WEIGHT])
@@ -89,7 +91,11 @@ def _plan(old: dict[str, Any], settings: Settings) -> Plan:
         if name in inputs.names  # a pair's notes follow from its term
     }
     notes = Notes(findings, old["ignored"], learned_weights=settings.weights == "auto")
-    return Plan(inputs, old["parts"], old["offsets"], notes, old["rows_seen"])
+    # It did not record the classes of the rows that it planned on. An emptied model has no rows.
+    minority = (
+        class_counts.sum() - class_counts.max() if class_counts.any() else old["rows_seen"] or 0
+    )
+    return Plan(inputs, old["parts"], old["offsets"], notes, old["rows_seen"], float(minority))
 
 
 def _finding(note: str) -> Finding:

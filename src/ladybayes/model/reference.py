@@ -1,0 +1,36 @@
+"""What a model remembers of its training rows, beyond its tallies, to check new rows for drift.
+
+These structures are written to the model file as they are, so their fields are fixed.
+"""
+
+from msgspec import Struct
+
+from ladybayes.arrays import Floats
+from ladybayes.data.table import Table
+from ladybayes.scoring.priors import log_of
+from ladybayes.scoring.scorer import Scorer
+from ladybayes.scoring.terms import TermSet
+
+
+class Histogram(Struct, frozen=True, forbid_unknown_fields=True):
+    """Shares of the finite values in bins that are closed on the right, as those of `Bins` are."""
+
+    edges: tuple[float, ...]
+    shares: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.shares) != len(self.edges) + 1 or not all(0 <= x <= 1 for x in self.shares):
+            raise ValueError("a histogram's shares do not match its edges")
+
+
+class Reference(Struct, frozen=True, forbid_unknown_fields=True):
+    rows: float  # from which the histograms were made
+    ranges: dict[str, tuple[float, float]]  # of numbers and dates, rounded outward
+    histograms: dict[str, Histogram]  # of the columns whose tallies have no bins
+    scores: Histogram | None = None  # of `drift_scores`
+
+
+def drift_scores(terms: TermSet, class_counts: Floats, table: Table) -> Floats:
+    """Each row's probability of the commonest class, whatever priors are set."""
+    base = log_of(class_counts) + terms.intercept
+    return Scorer(base, terms.forms).probabilities(table)[:, class_counts.argmax()]
