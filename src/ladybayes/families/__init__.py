@@ -9,6 +9,7 @@ from ladybayes.families.exponential import Exponential
 from ladybayes.families.gamma import Gamma
 from ladybayes.families.gaussian import Gaussian
 from ladybayes.families.histogram import Histogram
+from ladybayes.families.joint_gaussian import JointGaussian
 from ladybayes.families.kde import KDE
 from ladybayes.families.lognormal import LogNormal
 from ladybayes.families.multinomial import Complement, Multinomial
@@ -25,6 +26,7 @@ __all__ = [
     "Gamma",
     "Gaussian",
     "Histogram",
+    "JointGaussian",
     "LogNormal",
     "Multinomial",
     "Poisson",

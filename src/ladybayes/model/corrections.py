@@ -8,7 +8,7 @@ import numpy as np
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.table import Names
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
-from ladybayes.scoring.forms import Curve, Form, Lookup
+from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
 from ladybayes.scoring.scorer import evidence_at
 
 
@@ -40,6 +40,7 @@ class Correction:
         if isinstance(form, Lookup):
             cells = np.ix_(*map(_cells_on, self.axes, form.axes))
             return Lookup(form.axes, form.table + table[cells])
+        assert isinstance(form, Dot)
         features = Levels(form.columns[0], form.vocabulary or form.columns)
         return replace(form, table=form.table + table[_cells_on(self.axes[0], features)[:MISSING]])
 

@@ -11,7 +11,7 @@ from ladybayes.data.table import Names
 from ladybayes.model.importance import importance_of, typical_values
 from ladybayes.model.plan import Part
 from ladybayes.scoring.axes import MISSING, Bins
-from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
+from ladybayes.scoring.forms import Curve, Form, Lookup
 from ladybayes.scoring.terms import Term, TermId, split
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
@@ -88,7 +88,7 @@ def _of_part(
 
 def _in_bins(final: Form, values: Floats, rows: Floats, class_counts: Floats) -> Floats | None:
     """The rows that a curve expects in each bin of the lookup that its correction made of it."""
-    if isinstance(final, Curve | Dot) or not isinstance(bins := final.axes[0], Bins):
+    if not isinstance(final, Lookup) or not isinstance(bins := final.axes[0], Bins):
         return None
     counts = np.zeros(final.table.shape)
     np.add.at(counts, (np.searchsorted(bins.edges, values), np.arange(len(values))[:, None]), rows)

@@ -6,10 +6,12 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.scorer import evidence_at
 from ladybayes.tallies.moments import Moments
 
 _QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / 16) for step in range(16)])
+_MOST_PRODUCTS = 1e9  # in judging a Quadratic; past this, each class is taken at its mean
 
 
 def typical_values(curve: Curve, moments: Moments) -> tuple[Floats, Floats]:
@@ -51,6 +53,12 @@ def _typical_evidence(
         absent = 0.0 if form.absent is None else form.absent.sum(axis=0)
         offset = 0.0 if form.offset is None else form.offset
         return average_rows @ form.table + absent + offset, class_counts
+    if isinstance(form, Quadratic):
+        cells = form.typical_cells()
+        if cells.size * form.n_classes * len(cells) > _MOST_PRODUCTS:
+            cells = cells.mean(axis=2, keepdims=True)
+        evidence = form.evidence(cells.reshape(len(cells), -1)).T
+        return evidence, np.repeat(class_counts, cells.shape[2])
     assert typical is not None
     values, rows = typical
     blank = class_counts.sum() - rows.sum()

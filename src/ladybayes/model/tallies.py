@@ -17,6 +17,7 @@ from ladybayes.errors import listing
 from ladybayes.model.plan import Plan
 from ladybayes.scoring.axes import Levels
 from ladybayes.scoring.forms import Form
+from ladybayes.tallies.comoments import Comoments
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.requests import fill
@@ -122,6 +123,6 @@ def _outline(tally: Tally) -> object:
     match tally:
         case Counts(axes):
             return [a.column if isinstance(a, Levels) and not a.closed else a for a in axes]
-        case Moments(columns) | Sums(columns) | Vocabulary(columns):
+        case Moments(columns) | Comoments(columns) | Sums(columns) | Vocabulary(columns):
             return type(tally), columns
     return type(tally)

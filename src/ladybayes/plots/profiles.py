@@ -14,6 +14,7 @@ from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.scoring.axes import MISSING, Bins, Levels
 from ladybayes.scoring.forms import LARGEST, Curve, Dot, Lookup
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.scorer import evidence_at
 from ladybayes.scoring.terms import COLUMN
 
@@ -115,6 +116,8 @@ def profile_of(
         evidence = evidence_at(form, points)
     elif isinstance(form, Dot):
         labels, evidence, mass = _strongest_features(form, term, fewest)
+    elif isinstance(form, Quadratic):
+        raise NotImplementedError
     elif len(form.axes) == 1 and isinstance(axis := form.axes[0], Bins):
         assert term.counts is not None
         rows = term.counts[:MISSING].sum(axis=1)

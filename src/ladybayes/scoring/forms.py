@@ -16,6 +16,7 @@ from ladybayes.data.table import Names, Table
 from ladybayes.data.tokens import Tokenizer, tokenize
 from ladybayes.scoring.axes import Axis
 from ladybayes.scoring.count_cells import AS_COUNTS
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.support import REAL, Support
 
 LOG_ZERO = -1e4
@@ -174,4 +175,4 @@ class Dot:
         return evidence if self.absent is None else evidence + known * self.absent, known[:, 0]
 
 
-Form = Curve | Lookup | Dot
+Form = Curve | Lookup | Dot | Quadratic

@@ -1,6 +1,6 @@
 """The form of evidence that reads several number columns together: a multivariate bell curve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from ladybayes.arrays import Floats, Mask
 from ladybayes.data.table import Names
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quadratic:
     """A multivariate normal or Student density for each class. For a row and a class:
 
@@ -41,16 +41,30 @@ class Quadratic:
     weight_apart: float = 1.0
 
     @property
-    def names(self) -> Names:
-        return (" & ".join(self.columns),)
-
-    @property
     def n_classes(self) -> int:
         return len(self.centres)
 
     @cached_property
     def _diagonals(self) -> Floats:
         return np.diagonal(self.precisions, axis1=1, axis2=2)
+
+    def weighted(self, weights: Floats, offsets: Floats) -> "Quadratic":
+        weight = float(weights[0])
+        return replace(
+            self,
+            offsets=weight * self.offsets + offsets[0],
+            weight=weight * self.weight,
+            weight_apart=weight * self.weight_apart,
+        )
+
+    def typical_cells(self) -> Floats:
+        """Points that have each class's mean and covariance, as (columns, classes, points)."""
+        values, vectors = np.linalg.eigh(self.precisions)
+        roots = (vectors * np.sqrt(len(self.columns) / values[:, None])) @ vectors.swapaxes(1, 2)
+        steps = np.concatenate([roots, -roots], axis=2) / self.scales[..., None]
+        cells: Floats = (self.centres[..., None] + steps).swapaxes(0, 1)
+        cells[self.on_log] = np.exp(cells[self.on_log].clip(max=700))
+        return cells
 
     def evidence(self, cells: Floats) -> Floats:
         """From cells of shape (columns, rows), as (classes, rows)."""

@@ -11,10 +11,12 @@ from ladybayes.scoring.curve_scores import CurveStack
 from ladybayes.scoring.dot_scores import DotStack
 from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
 from ladybayes.scoring.lookup_scores import LookupStack
+from ladybayes.scoring.quadratic import Quadratic
+from ladybayes.scoring.quadratic_scores import QuadraticStack
 from ladybayes.scoring.softmax import centre, find_likeliest, normalise
 from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spans, thread_count
 
-Stack = CurveStack | LookupStack | DotStack
+Stack = CurveStack | LookupStack | DotStack | QuadraticStack
 Consumer = Callable[[slice, Floats], None]
 
 _FEWEST_TEXTS = 1000  # that are worth a thread
@@ -35,6 +37,7 @@ class Scorer:
         if lookups := [form for form in forms if isinstance(form, Lookup)]:
             self.stacks.append(LookupStack(lookups))
         self.stacks += [DotStack(form) for form in forms if isinstance(form, Dot)]
+        self.stacks += [QuadraticStack(form) for form in forms if isinstance(form, Quadratic)]
         self.n_terms = sum(stack.n_terms for stack in self.stacks)
 
     def probabilities(self, table: Table, log: bool = False) -> Floats:

@@ -21,11 +21,13 @@ from ladybayes.scoring.decision import Decision
 from ladybayes.scoring.forms import N_COEFFICIENTS, Curve, Dot, Form, Lookup
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.model import ScoringModel
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.support import SUPPORTS
 from ladybayes.scoring.terms import Term, TermId, TermSet, split
 from ladybayes.storage import schema
 from ladybayes.storage.pool import PoolReader, require
 from ladybayes.storage.values import restored_family, restored_value
+from ladybayes.tallies.comoments import Comoments
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.sums import Sums
@@ -120,6 +122,8 @@ class Reader(PoolReader):
     def form(self, stored: schema.Form) -> Form:
         if isinstance(stored, schema.Dot):
             return self._dot(stored)
+        if isinstance(stored, schema.Quadratic):
+            return self._quadratic(stored)
         return self._curve_or_lookup(stored)
 
     def described(self, term: Term, stored: schema.Description) -> DescribedTerm:
@@ -168,6 +172,10 @@ class Reader(PoolReader):
             )
             return Vocabulary(stored.column, tokens, totals, overall, stored.complete)
         columns = self.names(stored.columns)
+        if isinstance(stored, schema.Comoments):
+            cube = len(columns), len(columns), n
+            sums = self.array(stored.mean, *cube), self.array(stored.products, *cube)
+            return Comoments(columns, self.counts(stored.count, *cube), *sums)
         shape = len(columns), n
         if isinstance(stored, schema.Sums):
             gaps = None if stored.gaps is None else self.counts(stored.gaps, *shape)
@@ -211,6 +219,28 @@ class Reader(PoolReader):
             self.optional(stored.absent, *shape),
             self.optional(stored.offset, self._n_classes),
             Tokenizer.WORDS_AND_PAIRS if stored.tokens is None else stored.tokens.tokenizer,
+        )
+
+    def _quadratic(self, stored: schema.Quadratic) -> Quadratic:
+        columns, n = self.names(stored.columns), self._n_classes
+        width, on_log = len(columns), np.array(stored.on_log, bool)
+        require(0 < width == len(on_log), "a group has no column")
+        limits, scales = self.array(stored.limits, width, 2), self.array(stored.scales, n, width)
+        precisions = self.array(stored.precisions, n, width, width)
+        logged = limits[on_log], scales, np.diagonal(precisions, axis1=1, axis2=2)
+        require(all((each > 0).all() for each in logged), "a joint Gaussian is unsound")
+        return Quadratic(
+            columns,
+            limits,
+            on_log,
+            self.array(stored.centres, n, width),
+            scales,
+            precisions,
+            self.array(stored.log_roots, n),
+            self.array(stored.offsets, n),
+            stored.freedom,
+            stored.weight,
+            stored.weight_apart,
         )
 
     def _axes_of(self, stored: schema.Axes) -> tuple[Axis, ...]:

@@ -105,7 +105,21 @@ class Dot(_Stored, frozen=True, tag="dot"):
     offset: ArrayRef | None = None
 
 
-Form = Curve | Lookup | Dot
+class Quadratic(_Stored, frozen=True, tag="quadratic"):
+    columns: NamesRef
+    limits: ArrayRef
+    on_log: tuple[bool, ...]
+    centres: ArrayRef
+    scales: ArrayRef
+    precisions: ArrayRef
+    log_roots: ArrayRef
+    offsets: ArrayRef
+    freedom: Annotated[float, Meta(gt=0, le=1e9)] | None
+    weight: Finite
+    weight_apart: Finite
+
+
+Form = Curve | Lookup | Dot | Quadratic
 
 
 class Terms(_Section, frozen=True):
@@ -170,7 +184,14 @@ class Vocabulary(_Stored, frozen=True, tag="vocabulary"):
     complete: bool
 
 
-Tally = Moments | Counts | Sums | Vocabulary
+class Comoments(_Stored, frozen=True, tag="comoments"):
+    columns: NamesRef
+    count: ArrayRef
+    mean: ArrayRef
+    products: ArrayRef
+
+
+Tally = Moments | Comoments | Counts | Sums | Vocabulary
 
 
 class Correction(_Section, frozen=True):

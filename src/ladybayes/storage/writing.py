@@ -14,11 +14,13 @@ from ladybayes.model.plan import Part, Plan
 from ladybayes.model.tallies import Tallies
 from ladybayes.scoring.axes import Axis, Bins
 from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.support import SUPPORTS
 from ladybayes.scoring.terms import TermSet
 from ladybayes.storage import schema
 from ladybayes.storage.pool import PoolWriter
 from ladybayes.storage.values import stored_array, stored_family, stored_value
+from ladybayes.tallies.comoments import Comoments
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.sums import Sums
@@ -78,6 +80,8 @@ def _decision(model: Model, pool: PoolWriter) -> schema.Decision | None:
 
 
 def _form(form: Form, pool: PoolWriter) -> schema.Form:
+    if isinstance(form, Quadratic):
+        return _quadratic(form, pool)
     return _dot(form, pool) if isinstance(form, Dot) else _curve_or_lookup(form, pool)
 
 
@@ -105,6 +109,22 @@ def _dot(dot: Dot, pool: PoolWriter) -> schema.Dot:
         None if math.isnan(dot.threshold) else float(dot.threshold),
         pool.optional(dot.absent),
         pool.optional(dot.offset),
+    )
+
+
+def _quadratic(form: Quadratic, pool: PoolWriter) -> schema.Quadratic:
+    return schema.Quadratic(
+        pool.names(form.columns),
+        pool.array(form.limits),
+        tuple(form.on_log.tolist()),
+        pool.array(form.centres),
+        pool.array(form.scales),
+        pool.array(form.precisions),
+        pool.array(form.log_roots),
+        pool.array(form.offsets),
+        form.freedom,
+        form.weight,
+        form.weight_apart,
     )
 
 
@@ -143,6 +163,8 @@ def _tally(tally: Tally, pool: PoolWriter) -> schema.Tally:
         case Moments(columns, count, mean, deviation, residue, error):
             arrays = map(pool.array, (count, mean, deviation, residue, error))
             return schema.Moments(pool.names(columns), *arrays)
+        case Comoments(columns, count, mean, products):
+            return schema.Comoments(pool.names(columns), *map(pool.array, (count, mean, products)))
         case Counts(axes, counts):
             return schema.Counts(_axes(axes, pool), pool.array(counts))
         case Sums(columns, totals, gaps):

@@ -28,6 +28,7 @@ from ladybayes.export.sql.query import Query
 from ladybayes.scoring.decision import Decision
 from ladybayes.scoring.forms import Curve, Lookup
 from ladybayes.scoring.model import ScoringModel
+from ladybayes.scoring.quadratic import Quadratic
 
 __all__ = ["to_sql"]
 
@@ -91,6 +92,8 @@ def _scores(model: ScoringModel, query: Query) -> list[Expr]:
     for form in model.term_set.single_forms:
         if isinstance(form, Curve):
             by_term += [of_curve(form, cells, query)] if form.tells_classes_apart.any() else []
+        elif isinstance(form, Quadratic):
+            raise NotImplementedError
         elif form.table.any():
             by_term.append(
                 of_lookup(form, cells, query)

@@ -21,6 +21,7 @@ from ladybayes.pages.report.fields import Field, field_for
 from ladybayes.pages.report.study import Study
 from ladybayes.scoring.axes import UNSEEN, Bins
 from ladybayes.scoring.forms import Curve, Dot, Lookup
+from ladybayes.scoring.quadratic import Quadratic
 
 Json = dict[str, Any]
 
@@ -113,6 +114,8 @@ def _packed(term: DescribedTerm, column: str, fields: dict[str, Field]) -> Json:
         }
     if isinstance(form, Lookup):
         return common | _packed_lookup(form, fields)
+    if isinstance(form, Quadratic):
+        raise NotImplementedError
     at = form.columns.index(column)
     return common | {
         "form": "dot",
