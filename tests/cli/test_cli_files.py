@@ -150,7 +150,7 @@ def test_update_equals_one_fit(run, table, old, new):
         ("fit train.csv --target paid", "-o MODEL"),
         ("fit train.csv --target paid -o train.csv", "is an input"),
         ("fit train.csv --target paid --update m.lbm --alpha 2", "no model option"),
-        ("fit train.csv --target region --update m.lbm", "no target"),
+        ("fit train.csv --target region --update m.lbm", "predicts 'paid'"),
         ("fit new.csv --target paid --update m.lbm", "'big' at line 3"),
         ("predict m.lbm new.csv -o out.csv", "'big' at line 3"),
         ("predict m.lbm train.csv --keep idd", "Did you mean 'id'"),

@@ -11,7 +11,7 @@ from typer import Option
 from ladybayes.cli.model_options import ModelOptions, read_as_names
 from ladybayes.cli.options import Data, Target
 from ladybayes.cli.reading import ReadingOptions
-from ladybayes.errors import ModelFileError, SettingError
+from ladybayes.errors import ModelFileError, SettingError, listing
 from ladybayes.i18n import N_, _, ngettext
 from ladybayes.io.options import ReadOptions
 
@@ -68,6 +68,8 @@ def fit(
                 if old
                 else driver.fit_source(model.settings(source.find), source)
             )
+        if old and not old.notes.target:
+            _require_a_known_class(new, old, target)
         save(new.checked(), destination)
     _tell(new, old, destination)
 
@@ -105,6 +107,23 @@ def _opened(
     from ladybayes.fitting.distributed.scheduler import on_scheduler
 
     return on_scheduler(scheduler, data, open_files)
+
+
+def _require_a_known_class(new: "Model", old: "Model", target: str) -> None:
+    """Where a model does not know its target's name, only the labels can show a wrong one."""
+    if len(new.classes) > len(old.classes) + 1:
+        rows = dict(zip(new.classes, new.class_counts, strict=True))
+        if [
+            rows[label] for label in old.classes
+        ] == old.class_counts.tolist() and old.class_counts.any():
+            raise SettingError(
+                _(
+                    "The column {target!r} has none of the model's classes, {classes}, so it is "
+                    "not its target.",
+                    target=target,
+                    classes=listing(old.class_names),
+                )
+            )
 
 
 def _tell(new: "Model", old: "Model | None", destination: Path) -> None:

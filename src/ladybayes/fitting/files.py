@@ -65,7 +65,7 @@ class FileSource(Source):
         weight: str | None = None,
     ) -> "FileSource":
         """Rows to be read by a model's kinds, and labelled by its classes."""
-        if name_key(target) in map(name_key, model.inputs.schema):
+        if name_key(target) in map(name_key, model.inputs.names):
             raise DataError(
                 _("The model learns from the column {name!r}, so it is no target.", name=target)
             )
