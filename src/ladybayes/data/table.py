@@ -263,7 +263,9 @@ class MatrixTable(Table):
         return self.matrix[:, position]
 
     def _rows(self, rows: slice | Integers) -> Table:
-        chosen = self.matrix[rows] if isinstance(rows, slice) else self.matrix.take(rows, axis=0)
+        # `take` is quicker, but would first copy a matrix that is not row-major.
+        takes = not isinstance(rows, slice) and self.matrix.flags.c_contiguous
+        chosen = self.matrix.take(np.asarray(rows), axis=0) if takes else self.matrix[rows]
         return MatrixTable(self.names, chosen)
 
     def holds_numbers(self, name: str) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -73,8 +73,14 @@ def locked(path: Path) -> Iterator[None]:
     from filelock import FileLock
 
     target = path.resolve()
-    with FileLock(target.with_name(f".{target.name}.lock")):
-        yield
+    lock = target.with_name(f".{target.name}.lock")
+    with FileLock(lock):
+        try:
+            yield
+        finally:
+            # A waiter that locked the removed file tries again. Windows keeps an open file.
+            with suppress(PermissionError):
+                lock.unlink()
 
 
 def _as_json(model: Model) -> tuple[Any, Floats]:
