@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from ladybayes.data.tokens import looks_like_text, tokenize
+from ladybayes.data.tokens import Tokenizer, looks_like_text, tokenize, tokenize_one
 
 
 def rows_of(texts):
@@ -123,3 +123,24 @@ def phrases(count, words):
 )
 def test_text_is_told_from_categories_and_identifiers(values, repeats, is_text):
     assert looks_like_text(values, np.full(len(values), repeats)) is is_text
+
+
+def test_word_counts():
+    tokens = tokenize(pa.array(["No, no card", None, "下雨下"]), Tokenizer.WORD_COUNTS)
+    assert tokens.indptr.tolist() == [0, 2, 2, 4]
+    assert [tokens.vocabulary[at] for at in tokens.indices] == ["no", "card", "下", "雨"]
+    assert tokens.values.tolist() == [2, 1, 2, 1]
+
+
+@pytest.mark.parametrize("tokenizer", Tokenizer)
+@pytest.mark.parametrize("alphabet", ["aB1_ -\0", "aZ ß,İ下雨ｶﾞ㍻ดื่\u0301\u00ad\u200b😀🏽$한"])
+def test_one_text_gets_its_row_of_a_column(tokenizer, alphabet):
+    rng = np.random.default_rng(0)
+    picks = [rng.integers(len(alphabet), size=size % 15) for size in range(300)]
+    texts = ["".join(alphabet[at] for at in pick) for pick in picks] + ["ab" * 80 + alphabet]
+    tokens = tokenize(pa.array(texts), tokenizer)
+    for text, (start, stop) in zip(texts, pairwise(tokens.indptr), strict=True):
+        names = [tokens.vocabulary[at] for at in tokens.indices[start:stop]]
+        assert tokenize_one(text, tokenizer) == dict(
+            zip(names, tokens.values[start:stop], strict=True)
+        )

@@ -1,15 +1,19 @@
 """Free text as rows of tokens."""
 
+from collections import Counter
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ladybayes.compiling import kernel
-from ladybayes.data.strings import arrow_numbers
-from ladybayes.data.words import Words, split_words, stands_alone
+from ladybayes.data.strings import arrow_numbers, arrow_strings
+from ladybayes.data.words import Words, split_words, stands_alone, words_of
 
 # Multiples of this add exactly, so forgetting a text leaves no trace of its words.
 _GRAIN = 2.0**-24
@@ -32,13 +36,21 @@ class Tokenizer(IntEnum):
     """Words alone, each worth the number of times that it occurs."""
 
 
-class Tokens(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Tokens:
     """A CSR matrix of texts by tokens. A row lists each of its tokens once, in no set order."""
 
     indptr: NDArray[np.int64]
     indices: NDArray[np.int32]
     values: NDArray[np.float64]
-    vocabulary: list[str]
+    spellings: pa.Array  # not Python strings, since a tally drops most of a large corpus's tokens
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        return list(self.spellings.to_pylist())
+
+    def spelled(self, places: NDArray[np.int64]) -> pa.Array:
+        return self.spellings.take(arrow_numbers(places))
 
 
 def tokenize(texts: pa.Array, tokenizer: Tokenizer = Tokenizer.WORDS_AND_PAIRS) -> Tokens:
@@ -47,25 +59,41 @@ def tokenize(texts: pa.Array, tokenizer: Tokenizer = Tokenizer.WORDS_AND_PAIRS) 
     return _word_counts(words) if tokenizer == Tokenizer.WORD_COUNTS else _words_and_pairs(words)
 
 
+def tokenize_one(text: str, tokenizer: Tokenizer) -> dict[str, float]:
+    """One text's row of `tokenize`: each token, and its worth."""
+    words = words_of(text)
+    if tokenizer == Tokenizer.WORD_COUNTS:
+        return {word: float(count) for word, count in Counter(words).items()}
+    if text.isascii() and "$" not in text:  # then no word stands alone
+        pairs = list(map(" ".join, pairwise(words)))
+    else:
+        neighbours = pairwise(zip(words, stands_alone(words).tolist(), strict=True))
+        pairs = [
+            a + " " * (not (a_alone and b_alone)) + b for (a, a_alone), (b, b_alone) in neighbours
+        ]
+    tokens = dict.fromkeys(words + pairs)
+    return dict.fromkeys(tokens, round(max(len(tokens), 1) ** -0.5 / _GRAIN) * _GRAIN)
+
+
 def _word_counts(words: Words) -> Tokens:
     n_words = max(len(words.spellings), 1)
     row_keys = np.arange(len(words.indptr)) * n_words
     keys = np.repeat(row_keys[:-1], np.diff(words.indptr)) + words.codes
     keys, counts = np.unique(keys, return_counts=True)
     indptr, indices = keys.searchsorted(row_keys), (keys % n_words).astype(np.int32)
-    return Tokens(indptr.astype(np.int64), indices, counts.astype(np.float64), words.spellings)
+    spellings = arrow_strings(words.spellings)
+    return Tokens(indptr.astype(np.int64), indices, counts.astype(np.float64), spellings)
 
 
 def _words_and_pairs(words: Words) -> Tokens:
-    pair_codes, pair_spellings = _neighbouring_pairs(words)
-    vocabulary = words.spellings + pair_spellings
+    pair_codes, spellings = _neighbouring_pairs(words)
     indptr = np.zeros_like(words.indptr)
     indices = np.empty(len(words.codes) + len(pair_codes), np.int32)
-    last_row = np.full(len(vocabulary), -1, np.int64)
+    last_row = np.full(len(spellings), -1, np.int64)
     _list_once(words.indptr, words.codes, pair_codes, last_row, indptr, indices)
     lengths = np.diff(indptr)
     values = np.repeat(np.rint(np.maximum(lengths, 1) ** -0.5 / _GRAIN) * _GRAIN, lengths)
-    return Tokens(indptr, indices[: indptr[-1]], values, vocabulary)
+    return Tokens(indptr, indices[: indptr[-1]], values, spellings)
 
 
 def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:
@@ -98,8 +126,11 @@ def _is_plain_word(word: str) -> bool:
     return any(map(str.isalpha, word)) and not any(map(str.isdigit, word))
 
 
-def _neighbouring_pairs(words: Words) -> tuple[NDArray[np.int32], list[str]]:
-    """Code the pair that ends at each word but a text's first, numbering on from the words."""
+def _neighbouring_pairs(words: Words) -> tuple[NDArray[np.int32], pa.Array]:
+    """Code the pair that ends at each word but a text's first, numbering on from the words.
+
+    Also give the spellings of the words and then of the pairs.
+    """
     spellings = words.spellings
     follows = np.ones(len(words.codes) + 1, np.bool_)
     follows[words.indptr] = False
@@ -108,10 +139,13 @@ def _neighbouring_pairs(words: Words) -> tuple[NDArray[np.int32], list[str]]:
 
     left, right = np.divmod(np.from_dlpack(pairs.dictionary), len(spellings))
     alone = stands_alone(spellings)
-    spelled = np.array(spellings, object)
-    leading = np.where(alone[left] & alone[right], spelled[left], (spelled + " ")[left])
+    spelled = arrow_strings(spellings)
+    spaces = arrow_strings([" ", ""]).take(
+        arrow_numbers((alone[left] & alone[right]).view(np.int8))
+    )
+    halves = spelled.take(arrow_numbers(left)), spelled.take(arrow_numbers(right))
     codes = np.add(np.from_dlpack(pairs.indices), len(spellings), dtype=np.int32)
-    return codes, (leading + spelled[right]).tolist()
+    return codes, pa.concat_arrays([spelled, pc.binary_join_element_wise(*halves, spaces)])
 
 
 @kernel

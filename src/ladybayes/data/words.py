@@ -4,6 +4,7 @@ Where a script leaves no space between words, each character with its marks stan
 so does each emoji.
 """
 
+import re
 import sys
 import unicodedata
 from functools import cache
@@ -47,7 +48,9 @@ _FIXED_ROLES = [
     (0x20000, 0x3FFFF, _STANDS_ALONE),  # rare Han
     (0xE0000, 0xE01EF, _IS_SKIPPED),  # tags and more variation selectors
 ]
-_LONGEST_WORD = 100  # characters; past this it is encoded data, which must not swell a model
+LONGEST_WORD = 100  # characters; past this it is encoded data, which must not swell a model
+_WORD_IN_ROLES = re.compile(f"{_EXTENDS:c}[{_EXTENDS:c}{_MARKS:c}]*|{_STANDS_ALONE:c}{_MARKS:c}*")
+_ASCII_WORD = re.compile("[a-z0-9]+|[$]")
 
 
 class Words(NamedTuple):
@@ -70,7 +73,7 @@ def split_words(texts: pa.Array) -> Words:
     indptr = np.zeros(len(texts) + 1, np.int64)
     letters = np.empty(len(source), np.uint8)
     word_starts = np.empty(len(source) + 1, np.int64)
-    _cut(source, starts, _roles(), indptr, letters, word_starts)
+    _cut(source, starts, character_roles(), indptr, letters, word_starts)
     buffers = [None, pa.py_buffer(word_starts), pa.py_buffer(letters)]
     as_typed = pa.Array.from_buffers(pa.large_string(), indptr[-1], buffers).dictionary_encode()
 
@@ -81,19 +84,32 @@ def split_words(texts: pa.Array) -> Words:
     return Words(indptr, codes, list(known))
 
 
+def words_of(text: str) -> list[str]:
+    """One text's words, as `split_words` finds them, without the cost of making arrays."""
+    if text.isascii():
+        return [word[:LONGEST_WORD] for word in _ASCII_WORD.findall(text.lower())]
+    text = pc.utf8_normalize(pa.scalar(text, pa.string()), form="NFKD").as_py()
+    roles, skipped = text.translate(character_roles().data), chr(_IS_SKIPPED)
+    if skipped in roles:
+        text = "".join([each for each, role in zip(text, roles, strict=True) if role != skipped])
+        roles = roles.replace(skipped, "")
+    return [_fold(text[word.start() : word.end()]) for word in _WORD_IN_ROLES.finditer(roles)]
+
+
 def stands_alone(spellings: list[str]) -> NDArray[np.bool_]:
     """Which of these words are written with no space around them."""
     firsts = np.array([ord(word[0]) for word in spellings], np.intp)
-    return np.asarray(_roles()[firsts] == _STANDS_ALONE)
+    return np.asarray(character_roles()[firsts] == _STANDS_ALONE)
 
 
 def _fold(word: str) -> str:
     # Folding leaves the dot of the Turkish capital İ on top of an i.
-    return unicodedata.normalize("NFC", word[:_LONGEST_WORD].casefold().replace("i\u0307", "i"))
+    return unicodedata.normalize("NFC", word[:LONGEST_WORD].casefold().replace("i\u0307", "i"))
 
 
 @cache
-def _roles() -> NDArray[np.uint8]:
+def character_roles() -> NDArray[np.uint8]:
+    """The role of each code point."""
     roles = np.full(sys.maxunicode + 1, _BREAKS, np.uint8)
     categories = map(unicodedata.category, map(chr, range(0x1F000)))
     roles[:0x1F000] = [_ROLE_BY_CATEGORY.get(category, _BREAKS) for category in categories]
