@@ -2,6 +2,7 @@
 
 python benchmarks/files.py            # 300 MB
 python benchmarks/files.py --scale    # also ten times that, which needs 7 GB of disk
+python benchmarks/files.py --wide     # 4,000 x 3,000 and 5,000 x 5,000 instead
 """
 
 import argparse
@@ -45,6 +46,18 @@ with open(sys.argv[1], "wb") as file:
         file.write(frame.write_csv(include_header=not file.tell()).encode())
 """
 
+WIDE_WRITER = """
+import sys
+import numpy as np, polars as pl
+
+random, (rows, width) = np.random.default_rng(0), map(int, sys.argv[2:])
+y, levels = random.integers(0, 3, rows), pl.Series([f"level{n}" for n in range(12)])
+columns = {f"x{n}": random.normal(10 + 0.05 * y, 3).round(4) for n in range(width // 2)}
+for n in range(width // 2):
+    columns[f"c{n}"] = levels[y * (n % 20 == 0) + random.integers(0, 10, rows)]
+pl.DataFrame(columns | {"target": pl.Series(["a", "b", "c"])[y]}).write_csv(sys.argv[1])
+"""
+
 LADYBAYES = [sys.executable, "-c", "from ladybayes.cli import main; main()"]
 
 
@@ -69,9 +82,9 @@ def run(*command: object) -> Run:
     return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e6)
 
 
-def measure(folder: Path, megabytes: float, repeats: int, with_peer: bool) -> dict[str, Run]:
+def measure(folder: Path, writer: list[object], repeats: int, with_peer: bool) -> dict[str, Run]:
     data, model = folder / "rows.csv", folder / "model.lbm"
-    run(sys.executable, "-c", WRITER, data, megabytes)
+    run(sys.executable, "-c", writer[0], data, *writer[1:])
     commands = {
         "ladybayes fit": [*LADYBAYES, "fit", data, "--target", "target", "-o", model],
         "ladybayes predict": [*LADYBAYES, "predict", model, data, "-o", folder / "scores.csv"],
@@ -83,6 +96,9 @@ def measure(folder: Path, megabytes: float, repeats: int, with_peer: bool) -> di
     print(f"{data.stat().st_size / 1e6:,.0f} MB, best of {repeats}")
     for name, result in best.items():
         print(f"  {name:26}{result}")
+    if with_peer:
+        ratio = best["pandas + scikit-learn fit"].seconds / best["ladybayes fit"].seconds
+        print(f"  fit is {ratio:.1f}x as fast as the peer")
     return best
 
 
@@ -91,13 +107,16 @@ def main() -> None:
     parser.add_argument("--megabytes", type=float, default=300)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--scale", action="store_true", help="also run on ten times the size")
+    parser.add_argument("--wide", action="store_true", help="run on very wide tables instead")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        small = measure(Path(folder), options.megabytes, options.repeats, with_peer=True)
-        ratio = small["pandas + scikit-learn fit"].seconds / small["ladybayes fit"].seconds
-        print(f"  fit is {ratio:.1f}x as fast as the peer")
+        if options.wide:
+            for shape in (4000, 3000), (5000, 5000):
+                measure(Path(folder), [WIDE_WRITER, *shape], options.repeats, with_peer=True)
+            return
+        small = measure(Path(folder), [WRITER, options.megabytes], options.repeats, with_peer=True)
         if options.scale:
-            large = measure(Path(folder), 10 * options.megabytes, 1, with_peer=False)
+            large = measure(Path(folder), [WRITER, 10 * options.megabytes], 1, with_peer=False)
             for name, result in large.items():
                 time_ratio = result.seconds / small[name].seconds
                 memory_ratio = result.megabytes / small[name].megabytes

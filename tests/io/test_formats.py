@@ -95,6 +95,11 @@ def test_formulas_with_no_stored_value():
     assert len(whole_table(TableReader(path, like={"x": "number"}))) == 2
 
 
+def test_any_text_can_be_a_key_in_json(file):
+    for record in {"*": 1, "^a$": "x"}, {"a\0": 2.5}:
+        assert read_table(file(json.dumps(record))).rows(named=True) == [record]
+
+
 def test_a_sheet_s_title_totals_and_repeated_header(caplog):
     header, rows = ["size", "kind"], [[1.5, "a"], [2.5, "b"], [3.5, "a"]]
     path = workbook([["Sales"], [], header, *rows, [], header, *rows, [], ["Total", 15]])

@@ -1,8 +1,10 @@
 """JSON Lines, and a JSON array of records."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -61,9 +63,8 @@ class JsonFile(Fragment):
     def _parse(self, block: Block, positions: Sequence[int], coded: Collection[int]) -> RawBatch:
         names = {position: self.names[position] for position in positions}
         place_of = partial(self._place_of, block)
-        try:
-            frame = pl.read_ndjson(block.data, schema={n: self._schema[n] for n in names.values()})
-        except pl.exceptions.PolarsError:  # NaN or Infinity, as Python writes them
+        frame = _read(block, {name: self._schema[name] for name in names.values()})
+        if frame is None:
             records = self._records(block)
             stored = {p: [_flat(each.get(name)) for each in records] for p, name in names.items()}
             return RawBatch([typed_column(stored[p]) for p in positions], place_of, stored)
@@ -81,7 +82,8 @@ class JsonFile(Fragment):
             stored = {
                 p: numbers[name].to_list() for p, name in mixed.items() if numbers[name].count()
             }
-        columns = [one_piece(frame[names[position]].to_arrow()) for position in positions]
+        # Arrow takes no name with a NUL in it.
+        columns = [one_piece(frame[names[p]].alias("").to_arrow()) for p in positions]
         return RawBatch(columns, place_of, stored)
 
     def _records(self, block: Block) -> list[dict[str, Any]]:
@@ -107,6 +109,14 @@ class JsonFile(Fragment):
     def _place_of(self, block: Block, row: int) -> str:
         line = _lines(block)[row][0]
         return row_of(self.name, 0, line - 1) if self._is_array else line_of(self.name, line)
+
+
+def _read(block: Block, schema: dict[str, type[pl.DataType]]) -> pl.DataFrame | None:
+    """Polars cannot read NaN or Infinity as Python writes them, or a key like its own patterns."""
+    if not any(re.fullmatch(r"\*|\^.*\$", key) for key in schema):
+        with suppress(pl.exceptions.PolarsError):
+            return pl.read_ndjson(block.data, schema=schema)
+    return None
 
 
 def _as_lines(text: TextFile) -> bytes:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeAlias
+from zipfile import BadZipFile
 
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
@@ -131,6 +132,8 @@ class _Opener:
                 if not (is_workbook(archive) or is_unzipped):
                     with archive.open(only_table(archive, name)) as member:
                         return self._by_format(self._copied(member), name, is_unzipped=True)
+                if damaged := archive.testzip():  # calamine would read past a false size
+                    raise BadZipFile(damaged)
         if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             from ladybayes.io.workbooks import Sheet
 
