@@ -30,7 +30,8 @@ test-lowest:
 	$(PYTHON) -m venv $(LOWEST)
 	sed -n 's/.*"\([a-z][a-z0-9-]*\)[^ "]*>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml >$(LOWEST)/versions.txt
 	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/versions.txt --editable '.[test]'
-	NUMBA_CACHE_DIR=$(LOWEST)/kernels $(LOWEST)/bin/pytest $(PYTEST_OPTIONS) $(QUICK_TESTS)
+	NUMBA_CACHE_DIR=$(LOWEST)/kernels $(LOWEST)/bin/pytest $(PYTEST_OPTIONS) $(QUICK_TESTS) \
+		-W ignore::DeprecationWarning
 
 # Installs a built wheel with no extras, outside the checkout, and runs the examples there.
 test-wheel: .venv/installed-demo

@@ -16,7 +16,7 @@ from ladybayes.data.memory import Grid
 from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.data.sparse import without_repeats
-from ladybayes.data.tokens import Tokens, tokenize
+from ladybayes.data.tokens import Tokenizer, Tokens, tokenize
 from ladybayes.errors import DataError, listing, not_found
 from ladybayes.i18n import _
 
@@ -189,8 +189,10 @@ class Table(ABC):
         codes, spellings = self.column(name).spelled
         return [spellings[code] for code in codes.tolist()]
 
-    def tokens(self, name: str) -> Tokens:
-        found: Tokens = self._once("tokens", name, lambda: tokenize(self.column(name).strings()))
+    def tokens(self, name: str, tokenizer: Tokenizer = Tokenizer.WORDS_AND_PAIRS) -> Tokens:
+        found: Tokens = self._once(
+            tokenizer.name, name, lambda: tokenize(self.column(name).strings(), tokenizer)
+        )
         return found
 
     def holds_numbers(self, name: str) -> bool:

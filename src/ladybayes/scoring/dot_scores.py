@@ -57,7 +57,7 @@ class DotStack:
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         if self.dot.vocabulary is not None:
-            return self._text_reader(table.tokens(self.columns[0]))
+            return self._text_reader(table.tokens(self.columns[0], self.dot.tokenizer))
         summed = not np.isnan(self.dot.threshold)
         if (sparse := table.sparse_rows(self.columns, summed)) is not None:
             multiply = partial(_sparse, sparse)
