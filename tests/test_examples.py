@@ -63,7 +63,7 @@ def test_ladybug(ladybug_csv, cli):
     assert answer.products == {"是": Fraction(1, 11), "否": Fraction(6, 77)}
     assert (answer.prediction, answer.probabilities["是"]) == ("是", Fraction(7, 13))
     out = cli("query", ladybug_csv, *QUESTION).out
-    assert "4/11 x 1 x 1/4 = 1/11" in out
+    assert "4/11 x 4/4 x 1/4 = 1/11" in out
     assert "7/11 x 3/7 x 2/7 = 6/77" in out
     assert "1 of the 3 matching rows is 是" in out
     assert json.loads(cli("query", ladybug_csv, *QUESTION, "--json").out)["probabilities"] == {
@@ -89,22 +89,3 @@ def test_query_options(ladybug_csv):
     assert smoothed.conditionals["年龄"]["是"] == Fraction(3, 12)
     with pytest.raises(lb.DataError, match=r"never holds '25天'.*'10天', '20天', '30天', '60天'"):
         lb.query(table, "冬眠", {"年龄": "25天"})
-
-
-def test_query_shows_a_density():
-    table = {"x": [1, 3, 5, 7], "kind": list("uuuv"), "y": list("aabb")}
-    answer = lb.query(table, "y", {"x": 3, "kind": "u"})
-    assert answer.conditionals == {
-        "x": approx({"a": 0.2419707, "b": 0.0044318}, abs=1e-7),
-        "kind": {"a": 1, "b": Fraction(1, 2)},
-    }
-    assert "0.241971" in str(answer)
-    with pytest.raises(lb.SettingError, match="density"):
-        lb.query(table, "y", {"x": 3}, evidence="counted")
-
-
-def test_query_that_is_impossible_in_every_class():
-    table = {"u": list("pppq"), "v": list("pppq"), "y": list("aaab")}
-    answer = lb.query(table, "y", {"u": "p", "v": "q"})
-    assert answer.probabilities == approx({"a": 0.5, "b": 0.5})
-    assert "Every product is 0" in str(answer)

@@ -10,19 +10,26 @@ from ladybayes.cli.model_options import Families, Positive, Threshold, named_fam
 from ladybayes.cli.options import AsJson, Data, Target
 from ladybayes.cli.reading import Labelled, ReadingOptions
 from ladybayes.errors import SettingError
+from ladybayes.i18n import N_, _
 
 
 def query(
     data: Data,
     target: Target,
-    given: Annotated[list[str], Option(metavar="COL=VALUE", help="What is known. Repeatable.")],
+    given: Annotated[list[str], Option(metavar="COL=VALUE", help=N_("What is known. Repeatable."))],
     reading: ReadingOptions,
     positive: Positive = None,
     threshold: Threshold = None,
-    alpha: Annotated[float, Option(metavar="A", help="Additive smoothing.")] = 0.0,
+    alpha: Annotated[float, Option(metavar="A", help=N_("Additive smoothing."))] = 0.0,
+    prior_alpha: Annotated[
+        float, Option(metavar="A", help=N_("Added to each class's count, for the prior."))
+    ] = 0.0,
+    ddof: Annotated[
+        int, Option(metavar="0|1", help=N_("1 divides the variance by n - 1, and 0 by n."))
+    ] = 0,
     evidence: Annotated[
         Literal["summed", "counted"],
-        Option(help="Divide by the sum of the products, or by the share of rows that match."),
+        Option(help=N_("Divide by the sum of the products, or by the share of rows that match.")),
     ] = "summed",
     family: Families = None,
     as_json: AsJson = False,
@@ -39,9 +46,9 @@ def query(
     for text in given:
         column, equals, value = text.replace("＝", "=").partition("=")
         if not equals:
-            raise SettingError(f"--given takes COL=VALUE, not {text!r}.")
+            raise SettingError(_("--given takes COL=VALUE, not {text!r}.", text=text))
         if values.setdefault(rows.find(column), value.strip()) != value.strip():
-            raise SettingError(f"--given has two values for {column!r}.")
+            raise SettingError(_("--given has two values for {column!r}.", column=column))
     families = named_families(family, rows.find)
     answer = analysis.query(
         rows.table,
@@ -50,6 +57,8 @@ def query(
         positive=positive,
         threshold=threshold,
         alpha=alpha,
+        prior_alpha=prior_alpha,
+        ddof=ddof,
         evidence=evidence,
         families=dict.fromkeys(values, families.pop(EVERY_OTHER, None)) | families,
     )

@@ -15,6 +15,7 @@ from ladybayes.families.lognormal import LogNormal
 from ladybayes.families.multinomial import Complement, Multinomial
 from ladybayes.families.poisson import Poisson
 from ladybayes.families.text import Text
+from ladybayes.i18n import _
 
 __all__ = [
     "KDE",
@@ -49,6 +50,6 @@ def family_named(family: str | Family) -> str | Family:
     if name in (AUTO, IGNORE):
         return name
     if name not in _BY_NAME:
-        raise SettingError(not_found("family", family, [AUTO, *sorted(_BY_NAME), IGNORE]))
+        raise SettingError(not_found(_("family"), family, [AUTO, *sorted(_BY_NAME), IGNORE]))
     chosen: Family = _BY_NAME[name]()
     return chosen

@@ -13,6 +13,7 @@ from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names, Table
 from ladybayes.errors import SettingError
+from ladybayes.i18n import _
 from ladybayes.scoring.axes import Axis
 from ladybayes.scoring.forms import LOG_ZERO, Form
 from ladybayes.scoring.terms import COLUMN
@@ -98,8 +99,12 @@ def require_number(name: str, value: object, least: float = 0.0, whole: bool = F
     """Refuse a setting that is neither None nor a finite number from `least` up."""
     wanted = numbers.Integral if whole else numbers.Real
     if value is not None and not (isinstance(value, wanted) and least <= float(value) < np.inf):
-        sort = "a whole number" if whole else "a number"
-        raise SettingError(f"{name} must be {sort} of at least {least:g}, not {value!r}.")
+        values = {"name": name, "least": least, "value": value}
+        raise SettingError(
+            _("{name} must be a whole number of at least {least:g}, not {value!r}.", **values)
+            if whole
+            else _("{name} must be a number of at least {least:g}, not {value!r}.", **values)
+        )
 
 
 def log_shares(counts: Floats, alpha: float | Floats | None) -> Floats:

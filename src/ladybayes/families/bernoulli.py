@@ -14,6 +14,7 @@ from ladybayes.families.base import Family, log_or_zero
 from ladybayes.families.categorical import Categorical, CountingFamily
 from ladybayes.families.left_out import evidence_of, left_out_weights
 from ladybayes.families.multinomial import GroupFamily
+from ladybayes.i18n import _
 from ladybayes.scoring.axes import Bins, Levels
 from ladybayes.scoring.count_cells import AS_COUNTS
 from ladybayes.scoring.forms import Dot
@@ -58,8 +59,12 @@ class TwoNames(Categorical, tag="bernoulli-names"):
         (levels,) = tally.axes
         if isinstance(levels, Levels) and len(levels.names) > 2:
             raise DataError(
-                f"Column {levels.column!r} holds {listing(levels.names)}, but the family bernoulli "
-                "takes only two values. A family that fits is categorical."
+                _(
+                    "Column {name!r} holds {values}, but the family bernoulli takes only two "
+                    "values. A family that fits is categorical.",
+                    name=levels.column,
+                    values=listing(levels.names),
+                )
             )
         return tally
 
@@ -89,7 +94,7 @@ class Presence(GroupFamily, tag="bernoulli-group"):
             known = np.where(empty, known.sum(axis=1, keepdims=True), known)
         if (present > known * (1 + 1e-9)).any():
             raise DataError(
-                "With no threshold, the family bernoulli takes only numbers from 0 to 1."
+                _("With no threshold, the family bernoulli takes only numbers from 0 to 1.")
             )
         alpha = self.smoothing(len(present))
         absent = known - present

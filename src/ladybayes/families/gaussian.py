@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.errors import SettingError
 from ladybayes.families.base import require_number
 from ladybayes.families.curves import FAR, BinnableFamily, spread_or_floor
+from ladybayes.i18n import _
 from ladybayes.scoring.forms import CENTRE, CONSTANT, SHARPNESS
 from ladybayes.tallies.moments import Moments
 
@@ -22,18 +24,23 @@ class Gaussian(BinnableFamily, tag="gaussian"):
         Take each row at the middle of one of so many bins, and divide the variance by n - 1.
     smoothing : float
         This share of the column's overall variance is added to each class's.
+    ddof : 0 or 1
+        The variance is over n - ddof. Many textbooks use n - 1.
     """
 
     name = "gaussian"
     smoothing: float = 0.0
+    ddof: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_number("The variance smoothing", self.smoothing)
+        require_number(_("The variance smoothing"), self.smoothing)
+        if self.ddof not in (0, 1):
+            raise SettingError(_("ddof must be 0 or 1, not {value!r}.", value=self.ddof))
 
     def deviation(self, moments: Moments) -> Floats:
         deviation = moments.deviation
-        if self.bins is not None:
+        if self.ddof or self.bins is not None:
             rows = np.maximum(moments.count, 2.0)
             deviation = deviation * np.sqrt(rows / (rows - 1))
         if self.smoothing:

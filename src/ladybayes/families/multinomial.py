@@ -13,6 +13,7 @@ from ladybayes.data.table import Names, Table
 from ladybayes.errors import SettingError
 from ladybayes.families.base import Family, log_shares, require_number
 from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
+from ladybayes.i18n import _
 from ladybayes.scoring.count_cells import AS_COUNTS
 from ladybayes.scoring.forms import Dot
 from ladybayes.tallies.requests import Request
@@ -47,7 +48,13 @@ class GroupFamily(DotFamily):
         if not isinstance(self.alpha, tuple):
             return 1.0 if self.alpha is None else self.alpha
         if len(self.alpha) != width:
-            raise SettingError(f"alpha has {len(self.alpha)} numbers, but X has {width} columns.")
+            raise SettingError(
+                _(
+                    "alpha has {numbers} numbers, but X has {width} columns.",
+                    numbers=len(self.alpha),
+                    width=width,
+                )
+            )
         return np.array(self.alpha)[:, None]
 
     def requests(self, columns: Names) -> Sequence[Request]:

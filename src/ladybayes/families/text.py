@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ladybayes.arrays import Floats
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names, Table
+from ladybayes.data.tokens import Tokenizer
 from ladybayes.families.base import log_shares, pooled_where_empty, require_number
 from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
 from ladybayes.families.multinomial import DotFamily
@@ -34,13 +36,14 @@ class Text(DotFamily, tag="text"):
 
     name = "text"
     kind = Kind.TEXT
+    tokenizer: ClassVar[Tokenizer] = Tokenizer.WORDS_AND_PAIRS
     alpha: float | None = None
 
     def __post_init__(self) -> None:
         require_number("alpha", self.alpha)
 
     def requests(self, columns: Names) -> Sequence[Request]:
-        return [partial(tally_text, columns[0])]
+        return [partial(tally_text, columns[0], self.tokenizer)]
 
     def smoothing(self, tally: Vocabulary) -> float:
         return (1.0 if self.alpha is None else self.alpha) * tally.mean_worth
@@ -48,10 +51,10 @@ class Text(DotFamily, tag="text"):
     def term(self, tallies: Sequence[Vocabulary], class_counts: Floats) -> Dot:
         (tally,) = tallies
         table = log_shares(pooled_where_empty(tally.totals), self.smoothing(tally))
-        return Dot(self.name, (tally.column,), table, tally.features)
+        return Dot(self.name, (tally.column,), table, tally.features, tokenizer=self.tokenizer)
 
     def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
-        found = table.tokens(columns[0])
+        found = table.tokens(columns[0], self.tokenizer)
         tally, places = tally_tokens(columns[0], found, labels)
         kept = places < len(tally.features)
         entries = Entries.of(rows_of(found.indptr)[kept], places[kept], found.values[kept], labels)
@@ -66,3 +69,14 @@ class Text(DotFamily, tag="text"):
         own = log_likelihoods(entries, tally.totals, self.smoothing(tally), labels.codes)
         evidence[labels.codes, np.arange(len(table))] = own
         return evidence
+
+
+@dataclass(frozen=True)
+class WordCounts(Text, tag="word-counts"):
+    """What `Multinomial` means on a text column: the textbook's model of plain word counts."""
+
+    name = "multinomial"
+    tokenizer = Tokenizer.WORD_COUNTS
+
+    def smoothing(self, tally: Vocabulary) -> float:
+        return 1.0 if self.alpha is None else self.alpha

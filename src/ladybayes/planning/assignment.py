@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from ladybayes.data.columns import Strings
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.data.table import (
     FrameTable,
@@ -18,6 +19,8 @@ from ladybayes.errors import SettingError
 from ladybayes.families import AUTO, Bernoulli, Family, Multinomial, family_named
 from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
+from ladybayes.families.text import WordCounts
+from ladybayes.i18n import _
 from ladybayes.model.plan import Part
 from ladybayes.model.settings import Settings
 from ladybayes.planning.sample import Sample
@@ -31,6 +34,35 @@ EVERY_OTHER = "*"
 
 def assign(settings: Settings, table: Table) -> Assignment:
     """Group the table's columns by the family that the settings give them."""
+    assignment = _as_named(settings, table)
+    for family in [each for each in assignment if isinstance(each, Multinomial)]:
+        assignment = _with_word_counts(assignment, family, table)
+    return assignment
+
+
+def holds_words(table: Table, name: str) -> bool:
+    """Whether a column is of text or of names, and not of numbers with a stray word among them."""
+    if not isinstance(table.column(name), Strings):
+        return False
+    if table.kind(name) is not Kind.CATEGORY:
+        return table.kind(name) is Kind.TEXT
+    names = table.category_names(name)
+    return 2 * sum(any(map(str.isalpha, each)) for each in names) > len(names)
+
+
+def _with_word_counts(assignment: Assignment, family: Multinomial, table: Table) -> Assignment:
+    """Part a multinomial's text columns, which are a term each, from its group of counts."""
+    if not isinstance(table, FrameTable) or isinstance(family.alpha, tuple):
+        return assignment
+    texts = dict.fromkeys(name for name in assignment[family] if holds_words(table, name))
+    if not texts:
+        return assignment
+    counts = tuple([name for name in assignment[family] if name not in texts])
+    parted = assignment | {family: counts, WordCounts(family.alpha): tuple(texts)}
+    return {each: columns for each, columns in parted.items() if columns}
+
+
+def _as_named(settings: Settings, table: Table) -> Assignment:
     require_number("alpha", settings.alpha)
     alpha = 1.0 if settings.alpha is None else settings.alpha
 
@@ -44,7 +76,11 @@ def assign(settings: Settings, table: Table) -> Assignment:
     if isinstance(families, list | tuple):
         if len(families) != len(table.names):
             raise SettingError(
-                f"There are {len(families)} families for {len(table.names)} columns."
+                _(
+                    "There are {families} families for {columns} columns.",
+                    families=len(families),
+                    columns=len(table.names),
+                )
             )
         families = dict(zip(table.names, families, strict=True))
     if not isinstance(families, Mapping):

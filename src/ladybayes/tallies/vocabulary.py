@@ -1,15 +1,20 @@
 """The tally of a text column: each class's total for each token."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ladybayes.arrays import Array, Codes, Floats, Integers
 from ladybayes.data.labels import Labels
+from ladybayes.data.strings import arrow_strings
 from ladybayes.data.table import Names, SparseRows, Table
-from ladybayes.data.tokens import Tokens
+from ladybayes.data.tokens import Tokenizer, Tokens
+from ladybayes.i18n import _
 from ladybayes.tallies.sums import sum_sparse
 from ladybayes.tallies.tally import Tally, rearranged, remainder, union
 from ladybayes.threads import spans
@@ -45,8 +50,8 @@ class Vocabulary(Tally):
         tokens, mine, theirs = self._aligned(other)
         if not self.complete:  # some of what is forgotten was dropped before
             theirs = np.minimum(mine, theirs)
-        overall = remainder(self.overall, other.overall, "words")
-        totals = remainder(mine, theirs, "a word") * (overall[0] > 0)
+        overall = remainder(self.overall, other.overall, _("words"))
+        totals = remainder(mine, theirs, _("a word")) * (overall[0] > 0)
         complete = self.complete or not overall.any()
         return Vocabulary(self.column, tokens, totals, overall, complete)._bounded()
 
@@ -56,25 +61,32 @@ class Vocabulary(Tally):
 
     def _aligned(self, other: "Vocabulary") -> tuple[Names, Floats, Floats]:
         tokens, places = union(self.features, other.features)
-        mine, theirs = (np.zeros((len(tokens), self.totals.shape[1])) for _ in range(2))
+        mine, theirs = (np.zeros((len(tokens), self.totals.shape[1])) for _each in range(2))
         mine[: len(self.features)], theirs[places] = self.totals, other.totals
         return tokens, mine, theirs
 
+    def _tokens(self, places: Integers) -> list[str]:
+        return list(map(self.features.__getitem__, places.tolist()))
+
     def _bounded(self) -> "Vocabulary":
         sizes = self.totals.sum(axis=1)
-        kept = _commonest(self.features, sizes, self.totals.shape[1])
+        kept = commonest_tokens(
+            sizes, _room(self.totals.shape[1]), lambda at: arrow_strings(self._tokens(at))
+        )
         if len(kept) == len(self.features):
             return self
         complete = self.complete and len(kept) == int(np.count_nonzero(sizes))
-        tokens = _chosen(self.features, kept)
+        tokens = tuple(self._tokens(kept))
         return replace(self, features=tokens, totals=self.totals[kept], complete=complete)
 
 
-def tally_text(column: str, table: Table, labels: Labels) -> Vocabulary:
+def tally_text(column: str, tokenizer: Tokenizer, table: Table, labels: Labels) -> Vocabulary:
     """Tally a text column, a bounded amount of text at a time."""
     pieces = table.column(column).strings().nbytes // _BYTES_AT_ONCE + 1
     runs = spans(len(table), len(table) // pieces + 1) or [slice(None)]
-    tallies = (tally_tokens(column, table[run].tokens(column), labels[run])[0] for run in runs)
+    tallies = (
+        tally_tokens(column, table[run].tokens(column, tokenizer), labels[run])[0] for run in runs
+    )
     return reduce(add, tallies)
 
 
@@ -85,29 +97,28 @@ def tally_tokens(column: str, found: Tokens, labels: Labels) -> tuple[Vocabulary
     if labels.weights is not None:
         worth = worth * np.repeat(labels.weights, lengths)
     # Choosing the tokens first keeps the table within its bound from the start.
-    sizes = np.bincount(found.indices, worth, len(found.vocabulary))
-    kept = _commonest(found.vocabulary, sizes, n_classes)
+    sizes = np.bincount(found.indices, worth, len(found.spellings))
+    kept = commonest_tokens(sizes, _room(n_classes), found.spelled)
     places = np.full(len(sizes), len(kept), np.int32)
     places[kept] = np.arange(len(kept))
     entries = SparseRows(found.indptr, places.take(found.indices), found.values)
-    totals, _ = sum_sparse(entries, len(kept) + 1, labels)
+    totals = sum_sparse(entries, len(kept) + 1, labels)[0]
 
     occurrences = np.bincount(labels.codes, lengths * labels.row_weights, n_classes)[:n_classes]
     overall = np.array([occurrences, totals.sum(axis=0)])
-    tokens = _chosen(found.vocabulary, kept)
+    tokens = tuple(found.spelled(kept).to_pylist())
     return Vocabulary(column, tokens, totals[:-1], overall, not totals[-1].any()), entries.indices
 
 
-def _commonest(tokens: Names | list[str], sizes: Array, n_classes: int) -> Integers:
+def commonest_tokens(sizes: Array, room: int, spelled: Callable[[Integers], pa.Array]) -> Integers:
     """The places of the tokens to keep. Ties go by spelling, so that row order does not count."""
-    room = min(MOST_TOKENS, MOST_CELLS // max(n_classes, 1))
     if np.count_nonzero(sizes) <= room:
         return np.flatnonzero(sizes)
     least = np.partition(sizes, -room)[-room]
-    above = np.flatnonzero(sizes > least)
-    tied = sorted(np.flatnonzero(sizes == least).tolist(), key=tokens.__getitem__)
-    return np.sort(np.append(above, tied[: room - len(above)]))
+    above, tied = np.flatnonzero(sizes > least), np.flatnonzero(sizes == least)
+    first = pc.partition_nth_indices(spelled(tied), pivot=room - len(above))[: room - len(above)]
+    return np.sort(np.append(above, tied[np.from_dlpack(first).astype(np.int64)]))
 
 
-def _chosen(tokens: Names | list[str], kept: Integers) -> Names:
-    return tuple(tokens if len(kept) == len(tokens) else map(tokens.__getitem__, kept.tolist()))
+def _room(n_classes: int) -> int:
+    return min(MOST_TOKENS, MOST_CELLS // max(n_classes, 1))
