@@ -34,6 +34,7 @@ def test_scores_are_scikit_learns(n_classes, weighted):
             "log_loss": metrics.log_loss(truth, p, **w),
             "brier": metrics.brier_score_loss(truth, ranked, **w),
             "auc": metrics.roc_auc_score(truth, ranked, multi_class="ovr", **w),
+            "likeliest_accuracy": metrics.accuracy_score(truth, guess, **w),
             "baseline": np.average(truth == commonest, weights=weights[test]),
         }
         assert {name: getattr(result, name).values[fold] for name in expected} == approx(expected)
@@ -127,3 +128,25 @@ def test_an_error_names_the_row_of_the_whole_table(row):
     X[row, 1] = -5
     with pytest.raises(lb.DataError, match=f"'x1' holds -5 at row {row + 1},"):
         lb.evaluate(lb.NaiveBayes("exponential", weights=None), X, y, folds=4, shuffle=False)
+
+
+def test_splits_side_by_side_each_smooth_by_their_own_variances():
+    X, y = table(3)
+    X, model = X * [1.0, 5.0], lb.GaussianNB(var_smoothing=0.1)
+    result = lb.evaluate(model, X, y, repeats=20)
+    for loss, (train, test) in zip(result.log_loss.values, Splitting(20).of(y), strict=True):
+        probabilities = model.fit(X[train], y[train]).predict_proba(X[test])
+        assert loss == approx(metrics.log_loss(y[test], probabilities), rel=1e-9)
+
+
+def test_a_column_that_restates_the_label_is_named():
+    X, y = table(2)
+    result = lb.evaluate(lb.NaiveBayes(), {"x": X[:, 0], "outcome": np.where(y, "in", "out")}, y)
+    assert "“outcome” alone gives the label away" in str(result)
+    assert "“outcome” alone" in result.to_dict()["notes"][0]
+
+
+def test_the_result_keeps_its_language():
+    result = lb.evaluate(lb.GaussianNB(), *table(2), lang="zh")
+    assert "准确率" in str(result)
+    assert result.to_dict() == lb.evaluate(lb.GaussianNB(), *table(2)).to_dict()

@@ -15,6 +15,7 @@ from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import MatrixTable, Table, default_names
 from ladybayes.families.curves import CurveFamily
+from ladybayes.families.shared_floor import SharedFloorGaussian
 from ladybayes.model.model import Model
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.tallies import Tallies
@@ -22,25 +23,25 @@ from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.priors import class_priors, log_of
 from ladybayes.scoring.softmax import normalise
 
-_CELLS_ABREAST = 1 << 19
+_CELLS_IN_BATCH = 1 << 19
 
 
-def how_many_abreast(model: Model, table: Table) -> int:
+def splits_in_batch(model: Model, table: Table) -> int:
     """How many splits to take at once, given the first split's model. 0 if it cannot be done."""
     plan = model.plan
     by_column = all(isinstance(part.family, CurveFamily) for part in plan.parts)
     if plan.rows_seen is not None or not by_column or not plan.parts:
         return 0
-    at_once = _CELLS_ABREAST // (
+    at_once = _CELLS_IN_BATCH // (
         len(table) * len(plan.inputs.schema) * (1 + len(model.classes) // 4)
     )
     return at_once if at_once >= 4 else 0
 
 
-def score_abreast(
+def score_batch(
     model: Model, table: Table, labels: Labels, splits: Sequence[Split]
-) -> list[tuple[Floats, Floats]]:
-    """For each split, its test rows' probabilities, and its training rows' class counts."""
+) -> tuple[Floats, Floats]:
+    """The splits' test rows' probabilities end to end, and each split's training class counts."""
     columns = tuple([name for part in model.plan.parts for name in part.columns])
     cells = model.read(table).grid(columns).by_column(slice(None))
     n_splits, n_classes = len(splits), len(labels.classes)
@@ -60,13 +61,12 @@ def score_abreast(
 
     one_hot = labels.row_weights[:, None] * (labels.codes[:, None] == np.arange(n_classes))
     counts = np.einsum("sr,rc->sc", trains, one_hot)
-    results = []
-    for own_scores, own_counts, (_, test) in zip(scores.sum(axis=0), counts, splits, strict=True):
+    probabilities = np.empty((n_splits, tests.shape[1], n_classes))
+    for own_scores, own_counts, out in zip(scores.sum(axis=0), counts, probabilities, strict=True):
         base = log_of(class_priors(model.settings.priors, labels.classes, own_counts))
-        probabilities = np.empty((len(test), n_classes))
-        normalise(own_scores, base, probabilities)
-        results.append((probabilities, own_counts))
-    return results
+        normalise(own_scores, base, out)
+    sizes = np.array([len(test) for _, test in splits])
+    return probabilities[np.arange(tests.shape[1]) < sizes[:, None]], counts
 
 
 def _widened(plan: Plan, copies: int) -> Plan:
@@ -75,5 +75,8 @@ def _widened(plan: Plan, copies: int) -> Plan:
     parts, start = [], 0
     for part in plan.parts:
         own = names[start : (start := start + copies * len(part.columns))]
-        parts.append(Part(part.family, own, tuple(part.term_weights.repeat(copies).tolist())))
+        family = part.family
+        if isinstance(family, SharedFloorGaussian):
+            family = replace(family, copies=copies)
+        parts.append(Part(family, own, tuple(part.term_weights.repeat(copies).tolist())))
     return Plan(Inputs(names, False, dict.fromkeys(names, Kind.NUMBER)), tuple(parts))

@@ -1,6 +1,6 @@
-"""How well a model does on rows that it has not seen."""
+"""How well a classifier does on rows that it has not seen."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -8,24 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.analysis.batched_splits import how_many_abreast, score_abreast
+from ladybayes.analysis.classifiers import Classifier, OwnClassifier, classifier_for
 from ladybayes.analysis.evaluation import Evaluation
-from ladybayes.analysis.metrics import Spread, Trial, score
-from ladybayes.analysis.splits import Split, Splitting
-from ladybayes.analysis.thresholds import cheapest_threshold
-from ladybayes.arrays import Floats, Integers
-from ladybayes.data.labels import Labels, labelled, refuse_continuous
-from ladybayes.data.table import Table
+from ladybayes.analysis.labelled_rows import LabelledRows, coded_after
+from ladybayes.analysis.predictions import Predictions
+from ladybayes.analysis.ranking import RankedClasses
+from ladybayes.analysis.splits import Splitting
+from ladybayes.analysis.thresholds import ThresholdPicker
+from ladybayes.analysis.times import Times, is_clearly_worse
+from ladybayes.analysis.validation import Validation
+from ladybayes.arrays import Floats
+from ladybayes.data.class_spellings import without_slips
+from ladybayes.data.groups import group_numbers, with_groups
+from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.errors import DataError, SettingError
-from ladybayes.fitting.driver import fit
+from ladybayes.i18n import _, in_language
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.progress import tracked
-from ladybayes.scoring.decision import Decision
 from ladybayes.threads import limited_to
-
-_CELLS_SCORED_TOGETHER = 1 << 20
-_THRESHOLD_FOLDS = 5
 
 
 def evaluate(
@@ -39,142 +40,203 @@ def evaluate(
     stratify: bool = False,
     shuffle: bool = True,
     seed: int | None = 0,
+    groups: Any = None,
+    time: Any = None,
+    cv: Any = None,
+    test: tuple[Any, Any] | None = None,
     sample_weight: Any = None,
     pick_threshold: bool = False,
     verbose: bool = False,
+    lang: str | None = None,
 ) -> Evaluation:
     """Fit afresh on each split's training rows, and score its test rows.
 
     Parameters
     ----------
-    model : any of this package's estimators
-        Only its parameters are used, and it is left as it is.
+    model : one of this package's estimators, or any scikit-learn classifier or pipeline
+        Only its parameters are used, and it is left as it is. The splits never depend on it.
     repeats : int
         How many hold-out splits, or how many rounds of `folds`.
     train_fraction : float
-        The share of rows that a hold-out split trains on.
+        The share of rows, or of groups, that a hold-out split trains on.
     folds : int, optional
         Use k-fold cross-validation.
     stratify : bool
         Keep each class's share the same in training and test rows.
     shuffle : bool
         If false, the first rows train and the last are tested.
+    groups : column name, array or False, optional
+        Rows with the same value are held out together. By default groups, and copies of a row, are
+        looked for. False says that there are none.
+    time : column name or array, optional
+        Train on the earlier rows, and test on later ones.
+    cv : scikit-learn splitter, list of (train, test) or int, optional
+        Use these splits. A number is the same as `folds`.
+    test : (X, y), optional
+        Train on all the rows, and test on these.
     pick_threshold : bool
         Find the threshold with the least of the model's `costs`. Each split picks its own from its
         training rows, so the cost is measured on rows that had no say in it.
     verbose : bool
         Print the result, with the first split's working.
+    lang : "en" or "zh", optional
+        The language of messages, and of the printed result.
 
     Examples
     --------
     >>> from ladybayes import GaussianNB
-    >>> X, y = [[1.0], [2.0], [1.5], [8.0], [9.0], [8.5]] * 5, list("aaabbb") * 5
+    >>> X, y = [[x + 100.0 * (x % 2)] for x in range(30)], list("ab") * 15
     >>> evaluate(GaussianNB(), X, y, repeats=10).accuracy
-    Spread(mean=1.0000, std=0.0000)
+    Score(mean=1.0000, std=0.0000)
     """
-    splitting = Splitting(repeats, train_fraction, folds, stratify, shuffle, seed)
-    table, labels = labelled(X, y, sample_weight)
-    table = table.settled()
-    refuse_continuous(labels.classes, labels.counts)
-    if not labels.counts.any():
-        raise DataError("No row has both a label and a weight above zero.")
-    if not isinstance(model, Settings) and not hasattr(model, "settings_for"):
-        raise SettingError(f"evaluate takes a ladybayes estimator, not a {type(model).__name__}.")
-    settings = model if isinstance(model, Settings) else model.settings_for(table)
-    if pick_threshold and settings.costs is None:
-        raise SettingError("Picking a threshold needs the costs of the mistakes.")
-    with limited_to(getattr(model, "n_jobs", None)):
-        result = _Run(settings, table, labels, splitting, pick_threshold).evaluation()
+    is_own = hasattr(model, "settings_for")
+    with in_language(lang), limited_to(model.n_jobs if is_own else None):
+        if isinstance(cv, int) and folds is None:
+            cv, folds = None, cv
+        splitting = Splitting(repeats, train_fraction, folds, stratify, shuffle, seed)
+        _require_one_method(splitting, time, cv, test)
+        if groups is None and isinstance(model, Settings):
+            groups = model.groups
+        rows = _training_rows(LabelledRows.of(X, y, sample_weight), groups)
+        classifier = classifier_for(model, rows, groups, pick_threshold)
+        validation = _with_groups(Validation("random", splitting), rows, groups)
+        if pick_threshold:
+            assert isinstance(classifier, OwnClassifier)
+            classifier = ThresholdPicker.around(classifier, validation)
+
+        if test is not None:
+            result = _on_other_rows(classifier, replace(validation, method="test"), test)
+        elif cv is not None:
+            given = np.asarray(rows.table.raw(groups)) if isinstance(groups, str) else groups
+            validation = validation.by_splitter(cv, rows, None if groups is False else given)
+            result = _on_splits(classifier, validation)
+        elif time is not None:
+            times = Times.given(rows.table, time)
+            result = _on_splits(classifier, replace(validation, method="forward", times=times))
+        else:
+            result = _on_splits(classifier, validation)
+            result = replace(result, forward=_forward_if_worse(classifier, result))
+        if isinstance(classifier, ThresholdPicker):
+            decision = classifier.decision_from(rows.counted)
+            result = replace(result, decision=decision, threshold=decision.threshold)
     if verbose:
         print(result.sheet(verbose=True).text())
     return result
 
 
-class _Run:
-    def __init__(
-        self, settings: Settings, table: Table, labels: Labels, splitting: Splitting, picks: bool
-    ) -> None:
-        self.settings, self.table, self.labels = settings, table, labels
-        self.splitting, self.picks = splitting, picks
-        self.decision = (replace(settings, threshold=0.5) if picks else settings).decision(
-            labels.classes
+def evaluate_scored(model: Model, batches: Iterable[tuple[Floats, Labels]]) -> Evaluation:
+    """Score the probabilities that a fitted model gave to new rows, against their labels."""
+    decision, classes = model.scoring.decision, model.classes
+    is_named = model.settings.positive is not None or decision.threshold is not None
+    ranked = RankedClasses.of(model.class_counts, decision.positive if is_named else None)
+    commonest, parts, n_rows, unlabelled = int(model.class_counts.argmax()), [], 0, 0
+    for probabilities, given in batches:
+        labels = coded_after(classes, given)
+        classes, rows = labels.classes, np.flatnonzero(labels.row_weights)
+        own = probabilities[rows]
+        predicted = decision.choose(own)
+        parts.append(
+            Predictions.of(n_rows + rows, labels[rows], own, predicted, commonest, ranked.places)
         )
+        n_rows, unlabelled = n_rows + len(labels), unlabelled + labels.unlabelled
+    if not (n_tested := sum(len(part.rows) for part in parts)):
+        raise DataError(_("No row has both a label and a weight above zero."))
+    return Evaluation.of(
+        [(Predictions.joined(parts), [n_tested])],
+        classes,
+        ranked,
+        decision,
+        Validation("fitted"),
+        n_rows=n_rows - unlabelled,
+        unlabelled=unlabelled,
+        model=model,
+    )
 
-    def evaluation(self) -> Evaluation:
-        rows, count = np.flatnonzero(self.labels.row_weights), len(self.splitting)
-        splits = tracked(self._splits(rows, self.splitting), count, "Evaluating")
-        train, test = next(splits)
-        model, first = self._trial(train, test, self._decision_from(train))
-        trials = chain([first], self._later_trials(model, splits))
-        held_out = list(islice(trials, self.splitting.folds or 1))
 
-        trials, together = (
-            chain(held_out, trials),
-            _CELLS_SCORED_TOGETHER // first.probabilities.size,
+def _require_one_method(splitting: Splitting, time: Any, cv: Any, test: Any) -> None:
+    if sum(each is not None for each in (time, cv, test)) > 1:
+        raise SettingError(_("Give only one of time, cv and test: each sets the test rows."))
+    if time is not None and (splitting.repeats > 1 or splitting.stratify):
+        raise SettingError(_("Splits in time can be neither repeated nor stratified."))
+    if (cv is not None or test is not None) and splitting != Splitting(seed=splitting.seed):
+        raise SettingError(
+            _(
+                "{option} sets the test rows, so it takes no other option for splitting.",
+                option="cv" if test is None else "test",
+            )
         )
-        total, batches = np.zeros((len(self.labels.classes),) * 2), []
-        while batch := list(islice(trials, together + 1)):
-            scores, confusion = score(batch, self.decision.costs)
-            total += confusion
-            batches.append(scores)
-        joined = {name: np.concatenate([each[name] for each in batches]) for name in batches[0]}
-        spreads: dict[str, Any] = {
-            name: Spread(values)
-            if values.ndim == 1
-            else dict(zip(self.labels.classes.tolist(), map(Spread, values.T), strict=True))
-            for name, values in joined.items()
-        }
-        return Evaluation(
-            self.splitting,
-            self.labels.classes,
-            confusion=total,
-            unlabelled=self.labels.unlabelled,
-            held_out=_end_to_end(held_out),
-            model=model,
-            table=self.table,
-            threshold=self._decision_from(rows).threshold if self.picks else None,
-            **spreads,
-        )
-
-    def _splits(self, rows: Integers, splitting: Splitting) -> Iterator[Split]:
-        for train, test in splitting.of(self.labels.codes[rows]):
-            yield rows[train], rows[test]
-
-    def _later_trials(self, first: Model, splits: Iterator[Split]) -> Iterator[Trial]:
-        abreast = 0 if self.picks else how_many_abreast(first, self.table)
-        while batch := list(islice(splits, abreast or 1)):
-            scored = []
-            if abreast:
-                with suppress(DataError):  # one at a time, the error names the right column
-                    scored = score_abreast(first, self.table, self.labels, batch)
-            for at, (train, test) in enumerate(batch):
-                if scored:
-                    yield self._judged(test, *scored[at], self.decision)
-                else:
-                    yield self._trial(train, test, self._decision_from(train))[1]
-
-    def _trial(self, train: Integers, test: Integers, decision: Decision) -> tuple[Model, Trial]:
-        model = fit(self.settings, self.table[train], self.labels[train])
-        probabilities = model.scoring.probabilities(self.table[test])
-        return model, self._judged(test, probabilities, model.class_counts, decision)
-
-    def _judged(
-        self, test: Integers, probabilities: Floats, class_counts: Floats, decision: Decision
-    ) -> Trial:
-        tested, commonest = self.labels[test], np.full(len(test), class_counts.argmax())
-        predicted = decision.choose(probabilities)
-        return Trial(test, tested.codes, tested.row_weights, probabilities, predicted, commonest)
-
-    def _decision_from(self, rows: Integers) -> Decision:
-        """The decision, with a threshold from these rows' out-of-fold probabilities if wanted."""
-        decision = self.decision
-        if not self.picks or decision.costs is None:
-            return decision
-        folds = Splitting(folds=_THRESHOLD_FOLDS, stratify=True, seed=self.splitting.seed)
-        trial = _end_to_end(self._trial(*split, decision)[1] for split in self._splits(rows, folds))
-        threshold = cheapest_threshold(trial, decision.positive, decision.costs)
-        return replace(decision, threshold=threshold)
+    if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
+        raise SettingError(_("test must be a pair: the new rows, and their labels."))
 
 
-def _end_to_end(trials: Iterable[Trial]) -> Trial:
-    return Trial(*map(np.concatenate, zip(*trials, strict=True)))
+def _training_rows(rows: LabelledRows, groups: Any) -> LabelledRows:
+    labels = rows.labels
+    refuse_continuous(labels.classes, labels.counts)
+    labels = without_slips(labels)
+    if not (groups is None or groups is False or isinstance(groups, str)):
+        labels = with_groups(labels, groups)
+    table = rows.table.settled()
+    table.source_rows = rows.table.source_rows
+    return replace(rows, table=table, labels=labels)
+
+
+def _with_groups(validation: Validation, rows: LabelledRows, groups: Any) -> Validation:
+    if isinstance(groups, str):
+        numbers = group_numbers(rows.table.column(groups))
+        return replace(validation, groups=numbers, group_column=groups)
+    return replace(validation, groups=rows.labels.groups)
+
+
+def _on_splits(classifier: Classifier, validation: Validation) -> Evaluation:
+    rows = classifier.rows
+    splits = validation.splits(rows.counted, rows.labels.codes)
+    first_round = list(islice(splits, validation.splits_in_round))
+    splits = tracked(chain(first_round, splits), validation.n_splits, _("Evaluating"))
+    train, test = next(splits)
+    model, first = classifier.test(train, rows, test)
+    return Evaluation.of(
+        chain([(first, [len(test)])], classifier.test_splits(splits, model)),
+        rows.labels.classes,
+        classifier.ranked,
+        classifier.decision,
+        validation,
+        n_rows=len(rows.labels) - rows.labels.unlabelled,
+        unlabelled=rows.labels.unlabelled,
+        model=model,
+        table=rows.table,
+        labels=rows.labels,
+        splits=first_round,
+    )
+
+
+def _on_other_rows(classifier: Classifier, validation: Validation, test: Any) -> Evaluation:
+    rows, new = classifier.rows, LabelledRows.of(*test)
+    new = replace(new, labels=coded_after(rows.labels.classes, new.labels))
+    model, tested = classifier.test(rows.counted, new, new.counted)
+    return Evaluation.of(
+        [(tested, [len(new.counted)])],
+        new.labels.classes,
+        classifier.ranked,
+        classifier.decision,
+        validation,
+        n_rows=len(rows.labels) - rows.labels.unlabelled,
+        unlabelled=rows.labels.unlabelled + new.labels.unlabelled,
+        model=model,
+        table=new.table,
+        labels=new.labels,
+    )
+
+
+def _forward_if_worse(classifier: Classifier, result: Evaluation) -> Evaluation | None:
+    """Try a table that has a date forward in time too, since it is likely to be used so."""
+    times, splitting = Times.found(classifier.rows.table), result.splitting
+    if times is None or not splitting.shuffle:
+        return None
+    once = Splitting(train_fraction=splitting.train_fraction, seed=splitting.seed)
+    validation = replace(result.validation, method="forward", splitting=once, times=times)
+    # Nobody asked for this split, so dates or early rows that do not allow it are no error.
+    with suppress(ValueError):
+        forward = _on_splits(classifier, validation)
+        if is_clearly_worse(forward.held_out, result.held_out, validation.groups):
+            return forward
+    return None

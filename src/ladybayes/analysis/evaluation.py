@@ -1,152 +1,253 @@
-"""The scores of a model on rows that it has not seen, and how they are shown."""
+"""The scores of a classifier on rows that it has not seen."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ladybayes.analysis.metrics import Spread, Trial
-from ladybayes.analysis.splits import Splitting
-from ladybayes.analysis.summary import list_parameters
+from ladybayes.analysis.classifiers import Tested
+from ladybayes.analysis.metrics import Confusion, Score, scores_by_split
+from ladybayes.analysis.predictions import Predictions
+from ladybayes.analysis.ranking import Curves, RankedClasses
+from ladybayes.analysis.splits import Split, Splitting
+from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.data.labels import Labels
 from ladybayes.data.names import class_name
-from ladybayes.data.table import Table
+from ladybayes.display.cautions import cautions
 from ladybayes.display.sheet import Displayed, Sheet
-from ladybayes.display.wording import rows_text
+from ladybayes.errors import SettingError
+from ladybayes.fitting.driver import fit
+from ladybayes.i18n import _, current_language, in_language
 from ladybayes.model.model import Model
+from ladybayes.scoring.decision import ABSTAIN, Decision
 
-_MOST_CLASSES, _MOST_CELLS, _MOST_MISTAKES = 30, 12, 200
-_SCORES = ("accuracy", "error_rate", "log_loss", "brier", "auc", "baseline", "abstained", "cost")
+_SCORES = (
+    *("accuracy", "error_rate", "log_loss", "brier", "auc", "average_precision", "ks"),
+    *("baseline", "likeliest_accuracy", "abstained", "cost"),
+)
+_CELLS_SCORED_TOGETHER = 1 << 16
+_LARGEST_MATRIX_LISTED = 1000  # classes
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation(Displayed):
     """Scores over splits, each with a `mean`, a `std` and its `values`.
 
-    Where the model abstains, the scores of predictions are over the rows that it answered.
+    Accuracy, its baseline, precision and cost are over the rows that were answered. For recall, an
+    abstention is a row not found.
     """
 
-    splitting: Splitting
     classes: Array
-    accuracy: Spread
-    error_rate: Spread
-    log_loss: Spread  # in nats
-    brier: Spread
-    auc: Spread  # with more than two classes, the mean of each against the rest
-    baseline: Spread  # the accuracy of always guessing the training rows' commonest class
-    abstained: Spread
-    precision: dict[Any, Spread] = field(repr=False)
-    recall: dict[Any, Spread] = field(repr=False)
-    confusion: Floats = field(repr=False)  # [true, predicted], summed over the splits
+    accuracy: Score
+    error_rate: Score
+    log_loss: Score  # in nats
+    brier: Score
+    auc: Score  # with more than two classes, the mean of each against the rest
+    average_precision: Score  # this, `ks`, `lift` and `gain` are of the class `focus`, or the mean
+    ks: Score
+    baseline: Score  # the accuracy of always guessing the training rows' commonest class
+    likeliest_accuracy: Score  # of always answering with the likeliest class
+    abstained: Score
+    lift: list[Score] = field(repr=False)  # of the top tenth of the rows, the top two tenths...
+    gain: list[Score] = field(repr=False)
+    precision: dict[Any, Score] = field(repr=False)
+    recall: dict[Any, Score] = field(repr=False)
+    confusion_cells: Confusion = field(repr=False)
+    held_out: Predictions = field(repr=False)  # of the first split; with folds, every row once
+    ranked: RankedClasses = field(repr=False)
+    decision: Decision = field(repr=False)
+    validation: Validation = field(repr=False)
+    n_rows: int = field(repr=False)  # that have a label
     unlabelled: int = field(repr=False)
-    held_out: Trial = field(repr=False)  # the first split's test rows; with folds, every row once
-    model: Model = field(repr=False)  # of the first split
-    table: Table = field(repr=False)
-    cost: Spread | None = None  # for each row, if there are costs
+    model: Any = field(repr=False)  # of the first split, if the classifier is ours
+    table: Any = field(default=None, repr=False)  # that `held_out` is of
+    labels: Labels | None = field(default=None, repr=False)
+    splits: list[Split] = field(default_factory=list, repr=False)  # that `held_out` is of
+    cost: Score | None = None  # for each row, if there are costs
     threshold: float | None = None  # if one was to be picked
+    forward: "Evaluation | None" = None  # a split in time, if nobody asked and it is clearly worse
+    lang: str = field(default_factory=current_language, repr=False)
 
-    def sheet(self, verbose: bool = False) -> Sheet:
-        return _sheet(self, verbose)
+    @classmethod
+    def of(
+        cls,
+        tested: Iterable[Tested],
+        classes: Array,
+        ranked: RankedClasses,
+        decision: Decision,
+        validation: Validation,
+        **facts: Any,
+    ) -> "Evaluation":
+        """Score each split. Only the first round's predictions are kept."""
+        kept, batches, cells, to_keep = [], [], [], validation.splits_in_round
+        for predictions, sizes in _in_batches(tested):
+            if to_keep > 0:
+                kept.append(predictions.where(slice(sum(sizes[:to_keep]))))
+            to_keep -= len(sizes)
+            batches.append(
+                scores_by_split(predictions, sizes, len(classes), ranked, decision.costs)
+            )
+            cells.append(Confusion.of(predictions, len(classes)))
+        scores: dict[str, Any] = {}
+        for name in batches[0]:
+            values = np.concatenate([batch[name] for batch in batches])
+            scores[name] = Score(values) if values.ndim == 1 else list(map(Score, values.T))
+        for name in ("precision", "recall"):
+            scores[name] = dict(zip(classes.tolist(), scores[name], strict=True))
+        return cls(
+            classes,
+            confusion_cells=Confusion(*map(np.concatenate, zip(*cells, strict=True))),
+            held_out=Predictions.joined(kept),
+            ranked=ranked,
+            decision=decision,
+            validation=validation,
+            **scores,
+            **facts,
+        )
+
+    @property
+    def splitting(self) -> Splitting:
+        return self.validation.splitting
+
+    @property
+    def class_names(self) -> list[str]:
+        return [class_name(label) for label in self.classes]
+
+    @property
+    def focus(self) -> int | None:
+        """The place of the class that is looked for, if one is."""
+        return self.ranked.focus
+
+    @property
+    def has_rare_class(self) -> bool:
+        return self.ranked.focus_is_rare
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """[true, predicted], summed over the splits."""
+        return self.confusion_among(np.arange(len(self.classes)))
+
+    def confusion_among(self, places: Integers) -> Floats:
+        return self.confusion_cells.among(places, len(self.classes))
+
+    @cached_property
+    def class_rows(self) -> Floats:
+        """Each class's test rows, answered or not, summed over the splits."""
+        cells = self.confusion_cells
+        return np.bincount(cells.truth, cells.rows, len(self.classes)).astype(np.float64)
+
+    @cached_property
+    def pooled(self) -> dict[str, Any]:
+        """The scores of all of `held_out` at once, as plain figures."""
+        sizes, costs = [len(self.held_out.rows)], self.decision.costs
+        scores = scores_by_split(self.held_out, sizes, len(self.classes), self.ranked, costs)
+        return {name: values[0] for name, values in scores.items()}
+
+    def probability_of(self, place: int) -> Floats:
+        """A class's probability in each row of `held_out`."""
+        if place not in self.ranked.places:
+            label = self.class_names[place]
+            raise SettingError(
+                _(
+                    "The probabilities of {label!r} were not kept. Name it as the positive class.",
+                    label=label,
+                )
+            )
+        return self.held_out.probabilities[:, self.ranked.column_of(place)]
+
+    def curve(self, place: int) -> tuple[Floats, Floats]:
+        """The held-out rows of a class, and the others, at or above each of its probabilities."""
+        is_own, weights = self.held_out.truth == place, self.held_out.weights
+        return Curves.of(self.probability_of(place)[None], is_own[None], weights[None])[1:]
 
     def mistakes(self) -> Integers:
         """The places in `held_out` of the wrong predictions, the most confident first."""
-        trial = self.held_out
-        wrong = np.flatnonzero((trial.predicted != trial.truth) & (trial.predicted >= 0))
-        return wrong[np.argsort(trial.probabilities[wrong, trial.truth[wrong]], kind="stable")]
+        tested = self.held_out
+        wrong = np.flatnonzero((tested.predicted != tested.truth) & (tested.predicted != ABSTAIN))
+        return wrong[np.argsort(tested.p_truth[wrong], kind="stable")]
+
+    def model_that_tested(self, row: int) -> Model:
+        """The model that predicted this row of the table. Any but the first is fitted again."""
+        assert self.model and self.table and self.labels
+        for train, test in self.splits[1:]:
+            if row in test:
+                return fit(self.model.settings, self.table[train], self.labels[train])
+        first: Model = self.model
+        return first
+
+    def sheet(self, verbose: bool = False) -> Sheet:
+        from ladybayes.analysis.evaluation_sheet import evaluation_sheet
+
+        with in_language(self.lang):
+            return evaluation_sheet(self, verbose)
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as plain values, ready for JSON. An undefined score is None."""
-
-        def plain(spread: Spread) -> dict[str, float | None]:
-            figures = {"mean": spread.mean, "std": spread.std}
-            return {name: None if math.isnan(x) else x for name, x in figures.items()}
-
-        names = [class_name(label) for label in self.classes]
+        names, validation, decision = self.class_names, self.validation, self.decision
         scores = {name: getattr(self, name) for name in _SCORES}
+        is_listed = len(names) <= _LARGEST_MATRIX_LISTED
+        with in_language(self.lang):
+            notes = validation.sentences() + (cautions(self.model.notes) if self.model else [])
+        optional = {
+            "threshold": self.threshold,
+            "decision": None if decision.is_plain else _decision_as_dict(decision, names),
+            "groups": None if validation.groups is None else _groups_as_dict(validation),
+            "time": validation.time,
+            "forward": self.forward and self.forward.to_dict(),
+        }
         return {
-            **{name: plain(spread) for name, spread in scores.items() if spread is not None},
-            "precision": dict(zip(names, map(plain, self.precision.values()), strict=True)),
-            "recall": dict(zip(names, map(plain, self.recall.values()), strict=True)),
+            **{name: _as_dict(score) for name, score in scores.items() if score is not None},
+            "positive": None if self.focus is None else names[self.focus],
+            "lift": list(map(_as_dict, self.lift)),
+            "gain": list(map(_as_dict, self.gain)),
+            "precision": dict(zip(names, map(_as_dict, self.precision.values()), strict=True)),
+            "recall": dict(zip(names, map(_as_dict, self.recall.values()), strict=True)),
             "classes": names,
-            "confusion": self.confusion.tolist(),
-            "splits": len(self.splitting),
-            "rows": len(self.table) - self.unlabelled,
+            "confusion": self.confusion.tolist() if is_listed else None,
+            "method": validation.method,
+            "splits": validation.n_splits,
+            "rows": self.n_rows,
             "unlabelled": self.unlabelled,
-            **({} if self.threshold is None else {"threshold": self.threshold}),
+            "notes": notes,
+            **{name: value for name, value in optional.items() if value is not None},
         }
 
 
-def _sheet(result: Evaluation, verbose: bool = False) -> Sheet:
-    def figure(spread: Spread) -> str:
-        if np.isnan(spread.mean):
-            return "-"
-        return f"{spread.mean:.4f}" + f" ± {spread.std:.4f}" * (len(result.splitting) > 1)
+def _in_batches(tested: Iterable[Tested]) -> Iterable[Tested]:
+    """Join small splits, which cost more in calls than in arithmetic to score."""
+    parts, sizes, n_cells = [], [], 0
+    for predictions, own_sizes in tested:
+        parts.append(predictions)
+        sizes += own_sizes
+        if (n_cells := n_cells + predictions.probabilities.size) >= _CELLS_SCORED_TOGETHER:
+            yield Predictions.joined(parts), sizes
+            parts, sizes, n_cells = [], [], 0
+    if parts:
+        yield Predictions.joined(parts), sizes
 
-    names = result.model.class_names
-    sheet = Sheet().say(f"{len(result.table) - result.unlabelled:,} rows, {result.splitting}.")
-    if result.unlabelled:
-        sheet.say(f"Rows left out for having no label: {result.unlabelled:,}.")
-    if verbose:
-        _show_first_split(sheet, result)
-    scores = {
-        "accuracy": result.accuracy,
-        "error rate": result.error_rate,
-        "baseline (always the commonest class)": result.baseline,
-        "log loss": result.log_loss,
-        "Brier score": result.brier,
-        "AUC": result.auc,
-        "abstained": result.abstained if result.abstained.mean else None,
-        "cost of a row": result.cost,
+
+def _as_dict(score: Score) -> dict[str, float | None]:
+    figures = {"mean": score.mean, "std": score.std}
+    return {name: None if math.isnan(x) else x for name, x in figures.items()}
+
+
+def _decision_as_dict(decision: Decision, names: list[str]) -> dict[str, Any]:
+    return {
+        "positive": None if decision.threshold is None else names[decision.positive],
+        "threshold": decision.threshold,
+        "costs": None if decision.costs is None else decision.costs.tolist(),
+        "min_confidence": decision.min_confidence,
     }
-    sheet.table(["score", ""], [(name, figure(x)) for name, x in scores.items() if x is not None])
-    by_class = zip(names, result.precision.values(), result.recall.values(), strict=True)
-    sheet.table(
-        ["class", "precision", "recall"], [(c, figure(p), figure(r)) for c, p, r in by_class]
-    )
-    if len(names) <= _MOST_CLASSES:
-        rows = [
-            (name, *map(rows_text, row)) for name, row in zip(names, result.confusion, strict=True)
-        ]
-        sheet.table(["true \\ predicted", *names], rows)
-    sheet.say(
-        f"{rows_text(np.trace(result.confusion))} right out of {rows_text(result.confusion.sum())}."
-    )
-    if result.threshold is not None:
-        sheet.say(
-            f"The cheapest threshold for {names[result.model.scoring.decision.positive]} is "
-            f"{result.threshold:.4g}. The scores are of rows that had no say in their threshold."
-        )
-    return sheet
 
 
-def _show_first_split(sheet: Sheet, result: Evaluation) -> None:
-    model, trial, names = result.model, result.held_out, result.model.class_names
-    if len(result.splitting) > 1:
-        sheet.say("The first split:")
-    tested = np.bincount(trial.truth, trial.weights, len(names)).astype(np.float64)
-    if result.splitting.folds:
-        tested -= model.class_counts
-    sizes = zip(names, model.class_counts, tested, model.scoring.priors, strict=True)
-    sheet.table(
-        ["class", "training rows", "test rows", "prior"],
-        [(name, rows_text(train), rows_text(test), f"{p:.4f}") for name, train, test, p in sizes],
-    )
-    list_parameters(sheet, model)
-    wrong = result.mistakes()
-    cut = f"; here are the first {_MOST_MISTAKES}" * (len(wrong) > _MOST_MISTAKES)
-    sheet.say(f"It got {len(wrong):,} rows wrong, the most confident first{cut}.")
-    wrong, columns = wrong[:_MOST_MISTAKES], list(model.inputs.schema)[:_MOST_CELLS]
-    table = model.read(result.table[trial.rows[wrong]])
-    cells = [[cell[:30] for cell in table.texts(name)] for name in columns]
-    rows = [
-        (
-            trial.rows[at] + 1,
-            names[trial.truth[at]],
-            names[trial.predicted[at]],
-            f"{trial.probabilities[at, trial.predicted[at]]:.3f}",
-            *own,
-        )
-        for at, *own in zip(wrong, *cells, strict=True)
-    ]
-    sheet.table(["row", "true", "predicted", "probability", *columns], rows)
+def _groups_as_dict(validation: Validation) -> dict[str, Any]:
+    assert validation.groups is not None
+    return {
+        "column": validation.group_column,
+        "count": len(np.unique(validation.groups)),
+        "held_out_whole": not validation.parts_groups,
+    }

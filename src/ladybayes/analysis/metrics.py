@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladybayes.arrays import Array, Codes, Floats, Integers
+from ladybayes.analysis.predictions import Predictions
+from ladybayes.analysis.ranking import Curves, RankedClasses
+from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.scoring.decision import ABSTAIN
-
-_LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
-    """A score over splits. One where it is undefined holds NaN, and is left out."""
+class Score:
+    """A score's value in each split. One where it is undefined holds NaN, and is left out."""
 
     values: Floats = field(repr=False)
 
@@ -32,67 +32,96 @@ class Spread:
         return self.values[~np.isnan(self.values)]
 
     def __repr__(self) -> str:
-        return f"Spread(mean={self.mean:.4f}, std={self.std:.4f})"
+        return f"Score(mean={self.mean:.4f}, std={self.std:.4f})"
 
 
-class Trial(NamedTuple):
-    """What a model made of its test rows. Classes are given by their places."""
+class Confusion(NamedTuple):
+    """The cells of a confusion matrix that hold rows. A cell may be listed more than once."""
 
-    rows: Integers  # positions in the whole table
-    truth: Codes
-    weights: Floats
-    probabilities: Floats
+    truth: Integers
     predicted: Integers  # or ABSTAIN
-    commonest: Integers  # in training, repeated for each row
+    rows: Floats
+
+    @classmethod
+    def of(cls, tested: Predictions, n_classes: int) -> "Confusion":
+        cells = tested.truth * np.int64(n_classes + 1) + (tested.predicted - ABSTAIN)
+        if n_classes**2 <= len(cells):  # counting is quicker than sorting, where there is room
+            distinct = np.arange(cells.max() + 1)
+        else:
+            distinct, cells = np.unique(cells, return_inverse=True)
+        truth, predicted = np.divmod(distinct, n_classes + 1)
+        return cls(truth, predicted + ABSTAIN, np.bincount(cells, tested.weights).astype(float))
+
+    def among(self, places: Integers, n_classes: int) -> Floats:
+        """The matrix of some classes, as [true, predicted]."""
+        slots = np.full(n_classes + 1, len(places))  # other classes and abstentions share the last
+        slots[places] = np.arange(len(places))
+        matrix = np.zeros((len(places) + 1,) * 2)
+        np.add.at(matrix, (slots[self.truth], slots[self.predicted]), self.rows)
+        return matrix[:-1, :-1]
 
 
-def score(trials: Sequence[Trial], costs: Floats | None) -> tuple[dict[str, Floats], Array]:
-    """Each score by trial, and the confusion matrix of all the trials together."""
-    _, truth, weights, probabilities, predicted, commonest = map(_padded, zip(*trials, strict=True))
-    n_classes = probabilities.shape[-1]
-    answered = weights * (predicted != ABSTAIN)
-    predicted = np.maximum(predicted, 0)
-    right = predicted == truth
+def scores_by_split(
+    tested: Predictions,
+    sizes: Sequence[int],
+    n_classes: int,
+    ranked: RankedClasses,
+    costs: Floats | None,
+) -> dict[str, Floats]:
+    """`tested` holds splits of these sizes end to end. Each result's first axis is the split."""
+    truth, weights, starts = tested.truth, tested.weights, np.cumsum(sizes) - sizes
+    answered, predicted = weights * (tested.predicted != ABSTAIN), np.maximum(tested.predicted, 0)
+    right, first_cells = predicted == truth, np.repeat(n_classes * np.arange(len(sizes)), sizes)
 
     def mean(values: Array, over: Floats = weights) -> Floats:
-        return _ratio((values * over).sum(axis=1), over.sum(axis=1))
+        return _ratio(np.add.reduceat(values * over, starts), np.add.reduceat(over, starts))
 
     def by_class(codes: Array, over: Floats) -> Array:
-        cells = codes + n_classes * np.arange(len(trials))[:, None]
-        return np.bincount(cells.ravel(), over.ravel(), len(trials) * n_classes).reshape(
-            -1, n_classes
-        )
+        return np.bincount(first_cells + codes, over, len(sizes) * n_classes).reshape(-1, n_classes)
 
-    of_truth = np.take_along_axis(probabilities, truth[..., None], axis=2)[..., 0]
-    squared_error = np.einsum("trc,trc->tr", probabilities, probabilities) - 2 * of_truth + 1
-    ranked = [1] if n_classes == 2 else range(n_classes)
-    areas = np.array([_area(probabilities[..., c], truth == c, weights) for c in ranked])
     hits = by_class(truth, answered * right)
     scores = {
         "accuracy": mean(right, answered),
         "error_rate": mean(~right, answered),
-        "baseline": mean(commonest == truth, answered),
+        "baseline": mean(tested.commonest == truth, answered),
+        "likeliest_accuracy": mean(tested.likeliest == truth),
         "abstained": mean(answered == 0),
-        "log_loss": mean(-np.log(np.maximum(of_truth, _LEAST_PROBABILITY))),
-        "brier": mean(squared_error) / (2 if n_classes == 2 else 1),
-        "auc": _ratio(np.nansum(areas, axis=0), (~np.isnan(areas)).sum(axis=0)),
+        "log_loss": mean(tested.log_losses),
+        "brier": mean(tested.squared_error) / (2 if n_classes == 2 else 1),
         "precision": _ratio(hits, by_class(predicted, answered)),
-        "recall": _ratio(hits, by_class(truth, answered)),
+        "recall": _ratio(hits, by_class(truth, weights)),
     }
     if costs is not None:
+        # A class that the model never saw is like any mistake that the costs do not list.
+        costs = np.pad(costs, (0, n_classes - len(costs)), constant_values=1.0)
         scores["cost"] = mean(costs[truth, predicted], answered)
-    pairs = truth.astype(np.int64) * n_classes + predicted
-    confusion = np.bincount(pairs.ravel(), answered.ravel(), n_classes**2)
-    return scores, confusion.reshape(n_classes, n_classes)
+    return scores | _ranking_scores(tested, starts, np.array(sizes), ranked)
 
 
-def _padded(arrays: Sequence[Array]) -> Array:
-    """Stack trials' arrays. Rows that fill out a short trial have weight 0."""
-    longest = max(map(len, arrays))
-    stack = np.zeros((len(arrays), longest, *arrays[0].shape[1:]), arrays[0].dtype)
-    for place, array in enumerate(arrays):
-        stack[place, : len(array)] = array
-    return stack
+def _ranking_scores(
+    tested: Predictions, starts: Integers, sizes: Integers, ranked: RankedClasses
+) -> dict[str, Floats]:
+    """Of the class in focus, or else the mean of each against the rest, as AUC always is."""
+    # A short split is filled out with weightless copies of its last row.
+    steps = np.arange(sizes.max())
+    rows = starts[:, None] + np.minimum(steps, sizes[:, None] - 1)
+    truth, weights = tested.truth.take(rows), tested.weights.take(rows) * (steps < sizes[:, None])
+
+    def of_class(place: int) -> dict[str, Floats]:
+        probabilities = tested.probabilities[:, ranked.column_of(place)].take(rows)
+        return Curves.of(probabilities, truth == place, weights).scores()
+
+    if len(ranked.places) == 2 and ranked.focus is not None:
+        return of_class(ranked.focus)
+    each = list(map(of_class, ranked.places))
+    stacked = {name: np.array([own[name] for own in each]) for name in each[0]}
+    means = {
+        name: _ratio(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))
+        for name, values in stacked.items()
+    }
+    if ranked.focus is None:
+        return means
+    return each[ranked.column_of(ranked.focus)] | {"auc": means["auc"]}
 
 
 def _ratio(part: Array, whole: Array) -> Floats:
@@ -101,15 +130,10 @@ def _ratio(part: Array, whole: Array) -> Floats:
     return ratio
 
 
-def _area(scores: Floats, is_positive: Array, weights: Floats) -> Floats:
-    """The chance that a positive row outscores a negative one, a tie counting half."""
-    order = np.argsort(scores, axis=1) + scores.shape[1] * np.arange(len(scores))[:, None]
-    scores, positive = scores.take(order), (weights * is_positive).take(order)
-    negative = weights.take(order) - positive
-    up_to = np.cumsum(negative, axis=1)
-    starts_tie = np.diff(scores, axis=1, prepend=-1.0) > 0
-    ends_tie = np.diff(scores, axis=1, append=2.0) > 0
-    below = np.maximum.accumulate(np.where(starts_tie, up_to - negative, 0), axis=1)
-    not_above = np.minimum.accumulate(np.where(ends_tie, up_to, np.inf)[:, ::-1], axis=1)[:, ::-1]
-    wins = (positive * (below + not_above)).sum(axis=1) / 2
-    return _ratio(wins, positive.sum(axis=1) * up_to[:, -1])
+Trial = Predictions
+
+
+def score(tested: Sequence[Predictions], costs: None) -> tuple[dict[str, Floats]]:
+    (own,) = tested
+    ranked = RankedClasses.of(np.ones(own.probabilities.shape[1]))
+    return (scores_by_split(own, [len(own.rows)], len(ranked.places), ranked, costs),)

@@ -1,17 +1,56 @@
 """Picking the threshold that costs least."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
-from ladybayes.analysis.metrics import Trial
-from ladybayes.arrays import Floats
+from ladybayes.analysis.classifiers import Classifier, OwnClassifier
+from ladybayes.analysis.labelled_rows import LabelledRows
+from ladybayes.analysis.predictions import Predictions
+from ladybayes.analysis.splits import Splitting
+from ladybayes.analysis.validation import Validation
+from ladybayes.arrays import Floats, Integers
+from ladybayes.model.model import Model
 from ladybayes.scoring.decision import Decision
 
+_FOLDS = 5
 
-def cheapest_threshold(trial: Trial, positive: int, costs: Floats) -> float:
-    """The threshold for the positive class at which these predictions would have cost least."""
-    chance = trial.probabilities[:, positive]
-    otherwise = Decision(positive, threshold=np.inf).pick(trial.probabilities)
-    saving = trial.weights * (costs[trial.truth, otherwise] - costs[trial.truth, positive])
+
+@dataclass(frozen=True)
+class ThresholdPicker(Classifier):
+    """A classifier that picks its threshold from its training rows' out-of-fold probabilities."""
+
+    inner: OwnClassifier
+    folds: Validation
+
+    @classmethod
+    def around(cls, inner: OwnClassifier, outer: Validation) -> "ThresholdPicker":
+        splitting = Splitting(folds=_FOLDS, stratify=True, seed=outer.splitting.seed)
+        folds = Validation("random", splitting, outer.groups)
+        return cls(inner.rows, inner.ranked, inner.decision, inner, folds)
+
+    def test(
+        self, train: Integers, tested: LabelledRows, test: Integers
+    ) -> tuple[Model, Predictions]:
+        return replace(self.inner, decision=self.decision_from(train)).test(train, tested, test)
+
+    def decision_from(self, rows: Integers) -> Decision:
+        positive, costs = self.decision.positive, self.decision.costs
+        assert costs is not None
+        never = replace(self.inner, decision=Decision(positive, threshold=np.inf))
+        splits = self.folds.splits(rows, self.rows.labels.codes)
+        tested = Predictions.joined(never.test(train, self.rows, test)[1] for train, test in splits)
+        chance = tested.probabilities[:, self.ranked.column_of(positive)]
+        return replace(self.decision, threshold=_cheapest(tested, chance, positive, costs))
+
+
+def _cheapest(tested: Predictions, chance: Floats, positive: int, costs: Floats) -> float:
+    """The threshold on `chance`, the positive class's probability, that would have cost least.
+
+    `tested` predicts for each row the likeliest class other than the positive one.
+    """
+    truth = tested.truth
+    saving = tested.weights * (costs[truth, tested.predicted] - costs[truth, positive])
     levels, places = np.unique(chance, return_inverse=True)
     # The saving from calling positive every row at or above each level, and then no row.
     savings = np.append(np.cumsum(np.bincount(places, saving)[::-1])[::-1], 0.0)

@@ -1,0 +1,174 @@
+"""Fitting and testing a classifier: one of ours, or any that follows scikit-learn's rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ladybayes.analysis.batched_splits import score_batch, splits_in_batch
+from ladybayes.analysis.labelled_rows import LabelledRows
+from ladybayes.analysis.predictions import Predictions
+from ladybayes.analysis.ranking import RankedClasses
+from ladybayes.analysis.splits import Split
+from ladybayes.arrays import Floats, Integers
+from ladybayes.data.labels import as_labels, places_among
+from ladybayes.errors import DataError, SettingError
+from ladybayes.fitting.driver import fit
+from ladybayes.i18n import _
+from ladybayes.model.model import Model
+from ladybayes.model.settings import Settings
+from ladybayes.scoring.decision import ABSTAIN, Decision
+from ladybayes.threads import spans
+
+Tested = tuple[Predictions, list[int]]
+"""The test rows of some splits, end to end, and how many each split has."""
+
+_MOST_PROBABILITIES = 1 << 22  # at a time
+
+
+@dataclass(frozen=True)
+class Classifier(ABC):
+    rows: LabelledRows  # that it learns from
+    ranked: RankedClasses
+    decision: Decision
+
+    @abstractmethod
+    def test(
+        self, train: Integers, tested: LabelledRows, test: Integers
+    ) -> tuple[Model | None, Predictions]:
+        """Fit afresh on the rows `train`, and predict the rows `test` of `tested`."""
+
+    def test_splits(self, splits: Iterator[Split], first: Model | None) -> Iterator[Tested]:
+        """`first` is the model of an earlier split."""
+        for train, test in splits:
+            yield self.test(train, self.rows, test)[1], [len(test)]
+
+
+@dataclass(frozen=True)
+class OwnClassifier(Classifier):
+    settings: Settings
+
+    def test(
+        self, train: Integers, tested: LabelledRows, test: Integers
+    ) -> tuple[Model, Predictions]:
+        model = fit(self.settings, self.rows.table[train], self.rows.labels[train])
+        commonest, table = int(model.class_counts.argmax()), model.read(tested.table)
+        blocks = [test[own] for own in spans(len(test), _MOST_PROBABILITIES // len(model.classes))]
+        return model, Predictions.joined(
+            self._decided(tested, rows, model.scoring.probabilities(table[rows]), commonest)
+            for rows in blocks
+        )
+
+    def test_splits(self, splits: Iterator[Split], first: Model | None) -> Iterator[Tested]:
+        assert first is not None
+        at_once = splits_in_batch(first, self.rows.table)
+        while at_once and (batch := list(islice(splits, at_once))):
+            together = None
+            with suppress(DataError):  # one at a time, the error names the right column
+                together = self._test_together(batch, first)
+            yield from [together] if together else super().test_splits(iter(batch), first)
+        yield from super().test_splits(splits, first)
+
+    def _test_together(self, splits: list[Split], first: Model) -> Tested:
+        probabilities, counts = score_batch(first, self.rows.table, self.rows.labels, splits)
+        tests, sizes = [test for _train, test in splits], [len(test) for _train, test in splits]
+        commonest = counts.argmax(axis=1).repeat(sizes)
+        return self._decided(self.rows, np.concatenate(tests), probabilities, commonest), sizes
+
+    def _decided(
+        self, tested: LabelledRows, rows: Integers, probabilities: Floats, commonest: Integers | int
+    ) -> Predictions:
+        predicted, labels = self.decision.choose(probabilities), tested.labels[rows]
+        return Predictions.of(rows, labels, probabilities, predicted, commonest, self.ranked.places)
+
+
+@dataclass(frozen=True)
+class OtherClassifier(Classifier):
+    """It gets the user's own frame, and its own `predict` decides."""
+
+    estimator: Any
+    group_column: object  # which is no predictor
+
+    def test(
+        self, train: Integers, tested: LabelledRows, test: Integers
+    ) -> tuple[None, Predictions]:
+        from sklearn.base import clone
+        from sklearn.utils import _safe_indexing
+
+        labels = self.rows.labels[train]
+        weights = {_weight_keyword(self.estimator): labels.weights} if self.rows.is_weighted else {}
+        estimator = clone(self.estimator)
+        X = _safe_indexing(self.rows.own_frame(self.group_column), train)
+        estimator.fit(X, labels.classes[labels.codes], **weights)
+
+        X = _safe_indexing(tested.own_frame(self.group_column), test)
+        predicted, scores = self._places(estimator.predict(X)), self._scores(estimator, X)
+        if scores is None:
+            scores = (predicted[:, None] == np.arange(len(labels.classes))).astype(np.float64)
+        commonest = int(labels.counts.argmax())
+        found = Predictions.of(
+            test, tested.labels[test], scores, predicted, commonest, self.ranked.places
+        )
+        return None, found if hasattr(estimator, "predict_proba") else found.without_probabilities()
+
+    def _places(self, predicted: Any) -> Integers:
+        answers = as_labels(predicted, len(predicted))
+        places = np.append(places_among(answers.classes, self.rows.labels.classes), ABSTAIN)
+        return np.where(answers.row_weights > 0, places[answers.codes], ABSTAIN)
+
+    def _scores(self, estimator: Any, X: Any) -> Floats | None:
+        """Probabilities or else margins, with a column also for a class that training lacked."""
+        if hasattr(estimator, "predict_proba"):
+            own, least = np.asarray(estimator.predict_proba(X)), 0.0
+        elif hasattr(estimator, "decision_function"):
+            own = np.asarray(estimator.decision_function(X))
+            own, least = np.column_stack([-own, own]) if own.ndim == 1 else own, own.min()
+        else:
+            return None
+        classes = self.rows.labels.classes
+        scores = np.full((len(own), len(classes)), least, np.float64)
+        scores[:, places_among(estimator.classes_, classes)] = own
+        return scores
+
+
+def classifier_for(model: Any, rows: LabelledRows, groups: Any, picks: bool) -> Classifier:
+    """`groups` is as the user gave it. `picks` says that a threshold is to be picked."""
+    classes, counts = rows.labels.classes, rows.labels.counts
+    settings = model.settings_for(rows.table) if hasattr(model, "settings_for") else model
+    if picks and not (isinstance(settings, Settings) and settings.costs is not None):
+        raise SettingError(_("Picking a threshold needs the costs of the mistakes."))
+    column = groups if isinstance(groups, str) or groups is False else None
+    if isinstance(settings, Settings):
+        settings = settings if column is None else replace(settings, groups=column)
+        decision = (replace(settings, threshold=0.5) if picks else settings).decision(classes)
+        is_named = settings.positive is not None or settings.threshold is not None
+        ranked = RankedClasses.of(counts, decision.positive if is_named or picks else None)
+        return OwnClassifier(rows, ranked, decision, settings)
+
+    from sklearn.base import is_classifier
+
+    if (
+        isinstance(model, type)
+        or not hasattr(model, "__sklearn_tags__")
+        or not is_classifier(model)
+    ):
+        raise SettingError(
+            _("evaluate takes a classifier, not a {type}.", type=type(model).__name__)
+        )
+    return OtherClassifier(
+        rows, RankedClasses.of(counts), Decision(len(classes) - 1), model, column
+    )
+
+
+def _weight_keyword(estimator: Any) -> str:
+    """A pipeline's weights are for its last step, unless scikit-learn routes them itself."""
+    from sklearn import get_config
+
+    if hasattr(estimator, "steps") and not get_config()["enable_metadata_routing"]:
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_keyword(last)}"
+    return "sample_weight"
