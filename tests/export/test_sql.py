@@ -1,4 +1,5 @@
 import datetime as dt
+import uuid
 
 import numpy as np
 import polars as pl
@@ -12,54 +13,7 @@ from ladybayes.export.sql import query
 from ladybayes.export.sql.dialects import DIALECTS
 
 from .databases import opened
-
-HOSTILE = [
-    "it's",
-    'say "hi"',
-    "back\\slash\\",
-    "\\'; DROP TABLE data; --",
-    "tick`tock",
-    "two\nlines",
-    "100%s ? :name $1",
-    "/* open",
-    "冬眠",
-]
-
-
-def textbook(X, y, families, **settings):
-    return lb.NaiveBayes(families=families, weights=None, **settings).fit(X, y)
-
-
-def mixed(n_rows=900, seed=0):
-    rng = np.random.default_rng(seed)
-    y = rng.integers(3, size=n_rows)
-
-    def gapped(values, rate=0.1):
-        return pl.Series(values).scatter(np.flatnonzero(rng.random(n_rows) < rate), None)
-
-    side = rng.choice([-1, 1], n_rows)
-    days = np.datetime64("2024-01-01") + (20 * y + rng.integers(60, size=n_rows)).astype("m8[D]")
-    moments = np.datetime64("2024-01-01", "us") + (
-        rng.normal(1e6 * y, 2e6).astype("m8[ms]").astype("m8[us]")
-    )
-    columns = {
-        "height": gapped(rng.normal(y, 1.5), 0.05 + 0.2 * y),
-        "income": gapped(rng.lognormal(y / 2, 1.5)),
-        "narrow": rng.normal(y, 2).astype(np.float32),
-        "visits": gapped(rng.poisson(1 + y)),
-        "zone": gapped(rng.choice([10, 20, 30], n_rows) + 10 * (y == 1)),
-        "colour": gapped(
-            np.array(["red", "green", "blue", "Red"])[y + rng.integers(2, size=n_rows)]
-        ),
-        "member": gapped(rng.random(n_rows) < 0.2 + 0.3 * y),
-        "day": gapped(days),
-        "moment": gapped(moments),
-        "zoned": gapped(moments).dt.replace_time_zone("UTC"),
-        "side": np.where(side > 0, "left", "right"),
-        "lean": side * (y - 1) + rng.normal(0, 0.5, n_rows),
-    }
-    return pl.DataFrame(columns), np.array(["a", "b", "c"])[y]
-
+from .tables import HOSTILE, mixed, textbook
 
 ODD_NUMBERS = [
     None,
@@ -316,6 +270,8 @@ def test_refusals():
         model.to_sql(table="a..b")
     with pytest.raises(SettingError, match="Cannot keep 'prediction'"):
         model.to_sql(keep="prediction")
+    with pytest.raises(SettingError, match="reasons must be a whole number"):
+        model.to_sql(reasons=-1)
 
 
 def test_more_columns_than_a_database_takes_are_refused():
@@ -332,3 +288,74 @@ def test_bigquery_casts_no_cell_straight_to_a_float():
     casts = sqlglot.parse_one(model.to_sql("bigquery"), dialect="bigquery").find_all(exp.Cast)
     of_cells = [cast for cast in casts if cast.this.sql() == 'source."member"']
     assert {cast.to.sql("bigquery") for cast in of_cells} == {"STRING"}
+
+
+@pytest.mark.parametrize("settings", [{}, {"costs": {("a", "b"): 7}, "min_confidence": 0.7}])
+def test_reasons_are_those_of_an_explanation(database, settings):
+    X, y = mixed()
+    model = lb.NaiveBayes(pairs=[("side", "lean"), ("day", "zone")], **settings).fit(X, y)
+    queries = pl.concat([mixed(60, seed=1)[0], X.clear(1)])
+    names, rows = database.score(model, queries, reasons=4)
+    assert names[4:7] == ["reason_1_column", "reason_1_value", "reason_1_evidence"]
+    np.testing.assert_allclose([row[1:4] for row in rows], model.predict_proba(queries), atol=1e-9)
+    why, shown = model.explain(queries), set()
+    for at, row in enumerate(rows):
+        expected = [each for each in why.reasons(at) if each.evidence > 1e-12][:4]
+        gaps = [None] * (4 - len(expected))
+        assert [*row[4::3]] == [each.term for each in expected] + gaps
+        assert [*row[6::3]] == pytest.approx([each.evidence for each in expected] + gaps)
+        for each, value in zip(expected, row[5::3], strict=False):
+            if each.term in ("colour", "visits"):
+                assert value == (each.value or None)
+            if each.term == "side × lean":
+                assert value.startswith(f"{queries['side'][at] or 'missing'}, ")
+            shown.add(each.term)
+    assert shown >= {"colour", "side × lean"}
+
+
+def test_reasons_that_tie_go_to_the_earlier_term(database):
+    X = pl.DataFrame({"u": ["p", "q"], "v": ["p", "q"]})
+    _, (first, _) = database.score(textbook(X, [0, 1], "categorical"), X, reasons=9)
+    assert first[3:] == pytest.approx(("u", "p", np.log(2), "v", "p", np.log(2)))
+    _, (alone, _) = database.score(textbook(X, [0, 0], "categorical"), X, reasons=1)
+    assert alone == (0, 1.0, None, None, None)
+
+
+def test_yes_and_no_loaded_as_booleans(database):
+    X = pl.DataFrame({"paperless": ["Yes", "No", "Yes", None], "code": ["01", "02", "02", "10"]})
+    model = textbook(X, [0, 1, 1, 0], "categorical")
+    _, rows = database.score(
+        model, X.select(pl.col("paperless") == "Yes", pl.col("code").cast(int))
+    )
+    np.testing.assert_allclose([row[1:] for row in rows], model.predict_proba(X), atol=1e-9)
+
+
+ODD_SPELLINGS = ["New\xa0York", "cafe\u0301", "Lyon\u2003", "à", "\u3000北京", "\x1cÅ\x85"]
+
+
+def test_nothing_that_training_saw_is_unseen(database):
+    X = pl.DataFrame({"town": ODD_SPELLINGS})
+    _, rows = database.score(textbook(X, range(len(X)), "categorical"), X)
+    assert [row[0] for row in rows] == [*range(len(X))]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "towns"),
+    [
+        ("LATIN1", ["New\xa0York", "café\xa0", "à", " Å\t"]),
+        ("SQL_ASCII", ["New\xa0York", "café\u2003", "à", *map("{}号店".format, "甲乙丙丁")]),
+    ],
+)
+def test_postgres_in_other_encodings(encoding, towns):
+    X = pl.DataFrame({"town": [f"{n or ''}{town}" for town in towns for n in range(30)]})
+    model = textbook(X, np.arange(len(X)) % 3, "categorical")
+    name = f"ladybayes_{uuid.uuid4().hex}"
+    with opened("postgres") as server:
+        server.connection.execute(
+            f"CREATE DATABASE {name} TEMPLATE template0 LOCALE 'C' ENCODING '{encoding}'"
+        )
+        try:
+            with opened("postgres", dbname=name, client_encoding="UTF8") as database:
+                database.check(model, X)
+        finally:
+            server.connection.execute(f"DROP DATABASE {name}")

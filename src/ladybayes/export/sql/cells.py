@@ -1,18 +1,12 @@
 """Reading a database's cells as Python reads them: as numbers, bins and categories."""
 
-import math
-import re
-from collections import Counter, defaultdict
-from contextlib import suppress
-
 from sqlglot.expressions import Expr
 
 from ladybayes.data.dates import SECONDS_A_DAY
-from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.export.calendar import calendar_part
+from ladybayes.export.sql.categories import category_cell
 from ladybayes.export.sql.expressions import (
-    as_double,
     call,
     case,
     double,
@@ -29,20 +23,6 @@ from ladybayes.export.sql.query import Query
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.calendar import FARTHEST_DAY, CalendarPart
 
-# How databases spell the floats that Python names otherwise. The empty name is a missing cell's.
-_FLOAT_SPELLINGS = {
-    "": ["NaN", "nan", "-nan"],
-    "0": ["-0"],
-    "inf": ["Infinity", "Inf", "9.0e+999"],
-    "-inf": ["-Infinity", "-Inf", "-9.0e+999"],
-}
-_STORED_BOOLEANS = {"true": ["1"], "false": ["0"]}
-_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?")
-
-_MOST_COMPARISONS = 64
-_MOST_SPLITS = 3  # SQLite's parser takes only so much nesting
-_CHARACTERS_TRIED = 40
-
 
 class Cells:
     """The steps that read columns, each made once however many terms use it."""
@@ -50,6 +30,7 @@ class Cells:
     def __init__(self, query: Query, schema: Schema) -> None:
         self._query, self._schema = query, schema
         self._numbers: dict[str, Expr] = {}
+        self._texts: dict[str, Expr] = {}
         self._places: dict[Axis, Expr] = {}
 
     def number(self, column: str) -> Expr:
@@ -88,67 +69,8 @@ class Cells:
         return self._query.step(part, calendar_part(seconds, part, floor_divide))
 
     def _category(self, levels: Levels) -> Expr:
-        """Match the cell's text and, failing that, the other spellings of `category_name`."""
-        query, dialect = self._query, self._query.dialect
-        trimmed = dialect.reading(dialect.text, query.source(levels.column))
-        text = query.step("text", call("COALESCE", trimmed, query.text("")))
-        numbers = _numbered(levels)
-        aliases = dict(_FLOAT_SPELLINGS) if numbers else {}
-        if not dialect.has_booleans:
-            aliases |= _STORED_BOOLEANS
-        attempts = [self._by_text(text, _with_aliases(levels.places, aliases))]
-        if levels.folded:
-            attempts.append(self._by_text(call("LOWER", text), levels.folded))
-        if finite := sorted(pair for pair in numbers.items() if math.isfinite(pair[0])):
-            decimal = case([(dialect.reading(dialect.is_decimal, text), as_double(text))])
-            attempts.append(_by_number(query.shared("decimal", decimal), finite))
-        return call("COALESCE", *attempts, whole(levels.n_cells + UNSEEN))
-
-    def _by_text(self, text: Expr, places: dict[str, int], splits: int = _MOST_SPLITS) -> Expr:
-        """Find text among names, or else NULL.
-
-        Many names are first told apart by single characters, as their order depends on collation.
-        """
-        spell = self._query.text
-        if len(places) <= _MOST_COMPARISONS or not splits:
-            return case([(spell(name), whole(at)) for name, at in places.items()], of=text)
-
-        def evenness(position: int) -> int:
-            sizes = Counter(name[position : position + 1] for name in places).values()
-            return -sum(size * size for size in sizes)
-
-        position = max(range(min(max(map(len, places)), _CHARACTERS_TRIED)), key=evenness)
-        groups: dict[str, dict[str, int]] = defaultdict(dict)
-        for name, at in places.items():
-            groups[name[position : position + 1]][name] = at
-        branches = [(spell(c), self._by_text(text, own, splits - 1)) for c, own in groups.items()]
-        return case(branches, of=call("SUBSTR", text, whole(position + 1), whole(1)))
-
-
-def _by_number(value: Expr, places: list[tuple[float, int]]) -> Expr:
-    """Find a value among sorted numbers, or else NULL."""
-    runs = [places[at : at + _MOST_COMPARISONS] for at in range(0, len(places), _MOST_COMPARISONS)]
-    found = [case([(double(number), whole(at)) for number, at in run], of=value) for run in runs]
-    return staircase(value, [double(run[-1][0]) for run in runs[:-1]], found)
-
-
-def _numbered(levels: Levels) -> dict[float, int]:
-    """The places of the categories that a float could name."""
-    numbers = {}
-    for at, name in enumerate(levels.names):
-        with suppress(ValueError):
-            if category_name(float(name)) == name:
-                numbers[float(name)] = at
-    return numbers
-
-
-def _with_aliases(places: dict[str, int], aliases: dict[str, list[str]]) -> dict[str, int]:
-    spellings = dict(places)
-    for name, at in places.items():
-        others = aliases.get(name, [])
-        if date := _DATE.fullmatch(name):
-            moment = name if date[1] else f"{name} 00:00:00"
-            others = [moment, f"{moment}.000", f"{moment}.000000"]
-        for alias in others:
-            spellings.setdefault(alias, at)
-    return spellings
+        query, column = self._query, levels.column
+        if column not in self._texts:
+            cleaned = query.dialect.reading(query.dialect.text, query.source(column))
+            self._texts[column] = query.step("text", call("COALESCE", cleaned, query.text("")))
+        return category_cell(levels, self._texts[column], query)

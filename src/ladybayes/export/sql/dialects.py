@@ -8,11 +8,16 @@ import sqlglot
 from sqlglot import exp
 
 from ladybayes.errors import SettingError, not_found
+from ladybayes.export.spellings import BOUNDED_NUMERAL, SPACES
+from ladybayes.i18n import _
 
-# Bounded, so that the cast that follows a match cannot overflow.
-_DECIMAL = "'^-?((0|[1-9][0-9]{0,39})[.][0-9]{1,40}|[0-9]([.][0-9]+)?[eE][-+]?[0-2]?[0-9]{1,2})$'"
-_SPACES = "' ' || CHR(9) || CHR(10) || CHR(13) || CHR(160) || CHR(12288)"
-_END_SPACES = r"'^[\\s\\p{Z}]+|[\\s\\p{Z}]+$'"
+_NUMERAL = f"'^{BOUNDED_NUMERAL}$'"
+_SPACE_CODES = [str(ord(space)) for space in SPACES]
+_SPACES_IN_HEX = [space.encode().hex() for space in SPACES]
+_ANY_SPACES = r"[\t-\r\x1c-\x1f\x85\p{Z}]+"
+_END_SPACES = f"'^{_ANY_SPACES}|{_ANY_SPACES}$'"
+_END_SPACES_ESCAPED = _END_SPACES.replace("\\", "\\\\")
+_END_SPACES_IN_HEX = "'^({0})+|({0})+$'".format("|".join(_SPACES_IN_HEX))
 # A moment with no zone is in UTC, whatever the session's zone.
 _HAS_ZONE = "CAST(cell AS TEXT) ~ '.*:.*[-+Z].*'"
 
@@ -24,8 +29,11 @@ class Dialect:
     name: str
     number: str  # a double, with NULL for NaN
     seconds: str  # since 1970 in UTC, as a double
-    text: str  # trimmed, and compared exactly
-    is_decimal: str  # whether such text spells a number with a point or an exponent
+    text: str  # trimmed, with plain spaces for no-break ones, and compared exactly
+    is_numeral: str  # whether such text spells a number
+    normalises: bool = False  # whether `text` is in Unicode's NFC
+    byte_at: str | None = None  # one byte of UTF-8 in hex, where SUBSTR varies with the encoding
+    shown: str = "CAST(cell AS TEXT)"  # as the database writes it
     greatest: str = "GREATEST"
     fence: str = ""  # ends a subquery that would otherwise be pasted into each of its uses
     has_booleans: bool = True  # or else it stores them as 1 and 0
@@ -47,8 +55,10 @@ _DIALECTS = [
         number="NULLIF(CAST(cell AS DOUBLE), CAST('NaN' AS DOUBLE))",
         seconds=f"""CASE WHEN {_HAS_ZONE} THEN EPOCH(CAST(cell AS TIMESTAMPTZ))
             ELSE EPOCH(CAST(cell AS TIMESTAMP)) END""",
-        text=f"TRIM(CAST(cell AS TEXT), {_SPACES})",
-        is_decimal=f"REGEXP_MATCHES(cell, {_DECIMAL})",
+        text=f"""NFC_NORMALIZE(REPLACE(
+            REGEXP_REPLACE(CAST(cell AS TEXT), {_END_SPACES}, '', 'g'), CHR(160), ' '))""",
+        normalises=True,
+        is_numeral=f"REGEXP_MATCHES(cell, {_NUMERAL})",
     ),
     Dialect(
         "postgres",
@@ -59,8 +69,17 @@ _DIALECTS = [
             ELSE CAST(CAST(cell AS TEXT) AS DOUBLE PRECISION) END, 'NaN')""",
         seconds=f"""CAST(CASE WHEN {_HAS_ZONE} THEN EXTRACT(EPOCH FROM CAST(cell AS TIMESTAMPTZ))
             ELSE EXTRACT(EPOCH FROM CAST(cell AS TIMESTAMP)) END AS DOUBLE PRECISION)""",
-        text=f"BTRIM(CAST(cell AS TEXT), {_SPACES})",
-        is_decimal=f"cell ~ {_DECIMAL}",
+        # Other encodings cannot name most spaces, so there they are cut from the bytes of UTF-8.
+        text=f"""CASE WHEN GETDATABASEENCODING() = 'UTF8'
+            THEN NORMALIZE(REPLACE(BTRIM(CAST(cell AS TEXT),
+                (SELECT CONVERT_FROM(DECODE('{"".join(_SPACES_IN_HEX)}', 'hex'), 'UTF8'))),
+                CHR(160), ' '))
+            ELSE CONVERT_FROM(DECODE(REPLACE(REGEXP_REPLACE(
+                ENCODE(CONVERT_TO(CAST(cell AS TEXT), 'UTF8'), 'hex'), {_END_SPACES_IN_HEX}, '', 'g'
+                ), 'c2a0', '20'), 'hex'), 'UTF8') END""",
+        normalises=True,
+        byte_at="ENCODE(SUBSTR(CONVERT_TO(cell, 'UTF8'), {}, 1), 'hex')",
+        is_numeral=f"cell ~ {_NUMERAL}",
         fence="OFFSET 0",
         refuses_underflow=True,
         longest_name=63,
@@ -73,10 +92,10 @@ _DIALECTS = [
             THEN CAST(cell AS REAL) END""",
         seconds="ROUND((JULIANDAY(cell) - 2440587.5) * 86400000) / 1000",
         # A cast would keep only 15 digits.
-        text="""CASE TYPEOF(cell) WHEN 'real' THEN QUOTE(cell)
-            ELSE TRIM(cell, CHAR(32, 9, 10, 13, 160, 12288)) END""",
-        is_decimal="""CAST(cell AS REAL) = cell AND LTRIM(cell, '-') GLOB '[0-9]*[.e][-+0-9]*'
-            AND NOT LTRIM(cell, '-') GLOB '0[0-9]*'""",
+        text=f"""CASE TYPEOF(cell) WHEN 'real' THEN QUOTE(cell)
+            ELSE REPLACE(TRIM(cell, CHAR({", ".join(_SPACE_CODES)})), CHAR(160), ' ') END""",
+        is_numeral=f"""CAST(cell AS REAL) = cell AND LTRIM(cell, '-') GLOB '[0-9]*'
+            AND NOT cell || 'e' GLOB '*.[eE]*' AND NOT LTRIM(cell, '-') GLOB '{"[0-9]" * 16}*'""",
         greatest="MAX",
         fence="LIMIT -1 OFFSET 0",
         has_booleans=False,
@@ -86,8 +105,10 @@ _DIALECTS = [
         "mysql",
         number="CASE WHEN CAST(cell AS CHAR) REGEXP '[0-9]' THEN CAST(cell AS DOUBLE) END",
         seconds="TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', cell) / 1e6",
-        text=f"REGEXP_REPLACE(CONVERT(cell USING utf8mb4), {_END_SPACES}, '') COLLATE utf8mb4_bin",
-        is_decimal=f"cell REGEXP {_DECIMAL}",
+        text=f"""REPLACE(REGEXP_REPLACE(CONVERT(cell USING utf8mb4), {_END_SPACES_ESCAPED}, ''),
+            CONVERT(UNHEX('C2A0') USING utf8mb4), ' ') COLLATE utf8mb4_bin""",
+        is_numeral=f"cell REGEXP {_NUMERAL}",
+        shown="CAST(cell AS CHAR)",
         fence="LIMIT 9223372036854775807",
         has_booleans=False,
         most_columns=4096,
@@ -96,8 +117,9 @@ _DIALECTS = [
         "spark",
         number="NULLIF(CAST(cell AS DOUBLE), CAST('NaN' AS DOUBLE))",
         seconds="UNIX_MICROS(CAST(cell AS TIMESTAMP)) / 1e6",
-        text=f"REGEXP_REPLACE(CAST(cell AS STRING), {_END_SPACES}, '')",
-        is_decimal=f"cell RLIKE {_DECIMAL}",
+        text=f"""REPLACE(
+            REGEXP_REPLACE(CAST(cell AS STRING), {_END_SPACES_ESCAPED}, ''), CHR(160), ' ')""",
+        is_numeral=f"cell RLIKE {_NUMERAL}",
         expands_variables=True,
     ),
     Dialect(
@@ -106,16 +128,18 @@ _DIALECTS = [
         number="""CASE LOWER(CAST(cell AS STRING)) WHEN 'true' THEN 1 WHEN 'false' THEN 0
             WHEN 'nan' THEN NULL ELSE CAST(CAST(cell AS STRING) AS FLOAT64) END""",
         seconds="UNIX_MICROS(CAST(cell AS TIMESTAMP)) / 1e6",
-        text="TRIM(CAST(cell AS STRING))",
-        is_decimal=f"REGEXP_CONTAINS(cell, {_DECIMAL})",
+        text="NORMALIZE(REPLACE(TRIM(CAST(cell AS STRING)), CHR(160), ' '))",
+        normalises=True,
+        is_numeral=f"REGEXP_CONTAINS(cell, {_NUMERAL})",
         most_columns=10_000,
     ),
     Dialect(
         "snowflake",
         number="NULLIF(CAST(cell AS DOUBLE), CAST('NaN' AS DOUBLE))",
         seconds="CAST(DATE_PART(EPOCH_MICROSECOND, CAST(cell AS TIMESTAMP_TZ)) AS DOUBLE) / 1e6",
-        text=f"TRIM(CAST(cell AS VARCHAR), {_SPACES})",
-        is_decimal=f"REGEXP_LIKE(cell, {_DECIMAL})",
+        text=f"""REPLACE(
+            TRIM(CAST(cell AS VARCHAR), CHR({") || CHR(".join(_SPACE_CODES)})), CHR(160), ' ')""",
+        is_numeral=f"REGEXP_LIKE(cell, {_NUMERAL})",
     ),
 ]
 DIALECTS = {dialect.name: dialect for dialect in _DIALECTS}
@@ -124,10 +148,12 @@ DIALECTS = {dialect.name: dialect for dialect in _DIALECTS}
 def dialect_named(name: str) -> Dialect:
     folded = str(name).lower().replace("postgresql", "postgres")
     if folded not in DIALECTS:
-        raise SettingError(not_found("SQL dialect", name, DIALECTS))
+        raise SettingError(not_found(_("SQL dialect"), name, DIALECTS))
     return DIALECTS[folded]
 
 
 @cache
 def _parsed(template: str, dialect: str) -> exp.Expr:
-    return sqlglot.parse_one(template, dialect=dialect)
+    select = sqlglot.parse_one(f"SELECT {template}", dialect=dialect)
+    parsed: exp.Expr = select.expressions[0]
+    return parsed

@@ -11,6 +11,7 @@ from ladybayes.export.sql.cells import Cells
 from ladybayes.export.sql.expressions import (
     call,
     case,
+    clipped,
     double,
     element,
     is_finite,
@@ -20,6 +21,7 @@ from ladybayes.export.sql.expressions import (
     total,
     whole,
 )
+from ladybayes.export.sql.quadratic import of_quadratic
 from ladybayes.export.sql.query import Query
 from ladybayes.scoring.count_cells import LARGEST_COUNT
 from ladybayes.scoring.forms import (
@@ -32,12 +34,25 @@ from ladybayes.scoring.forms import (
     SHARPNESS,
     Curve,
     Dot,
+    Form,
     Lookup,
 )
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.support import REAL
 
 
-def of_curve(curve: Curve, cells: Cells, query: Query) -> list[Expr]:
+def evidence_of(form: Form, cells: Cells, query: Query) -> list[Expr]:
+    """An empty list for a term that says nothing."""
+    if isinstance(form, Curve):
+        return _of_curve(form, cells, query) if form.tells_classes_apart.any() else []
+    if isinstance(form, Quadratic):
+        return of_quadratic(form, cells, query)
+    if isinstance(form, Lookup):
+        return _of_lookup(form, cells, query) if form.table.any() else []
+    return _of_dot(form, cells, query)
+
+
+def _of_curve(curve: Curve, cells: Cells, query: Query) -> list[Expr]:
     """For a curve of one column."""
     cell, (by_class,) = cells.number(curve.columns[0]), curve.coefficients
     tells_missing = by_class[:, IF_MISSING].any()
@@ -56,7 +71,7 @@ def of_curve(curve: Curve, cells: Cells, query: Query) -> list[Expr]:
     return evidence
 
 
-def of_lookup(lookup: Lookup, cells: Cells, query: Query) -> list[Expr]:
+def _of_lookup(lookup: Lookup, cells: Cells, query: Query) -> list[Expr]:
     place = cells.place(lookup.axes[0])
     for axis in lookup.axes[1:]:
         place = total([times(place, whole(axis.n_cells)), cells.place(axis)])
@@ -66,7 +81,7 @@ def of_lookup(lookup: Lookup, cells: Cells, query: Query) -> list[Expr]:
     return [element(place, values) for values in by_class.tolist()]
 
 
-def of_dot(dot: Dot, cells: Cells, query: Query) -> list[Expr]:
+def _of_dot(dot: Dot, cells: Cells, query: Query) -> list[Expr]:
     """For a group of columns. A negative count, which Python refuses, makes the evidence NULL."""
     absent = np.zeros_like(dot.table) if dot.absent is None else dot.absent
     addends: list[list[Expr]] = [[] for _ in dot.table.T]
@@ -97,12 +112,7 @@ def _clipped(curve: Curve, cell: Expr) -> Expr:
         # Spark's FLOOR overflows on a huge double, which is whole anyway.
         is_huge = exp.GT(this=call("ABS", cell), expression=double(2**53))
         inside.append(exp.EQ(this=cell, expression=case([(is_huge, cell)], call("FLOOR", cell))))
-    low, high = map(double, curve.limits[0])
-    beyond = [
-        (exp.LT(this=cell, expression=low), low),
-        (exp.GT(this=cell, expression=high), high),
-    ]
-    return case([(exp.and_(*inside), case(beyond, cell))])
+    return case([(exp.and_(*inside), clipped(cell, *curve.limits[0]))])
 
 
 def _formula(own: Floats, x: Expr, on_log: bool, query: Query) -> Expr:

@@ -75,6 +75,13 @@ def case(
     return exp.Case(this=of, ifs=ifs, default=otherwise) if ifs else otherwise or exp.Null()
 
 
+def clipped(value: Expr, low: float, high: float) -> Expr:
+    """NULL stays NULL, which in GREATEST and LEAST it may not."""
+    below = exp.LT(this=value, expression=double(low))
+    above = exp.GT(this=value, expression=double(high))
+    return case([(below, double(low)), (above, double(high))], value)
+
+
 def staircase(value: Expr, edges: Sequence[Expr], results: Sequence[Expr]) -> Expr:
     """The result at the first edge that the value does not pass, or else the last, as a tree."""
     if len(results) == 1:

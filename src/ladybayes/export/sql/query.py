@@ -81,7 +81,7 @@ class Query:
     def identifier(self, name: str) -> exp.Identifier:
         _refuse_nul(name)
         if self.dialect.expands_variables and "${" in name:
-            raise DataError(f"{self.dialect.name} would read the name {name!r} as a variable.")
+            raise DataError(_("Spark would read the name {name!r} as a variable.", name=name))
         return exp.Identifier(this=name, quoted=True)
 
     def select(self, outputs: Sequence[tuple[str, Expr]]) -> str:
@@ -136,4 +136,6 @@ def _alias(name: str) -> Expr:
 
 def _refuse_nul(text: str) -> None:
     if "\0" in text:
-        raise DataError(f"{text!r} holds a NUL character, which would cut the SQL short.")
+        raise DataError(
+            _("{text!r} holds a NUL character, which would cut the SQL short.", text=text)
+        )

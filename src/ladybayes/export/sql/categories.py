@@ -1,0 +1,106 @@
+"""Matching a database's cell to a category, by the rule of `Levels.cell_of`."""
+
+import math
+import re
+from collections import Counter, defaultdict
+
+from sqlglot.expressions import Expr
+
+from ladybayes.data.names import NUMERAL
+from ladybayes.export.spellings import (
+    as_whole_floats,
+    in_usual_cases,
+    names_a_float,
+    with_equivalents,
+)
+from ladybayes.export.sql.expressions import as_double, call, case, double, staircase, whole
+from ladybayes.export.sql.query import Query
+from ladybayes.scoring.axes import UNSEEN, Levels
+
+# How databases spell the floats that Python names otherwise. The empty name is a missing cell's.
+_FLOAT_SPELLINGS = {
+    "": ["NaN", "nan", "-nan"],
+    "inf": ["Infinity", "Inf", "9.0e+999"],
+    "-inf": ["-Infinity", "-Inf", "-9.0e+999"],
+}
+_STORED_BOOLEANS = {"true": ["1"], "false": ["0"]}
+_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?")
+
+_MOST_COMPARISONS = 64
+_MOST_SPLITS = 3  # SQLite's parser takes only so much nesting
+_CHARACTERS_TRIED = 40
+
+
+def category_cell(levels: Levels, text: Expr, query: Query) -> Expr:
+    """`text` is the cell as the dialect's `text` reads it, and empty where it is NULL."""
+    dialect = query.dialect
+    floats = {float(name): levels.places[name] for name in filter(names_a_float, levels.names)}
+    aliases = dict(_FLOAT_SPELLINGS) if floats else {}
+    if not dialect.has_booleans:
+        aliases |= _STORED_BOOLEANS
+    exact, folded = _with_aliases(levels, aliases), _lowered(levels)
+    if not dialect.normalises:
+        exact, folded = with_equivalents(exact), with_equivalents(folded)
+    attempts = [_by_text(text, exact, query), _by_text(call("LOWER", text), folded, query)]
+
+    # A database may write a whole float of 16 digits or more with an exponent.
+    long = {x: at for x, at in floats.items() if not NUMERAL.fullmatch(levels.names[at])}
+    if numbers := sorted(p for p in (long | levels.by_value).items() if math.isfinite(p[0])):
+        numeral = case([(dialect.reading(dialect.is_numeral, text), as_double(text))])
+        attempts.append(_by_number(query.shared("numeral", numeral), numbers))
+    return call("COALESCE", *attempts, whole(levels.n_cells + UNSEEN))
+
+
+def _with_aliases(levels: Levels, aliases: dict[str, list[str]]) -> dict[str, int]:
+    spellings = levels.places | as_whole_floats(levels)
+    for name, at in levels.places.items():
+        others = aliases.get(name, [])
+        if date := _DATE.fullmatch(name):
+            moment = name if date[1] else f"{name} 00:00:00"
+            others = [moment, f"{moment}.000", f"{moment}.000000"]
+        for alias in others:
+            spellings.setdefault(alias, at)
+    return spellings
+
+
+def _lowered(levels: Levels) -> dict[str, int]:
+    """What LOWER makes of the names. In some databases it knows only ASCII, or no final sigma."""
+    lowered = {}
+    for spelling, at in in_usual_cases(levels):
+        lowered[spelling.encode().lower().decode()] = at
+        lowered[spelling.replace("Σ", "σ").lower()] = at
+    return lowered | levels.folded
+
+
+def _by_text(text: Expr, places: dict[str, int], query: Query, splits: int = _MOST_SPLITS) -> Expr:
+    """Find text among names, or else NULL.
+
+    Many names are first told apart by single characters, as their order depends on collation.
+    """
+    if len(places) <= _MOST_COMPARISONS or not splits:
+        return case([(query.text(name), whole(at)) for name, at in places.items()], of=text)
+
+    by_byte = query.dialect.byte_at is not None
+    units = {name: name.encode() if by_byte else name for name in places}
+
+    def evenness(position: int) -> int:
+        sizes = Counter(each[position : position + 1] for each in units.values()).values()
+        return -sum(size * size for size in sizes)
+
+    position = max(range(min(max(map(len, units.values())), _CHARACTERS_TRIED)), key=evenness)
+    groups: dict[str, dict[str, int]] = defaultdict(dict)
+    for name, at in places.items():
+        unit = units[name][position : position + 1]
+        groups[unit.hex() if isinstance(unit, bytes) else unit][name] = at
+    branches = [
+        (query.text(unit), _by_text(text, own, query, splits - 1)) for unit, own in groups.items()
+    ]
+    template = query.dialect.byte_at or "SUBSTR(cell, {}, 1)"
+    return case(branches, of=query.dialect.reading(template.format(position + 1), text))
+
+
+def _by_number(value: Expr, places: list[tuple[float, int]]) -> Expr:
+    """Find a value among sorted numbers, or else NULL."""
+    runs = [places[at : at + _MOST_COMPARISONS] for at in range(0, len(places), _MOST_COMPARISONS)]
+    found = [case([(double(number), whole(at)) for number, at in run], of=value) for run in runs]
+    return staircase(value, [double(run[-1][0]) for run in runs[:-1]], found)
