@@ -5,7 +5,11 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 
+from ladybayes.export.javascript import to_javascript
+from ladybayes.export.onnx import write_onnx
+
 from .databases import DATABASES
+from .onnx_runtime import run_onnx
 from .vectors import NAMES, vector_named
 
 
@@ -27,6 +31,28 @@ def assert_answers(vector, probabilities, predictions, rows=slice(None)):
 def test_kernels(vector):
     model, columns = vector.model, vector.columns
     assert_answers(vector, model.probabilities(columns), model.predictions(columns))
+
+
+def test_javascript(node, vector):
+    rows = [
+        dict(zip(vector.columns, row, strict=True))
+        for row in zip(*vector.columns.values(), strict=True)
+    ]
+    answers = node.predict(to_javascript(vector.model), rows)
+    classes = vector.model.class_names
+    probabilities = [[answer["probabilities"][name] for name in classes] for answer in answers]
+    assert_answers(vector, probabilities, [answer["prediction"] for answer in answers])
+
+
+def test_onnx(vector, tmp_path):
+    if vector.has_text:
+        with pytest.raises(ValueError, match="text column"):
+            write_onnx(vector.model, tmp_path / "model.onnx")
+        return
+    labels, probabilities = run_onnx(vector.model, vector.columns, tmp_path)
+    assert_answers(
+        vector, probabilities, [None if each == "" else each for each in labels.tolist()]
+    )
 
 
 @pytest.mark.parametrize("database", DATABASES, indirect=True)

@@ -12,14 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from ladybayes.data.schema import Kind
+from ladybayes.data.tokens import Tokenizer
 from ladybayes.scoring.axes import Bins, Levels
 from ladybayes.scoring.decision import Decision
 from ladybayes.scoring.forms import Dot, Lookup
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.model import ScoringModel
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.terms import COLUMN, INTERACTION, TermId, TermSet
 from ladybayes.storage.file import load
 
@@ -161,6 +163,93 @@ def text_with_offset():
     return by_hand(built({"note": Kind.TEXT}, [dot]), {"note": list(tokens)}, evidence)
 
 
+def word_counts():
+    table = np.random.default_rng(0).normal(size=(3, 3))
+    dot = Dot("text", ("note",), table, ("rain", "cold", "雨"), tokenizer=Tokenizer.WORD_COUNTS)
+    counts = {"Cold rain, cold RAIN, hail, rain": [3, 2, 0], "雨下雨": [0, 0, 2], None: [0, 0, 0]}
+    model = built({"note": Kind.TEXT}, [dot])
+    return by_hand(model, {"note": list(counts)}, lambda text: counts[text] @ table)
+
+
+def joint(freedom):
+    random = np.random.default_rng(0)
+    centres, (offsets, _, _) = random.normal(size=(3, 4)), random.normal(size=(3, 3))
+    covariances = np.array([np.cov(random.normal(size=(4, 9))) for _ in CLASSES])
+    deviations = np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
+    precisions = np.linalg.inv(covariances / deviations[:, :, None] / deviations[:, None, :])
+    limits = np.array([[0.1, 9.0], [-3.0, 3.0], [-3.0, 3.0], [-1e6, 1e6]])
+    form = Quadratic(
+        tuple("wxyz"),
+        limits,
+        np.arange(4) == 0,
+        centres,
+        1 / deviations,
+        precisions,
+        np.linalg.slogdet(precisions)[1] / 2,
+        offsets,
+        freedom,
+        weight=0.8,
+        weight_apart=0.5,
+    )
+
+    def evidence(*row):
+        cells = np.array(row, float)
+        known = np.isfinite(cells)
+        if not known.any():
+            return np.zeros(3)
+        u = cells.clip(*limits.T)
+        u[0] = np.log(u[0])
+        is_apart, logs = known.sum() < 3, []
+        for centre, covariance in zip(centres, covariances, strict=True):
+            shape = covariance[np.ix_(known, known)]
+            shape = np.diag(np.diag(shape)) if is_apart else shape
+            density = (
+                partial(stats.multivariate_t, df=freedom) if freedom else stats.multivariate_normal
+            )
+            logs.append(density(centre[known], shape).logpdf(u[known]))
+        return (0.5 if is_apart else 0.8) * np.array(logs) + offsets * known.mean()
+
+    cells = random.normal(size=(4, 150)).astype(object)
+    is_odd = random.random(cells.shape) < np.linspace(0, 0.9, 150)
+    cells[is_odd] = random.choice([None, None, np.inf, -np.inf, 0.0, 20.0, 1e-300], is_odd.sum())
+    columns = dict(zip(form.columns, cells.tolist(), strict=True))
+    return by_hand(built(dict.fromkeys(columns, Kind.NUMBER), [form], "joint"), columns, evidence)
+
+
+def spelled(names, cell_of):
+    """`cell_of` gives each text's place among the names; -2 is blank, and -1 unseen."""
+    lookup = random_lookup(Levels("x", names))
+    model = built({"x": Kind.CATEGORY}, [lookup])
+    return by_hand(model, {"x": list(cell_of)}, lambda text: lookup.table[cell_of[text]])
+
+
+SPELLINGS = {
+    "letter-case": (
+        ("Private", "a", "A", "État", "Москва", "ΟΔΟΣ", "self-emp"),
+        {"PRIVATE": 0, "private": 0, " Private ": 0, "a": 1, "A": 2, "ÉTAT": 3, "état": 3}
+        | {"МОСКВА": 4, "οδος": 5, "ΟΔΟΣ": 5, "Self-Emp": 6, "etat": -1, "NA": -1, " ": -2},
+    ),
+    "unicode": (
+        ("café", "New York", "한국", "Ω", "Việt"),
+        {"cafe\u0301": 0, "CAFE\u0301": 0, "New\xa0York": 1, "\u1112\u1161\u11ab국": 2}
+        | {"\u2126": 3, "Vie\u0302\u0323t": 4, "Viê\u0323t": 4, "cafe": -1, "": -2, None: -2},
+    ),
+    "white-space": (
+        ("a", "a b c", "山田\u3000太郎"),
+        {f"{space}a{space}{space}": 0 for space in "\t\n\v\x1f\x85\xa0\u2003\u2028\u202f\u3000"}
+        | {"a\r\n ": 0, "a\xa0b\xa0c\xa0": 1, "a\tb c": -1, "a  b c": -1, "a\u200b": -1}
+        | {"山田\u3000太郎": 2, " 山田\u3000太郎": 2, "山田 太郎": -1, "\u3000\t": -2},
+    ),
+    "codes": (
+        ("01234", "3.1", "3.10", "7", "07", "-2", "1e-07"),
+        {"1234": 0, "1234.0": 0, "3.1": 1, "3.10": 2, "3.100": -1, "7.0": 3, "07": 4, "007": -1}
+        | {"-2.00": 5, "1.0E-7": 6, "1234.": -1, "+1234": -1, "1e999": -1, "NA": -2, "?": -2},
+    ),
+    "yes-no": (("no", "yes"), {"true": 1, "FALSE": 0, "1": 1, "0.0": 0, "Yes": 1, "2": -1}),
+    "zero-one": (("0", "1"), {"true": 1, "False": 0, "yes": 1, "NO": 0, "1.0": 1, "maybe": -1}),
+}
+
+
 def no_terms():
     model = built({"x": Kind.NUMBER}, [])
     return by_hand(model, {"x": [1.0, None]}, lambda x: np.zeros(3))
@@ -177,6 +266,10 @@ _MAKERS = {
     "counts-with-offset": group_with_offset,
     "presences-with-offset": partial(group_with_offset, 0.5),
     "text-with-offset": text_with_offset,
+    "word-counts": word_counts,
+    "joint-normal": partial(joint, None),
+    "joint-student": partial(joint, 5.0),
+    **{name: partial(spelled, *each) for name, each in SPELLINGS.items()},
     "no-terms": no_terms,
 }
 NAMES = list(_MAKERS)
