@@ -15,6 +15,7 @@ from ladybayes.families.lognormal import LogNormal
 from ladybayes.families.multinomial import Complement, Multinomial
 from ladybayes.families.poisson import Poisson
 from ladybayes.families.text import Text
+from ladybayes.families.woe import WoE
 from ladybayes.i18n import _
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "Multinomial",
     "Poisson",
     "Text",
+    "WoE",
 ]
 
 AUTO, IGNORE = "auto", "ignore"

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from ladybayes.data.columns import Strings
+from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.data.table import (
     FrameTable,
@@ -16,7 +18,7 @@ from ladybayes.data.table import (
     default_names,
 )
 from ladybayes.errors import SettingError
-from ladybayes.families import AUTO, Bernoulli, Family, Multinomial, family_named
+from ladybayes.families import AUTO, Bernoulli, Family, Multinomial, WoE, family_named
 from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
 from ladybayes.families.text import WordCounts
@@ -24,6 +26,7 @@ from ladybayes.i18n import _
 from ladybayes.model.plan import Part
 from ladybayes.model.settings import Settings
 from ladybayes.planning.sample import Sample
+from ladybayes.planning.woe_binning import planned_woe
 
 Assignment = dict[str | Family, Names]
 """The columns of each family, of AUTO and of IGNORE."""
@@ -37,6 +40,8 @@ def assign(settings: Settings, table: Table) -> Assignment:
     assignment = _as_named(settings, table)
     for family in [each for each in assignment if isinstance(each, Multinomial)]:
         assignment = _with_word_counts(assignment, family, table)
+    if any(isinstance(each, WoE) for each in assignment):
+        assignment = _with_directions(assignment, settings, table)
     return assignment
 
 
@@ -60,6 +65,24 @@ def _with_word_counts(assignment: Assignment, family: Multinomial, table: Table)
     counts = tuple([name for name in assignment[family] if name not in texts])
     parted = assignment | {family: counts, WordCounts(family.alpha): tuple(texts)}
     return {each: columns for each, columns in parted.items() if columns}
+
+
+def _with_directions(assignment: Assignment, settings: Settings, table: Table) -> Assignment:
+    """Give each woe column that has no direction of its own the one in `monotone`."""
+    monotone = settings.monotone if isinstance(settings.monotone, Mapping) else {}
+    asked = {column_called(key, table.places): way for key, way in monotone.items()}
+    positive = None if settings.positive is None else class_name(settings.positive)
+    directed: Assignment = {}
+    for family, columns in assignment.items():
+        if not isinstance(family, WoE):
+            directed[family] = columns
+            continue
+        for name in columns:
+            own = family
+            if direction := family.direction or asked.get(name):
+                own = replace(family, direction=direction, positive=family.positive or positive)
+            directed[own] = (*directed.get(own, ()), name)
+    return directed
 
 
 def _as_named(settings: Settings, table: Table) -> Assignment:
@@ -103,6 +126,8 @@ def named_parts(family: Family, columns: Names, sample: Sample) -> list[Part]:
         return [Part(family, columns)]
     if not family.needs_planning:
         return [Part(family, (name,)) for name in columns]
+    if isinstance(family, WoE):
+        return [Part(planned_woe(family, name, sample), (name,)) for name in columns]
     return [Part(family.planned(name, sample.table, sample.labels), (name,)) for name in columns]
 
 

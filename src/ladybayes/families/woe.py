@@ -1,0 +1,142 @@
+"""The weight-of-evidence family, of which scorecards are made: a few bins, cut by the class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ladybayes.arrays import Floats, Integers
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import Names
+from ladybayes.errors import SettingError
+from ladybayes.families.base import Family
+from ladybayes.i18n import _
+from ladybayes.scoring.axes import MISSING, UNSEEN, Bins, Levels
+from ladybayes.scoring.forms import Lookup
+from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.requests import Count, Request
+
+
+@dataclass(frozen=True)
+class WoE(Family, tag="woe"):
+    """For two classes: a number in a few bins, or categories in a few groups, and a bin for blanks.
+
+    Parameters
+    ----------
+    edges : tuple of float, optional
+        The edges between bins, if they are not to come from the rows. An edge is in the lower bin.
+    direction : 1 or -1, optional
+        Hold the positive class's rate rising, or falling, with the number.
+    special : tuple of float, optional
+        Codes, such as -9999, that each get a bin. Unless `edges` are given, they are looked for.
+    min_share : float
+        The least share of the rows in a bin, other than that of blanks or of a code.
+    positive : str, optional
+        The class whose rate `direction` is of. By default it is the model's positive class.
+    """
+
+    name = "woe"
+    edges: tuple[float, ...] | None = None
+    direction: int | None = None
+    special: tuple[float, ...] | None = None
+    min_share: float = 0.03
+    positive: str | None = None  # planning leaves None, and a direction of the later class
+
+    def __post_init__(self) -> None:
+        for setting in ("edges", "special"):
+            if (numbers := getattr(self, setting)) is not None:
+                object.__setattr__(self, setting, _sorted_numbers(setting, numbers))
+        if self.direction not in (None, 1, -1):
+            raise SettingError(_("direction must be 1 or -1, not {value!r}.", value=self.direction))
+        if not (isinstance(self.min_share, int | float) and 0 <= self.min_share <= 0.5):
+            raise SettingError(
+                _("min_share must be from 0 to 0.5, not {value!r}.", value=self.min_share)
+            )
+
+    @property
+    def needs_planning(self) -> bool:
+        return self.edges is None or self.direction is not None
+
+    def requests(self, columns: Names) -> Sequence[Request]:
+        codes = self.special or ()
+        edges = sorted({*(self.edges or ()), *codes, *map(just_below, codes)})
+        return [Count((Bins(columns[0], tuple(edges)),), refuse_as=self.name)]
+
+    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
+        (tally,) = tallies
+        (axis,) = tally.axes
+        assert isinstance(axis, Bins)
+        ends, counts = np.append(axis.edges, np.inf), tally.counts[:MISSING]
+        bins, is_code = np.searchsorted(self.edges or (), ends), np.isin(ends, self.special or ())
+        if self.direction and counts.shape[1] == 2:  # more rows may have upset the planned order
+            ordinary = _summed_by(bins[~is_code], counts[~is_code], bins[-1] + 1)
+            bins = _monotone_pools(ordinary[:, :: self.direction])[bins]
+        return _evidence(tally, np.where(is_code, bins.max() + is_code.cumsum(), bins))
+
+
+@dataclass(frozen=True)
+class WoEGroups(Family, tag="woe-groups"):
+    """What `WoE` becomes on a column of categories. With no group, only a blank is evidence."""
+
+    name = "woe"
+    kind = Kind.CATEGORY
+    groups: tuple[tuple[str, ...], ...] = ()  # the common categories
+    rare_group: int = 0  # the group that every other category of the training rows joins
+
+    def requests(self, columns: Names) -> Sequence[Request]:
+        return [Count((Levels(columns[0], closed=not self.groups),))]
+
+    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
+        (levels,) = tallies[0].axes
+        assert isinstance(levels, Levels)
+        places = {name: place for place, group in enumerate(self.groups) for name in group}
+        bins = np.array([places.get(name, self.rare_group) for name in levels.names], np.int64)
+        return _evidence(tallies[0], bins)
+
+
+def just_below(code: float) -> float:
+    """The lower edge of a special code's bin: near it, yet apart in any database's arithmetic."""
+    return code - 1e-12 * max(abs(code), 1.0)
+
+
+def _summed_by(bins: Integers, counts: Floats, n_bins: int) -> Floats:
+    """Add up the rows of (cells, classes) that share a bin."""
+    return np.stack([np.bincount(bins, own, n_bins) for own in counts.T], axis=1, dtype=np.float64)
+
+
+def _evidence(tally: Counts, bins: Integers) -> Lookup:
+    """log P(bin | class) / P(bin), for the bin of each of the axis's own cells, and for blanks."""
+    table, totals = np.zeros(tally.counts.shape), tally.counts.sum(axis=0)
+    if totals.any():
+        blank, prior = bins.max(initial=-1) + 1, totals / totals.sum()
+        bins = np.append(bins, blank)
+        counts = _summed_by(bins, tally.counts[:UNSEEN], blank + 1)
+        # A bin that lacks a class gets one more row, shared as all rows are, to keep it finite.
+        smoothed = counts + prior * ((counts == 0) & (prior > 0)).any(axis=1, keepdims=True)
+        expected = smoothed.sum(axis=1, keepdims=True) * prior
+        is_known = (prior > 0) & counts.any(axis=1, keepdims=True)
+        lift = np.divide(smoothed, expected, out=np.ones(counts.shape), where=is_known)
+        table[:UNSEEN] = np.log(lift).round(12)[bins]  # so that a bin of all rows is exactly 0
+    return Lookup(tally.axes, table)
+
+
+def _monotone_pools(counts: Floats) -> Integers:
+    """Pool adjacent violators: each bin's pool, so that the second class's rate never falls."""
+    starts: list[int] = []
+    pools: list[Floats] = []
+    for start, pool in enumerate(counts):
+        while pools and (pool[1] * pools[-1][0] < pool[0] * pools[-1][1] or not pool.any()):
+            start, pool = starts.pop(), pool + pools.pop()
+        starts.append(start)
+        pools.append(pool)
+    return np.searchsorted(starts, np.arange(len(counts)), side="right") - 1
+
+
+def _sorted_numbers(setting: str, values: object) -> tuple[float, ...]:
+    try:
+        numbers = np.unique(np.asarray_chkfinite(values, np.float64))
+    except (TypeError, ValueError):
+        raise SettingError(
+            _("{name} must be a list of finite numbers, not {value!r}.", name=setting, value=values)
+        ) from None
+    return tuple(numbers.tolist())
