@@ -16,6 +16,7 @@ LAYERS = [
     "pages",
     "plots",
     "export",
+    "drift",
     "analysis",
     "display",
     "storage",

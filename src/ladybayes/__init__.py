@@ -3,12 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ladybayes.errors import DataError, LadybayesError, ModelFileError, SettingError
+from ladybayes.errors import DataError, DriftWarning, LadybayesError, ModelFileError, SettingError
 
 if TYPE_CHECKING:
     from ladybayes import families, plots
     from ladybayes.analysis.evaluate import evaluate
     from ladybayes.analysis.query import query
+    from ladybayes.drift.check import check
     from ladybayes.estimators.drop_ins import (
         BernoulliNB,
         CategoricalNB,
@@ -27,12 +28,14 @@ __all__ = [
     "CategoricalNB",
     "ComplementNB",
     "DataError",
+    "DriftWarning",
     "GaussianNB",
     "LadybayesError",
     "ModelFileError",
     "MultinomialNB",
     "NaiveBayes",
     "SettingError",
+    "check",
     "evaluate",
     "explore",
     "families",
@@ -49,6 +52,7 @@ _HOMES = {
     "NaiveBayes": "estimators.naive_bayes",
     "load": "estimators.naive_bayes",
     "evaluate": "analysis.evaluate",
+    "check": "drift.check",
     "query": "analysis.query",
     "read_table": "io.frames",
     "explore": "pages.explore",

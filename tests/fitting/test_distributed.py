@@ -13,6 +13,7 @@ from ladybayes.errors import DataError, SettingError
 from ladybayes.families import Gaussian
 from ladybayes.planning.sample import MOST_ROWS
 
+dask = pytest.importorskip("dask")
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
 
@@ -117,3 +118,47 @@ def test_a_worker_is_killed_midway(frame, table, tmp_path):
     doomed = frame.map_partitions(kill_own_worker_once, meta=frame._meta)
     assert_same(lb.NaiveBayes(**TEXTBOOK).fit(doomed, "y"), table, **TEXTBOOK)
     assert not token.exists()
+
+
+def test_only_the_chosen_columns_are_read(table, tmp_path):
+    asked = []
+
+    def read(rows, columns=None):
+        asked.append(columns)
+        return table[rows][columns or table.columns]
+
+    halves = [slice(0, ROWS // 2), slice(ROWS // 2, None)]
+    with dask.config.set(scheduler="synchronous"):
+        frame = dd.from_map(read, halves, meta=table[:0])
+        lb.NaiveBayes().fit(frame[["size", "y"]], "y")
+    assert {tuple(columns) for columns in asked} == {("size", "y")}
+
+
+def test_scoring_and_declared_classes_are_as_in_memory(frame, table):
+    model = lb.NaiveBayes(**TEXTBOOK).partial_fit(frame, "y", classes=[0, 1, 2, 7])
+    assert model.classes_.tolist() == [0, 1, 2, 7]
+    expected = model.score(table, "y")
+    assert model.score(frame, "y") == model.score(frame, frame["y"]) == pytest.approx(expected)
+    assert lb.check(model, frame).scores.accuracy.mean == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [False, True], ["0", "1"], [0.5, 1.5]], ids=str)
+def test_object_labels_keep_their_type(client, table, labels):
+    rows = table[::100].assign(y=lambda t: pd.Series(labels, dtype=object)[t.y % 2].to_numpy())
+    rows["y"] = rows["y"].astype(object)
+    parts = [dask.delayed(part) for part in (rows[:300], rows[300:])]
+    for frame in dd.from_pandas(rows, npartitions=3), dd.from_delayed(parts, verify_meta=False):
+        for y in "y", frame["y"]:
+            model = lb.NaiveBayes().fit(frame if isinstance(y, str) else frame[["size"]], y)
+            assert [*map(repr, model.classes_.tolist())] == [*map(repr, labels)]
+            assert len(model.predict(frame).compute()) == len(rows)
+
+
+def test_groups_are_given_by_name_or_alongside(frame, table):
+    table = table.assign(customer=np.random.default_rng(0).permutation(ROWS) // 3)
+    frame = dd.from_pandas(table, npartitions=5)
+    expected = lb.NaiveBayes().fit(table, "y", groups="customer").predict_proba(table)
+    by_name = lb.NaiveBayes().fit(frame, "y", groups="customer")
+    alongside = lb.NaiveBayes().fit(frame.drop(columns="customer"), "y", groups=frame["customer"])
+    for model in by_name, alongside:
+        np.testing.assert_allclose(model.predict_proba(table), expected, atol=1e-6)

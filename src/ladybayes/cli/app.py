@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import ladybayes
-from ladybayes.cli import evaluate, fit, inspect, language, pages, predict, query
+from ladybayes.cli import check, evaluate, fit, inspect, language, pages, predict, query
 from ladybayes.cli.options import with_option_groups
 from ladybayes.errors import LadybayesError
 from ladybayes.i18n import N_, _, current_language, in_language
@@ -21,6 +21,9 @@ COMMANDS: dict[Callable[..., None], str] = {
     fit.fit: N_("Fit a model to a labelled table of any size, and save it."),
     predict.predict: N_("Score a table of any size with a saved model."),
     evaluate.evaluate: N_("Measure a model on rows that it has not seen."),
+    check.check: N_(
+        "Find the columns of new rows that have drifted, and score a saved model on them."
+    ),
     query.query: N_("Answer a question straight from a table, and show the working."),
     inspect.explain: N_("Show the evidence behind one row's prediction."),
     inspect.show: N_("Say how a model treats each column, and why."),

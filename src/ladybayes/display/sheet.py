@@ -64,6 +64,10 @@ class Sheet:
         self._blocks.append(_Grid([list(map(str, row)) for row in (header, *rows)]))
         return self
 
+    def extend(self, other: "Sheet") -> Self:
+        self._blocks += other._blocks
+        return self
+
     def text(self) -> str:
         return "\n\n".join(_printable(b) if isinstance(b, str) else b.text() for b in self._blocks)
 

@@ -18,7 +18,8 @@ from ladybayes.data.labels import Labels, all_classes, as_labels, labelled
 from ladybayes.data.records import are_records
 from ladybayes.data.schema import Schema
 from ladybayes.data.table import Table, column_called
-from ladybayes.errors import DataError
+from ladybayes.drift.watch import FEWEST_ROWS, DriftWatch
+from ladybayes.errors import DataError, DriftWarning
 from ladybayes.fitting.driver import fit_source
 from ladybayes.fitting.large import add_large, is_large, large_source, score_large
 from ladybayes.fitting.learner import Learner
@@ -202,10 +203,19 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def _scored(self, score: Callable[[ScoringModel, Any], Array], X: Any) -> Array:
         X = self._data(X)
+        model = self.model_.checked()
         with limited_to(self.n_jobs):
             if is_large(X):
-                return score_large(self.model_, score, X)
-            return score(self.model_.scoring, self._to_score(X))
+                watch = DriftWatch(model) if self._watches_drift else None
+                scores = score_large(model, score, X, watch.look_at if watch else None)
+            else:
+                table, watch = model.read(self._to_score(X)), None
+                scores = score(model.scoring, table)
+                if self._watches_drift and len(table) >= FEWEST_ROWS:
+                    (watch := DriftWatch(model)).look_at(table)
+        if watch and (message := watch.warning()):
+            warnings.warn(message, DriftWarning, stacklevel=3)
+        return scores
 
     def _to_score(self, X: Any) -> Any:
         return X if are_records(X) else self._matched(as_table(X))

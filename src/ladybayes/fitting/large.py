@@ -84,8 +84,13 @@ def add_large(
     return files.reader.retrying(learn)
 
 
-def score_large(model: Model, score: Callable[[ScoringModel, Any], Array], X: Any) -> Array:
-    """Score batch by batch. A Dask frame gives a lazy Dask array."""
+def score_large(
+    model: Model,
+    score: Callable[[ScoringModel, Any], Array],
+    X: Any,
+    look_at: Callable[[Table], None] | None,
+) -> Array:
+    """Score batch by batch, showing `look_at` each. A Dask frame gives a lazy Dask array."""
     if _is_dask(X):
         from ladybayes.fitting.distributed.frames import score_frame
 
@@ -93,11 +98,14 @@ def score_large(model: Model, score: Callable[[ScoringModel, Any], Array], X: An
 
     from ladybayes.fitting.batches import reader_for, score_batches
 
+    def scored(_batch: object, table: Table) -> Array:
+        table = model.read(table)
+        if look_at:
+            look_at(table)
+        return score(model.scoring, table)
+
     reader = reader_for(model, X)
-    scores = reader.retrying(
-        lambda: list(score_batches(reader, lambda _batch, t: score(model.scoring, t)))
-    )
-    return np.concatenate(scores)
+    return np.concatenate(reader.retrying(lambda: list(score_batches(reader, scored))))
 
 
 def _is_dask(X: Any) -> bool:

@@ -4,10 +4,13 @@ import numpy as np
 
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.schema import Kind
+from ladybayes.data.strings import matches
 from ladybayes.model.model import Model
-from ladybayes.model.reference import Histogram, Reference, drift_scores
+from ladybayes.model.reference import Histogram, Reference, neutral_scorer
 from ladybayes.planning.sample import Sample
-from ladybayes.scoring.forms import LARGEST, Curve, Dot
+from ladybayes.scoring.forms import LARGEST, Dot
+from ladybayes.scoring.terms import COLUMN
+from ladybayes.tallies.counts import Counts
 
 _MOST_ROWS, _BINS = 2048, 10
 
@@ -16,20 +19,27 @@ def reference_of(model: Model, sample: Sample) -> Reference | None:
     if not sample.labels.counts.any() or not model.term_set.forms:
         return None
     forms, table = model.term_set.forms, model.read(sample.table)
-    single = (name for form in forms if not isinstance(form, Dot) for name in form.columns)
-    numbers = tuple(n for n in dict.fromkeys(single) if table.schema[n] is not Kind.CATEGORY)
     rows, weights = _typical_rows(sample)
     typical = table if len(rows) == len(table) else table[rows]
-
-    curves = tuple([name for form in forms if isinstance(form, Curve) for name in form.columns])
-    values = typical.grid(curves).by_column(slice(None)) if curves else np.empty((0, len(rows)))
-    histograms = dict(zip(curves, _histograms(values, weights), strict=True))
+    single = (name for form in forms if not isinstance(form, Dot) for name in form.columns)
+    numbers = tuple(n for n in dict.fromkeys(single) if table.schema[n] is not Kind.CATEGORY)
     ranges = _ranges(table.grid(numbers).by_column(slice(None))) if numbers else []
+
+    parts = zip(model.plan.parts, model.tallies.parts, strict=True)
+    binned = {
+        p.columns[0] for p, own in parts if p.family.role == COLUMN and isinstance(own[0], Counts)
+    }
+    others = tuple(name for name in numbers if name not in binned)
+    values = typical.grid(others).by_column(slice(None)) if others else np.empty((0, len(rows)))
+    histograms = dict(zip(others, _histograms(values, weights), strict=True))
+    for name in (name for name, kind in table.schema.items() if kind is Kind.TEXT):
+        is_blank = ~matches(typical.column(name).strings(), r"[\pL\pN\p{So}\p{Sc}]")
+        histograms[name] = Histogram((), (1.0,), min(float(weights @ is_blank), 1.0))
+
     scores = None
-    if not any(isinstance(form, Dot) for form in forms):  # it scores its own rows too well
-        (scores,) = _histograms(
-            drift_scores(model.term_set, model.class_counts, typical)[None], weights
-        )
+    if not any(isinstance(form, Dot) for form in forms):  # it would score its own rows too well
+        probabilities = neutral_scorer(model.term_set, model.class_counts).probabilities(typical)
+        (scores,) = _histograms(probabilities[None, :, model.class_counts.argmax()], weights)
     effective_rows = float(weights.sum() ** 2 / (weights @ weights))  # Kish's formula
     return Reference(effective_rows, dict(zip(numbers, ranges, strict=True)), histograms, scores)
 
@@ -50,10 +60,11 @@ def _typical_rows(sample: Sample) -> tuple[Integers, Floats]:
 
 def _histograms(columns: Floats, weights: Floats) -> list[Histogram]:
     """Tenths of each of (columns, rows). The edges lie between values, so that they show no row."""
+    blanks = (np.isnan(columns) * weights).sum(axis=1).clip(max=1.0).tolist()
     columns = np.where(np.abs(columns) < LARGEST, columns, np.nan)
     ordered, n_finite = np.sort(columns, axis=1), (columns == columns).sum(axis=1)
     histograms = []
-    for values, own, n in zip(columns, ordered, n_finite.tolist(), strict=True):
+    for values, own, n, blank in zip(columns, ordered, n_finite.tolist(), blanks, strict=True):
         lower = np.unique(own[np.arange(1, _BINS) * n // _BINS]) if n else own[:0]
         above = own.searchsorted(lower, side="right")
         edges = lower[above < n] / 2 + own[above[above < n]] / 2
@@ -61,7 +72,7 @@ def _histograms(columns: Floats, weights: Floats) -> list[Histogram]:
             edges.searchsorted(values), weights * (values == values), len(edges) + 1
         )
         histograms.append(
-            Histogram(tuple(edges.tolist()), tuple((shares / (shares.sum() or 1)).tolist()))
+            Histogram(tuple(edges.tolist()), tuple((shares / (shares.sum() or 1)).tolist()), blank)
         )
     return histograms
 

@@ -89,9 +89,9 @@ class Sampler:
         if labels.weights is not None:
             keys[labels.weights == 0] = np.inf
             rows = replace(labels, weights=np.sign(labels.weights)).counts[: len(rows)]
-        places = np.arange(first_row, first_row + len(table))
         self._count(labels.classes, np.array([rows, labels.counts]))
-        self._pieces.append(self._thinned(_Piece(table, labels, keys, places)))
+        kept = self._kept(table, labels, keys)
+        self._pieces.append(_Piece(table[kept], labels[kept], keys[kept], first_row + kept))
         self._keep_bounded()
 
     def absorb(self, other: "Sampler") -> "Sampler":
@@ -123,7 +123,7 @@ class Sampler:
             self._pieces = [self._in_one_piece()]
 
     def _in_one_piece(self) -> "_Piece":
-        pieces = [self._thinned(piece) for piece in self._pieces]
+        pieces = [each[self._kept(each.table, each.labels, each.keys)] for each in self._pieces]
         return _Piece(
             stacked([piece.table for piece in pieces]),
             joined_labels([piece.labels for piece in pieces]),
@@ -131,10 +131,11 @@ class Sampler:
             np.concatenate([piece.places for piece in pieces]),
         )
 
-    def _thinned(self, piece: "_Piece") -> "_Piece":
-        rates = _rates(self._totals[0], sample_size(piece.table))
-        own = np.append(rates[places_among(piece.labels.classes, self._classes)], 0.0)
-        return piece[np.flatnonzero(piece.keys < own.take(piece.labels.codes))]
+    def _kept(self, table: Table, labels: Labels, keys: Floats) -> Integers:
+        rates = _rates(self._totals[0], sample_size(table))
+        own = np.append(rates[places_among(labels.classes, self._classes)], 0.0)
+        candidates = np.flatnonzero(keys < own.max())
+        return candidates[keys[candidates] < own.take(labels.codes[candidates])]
 
 
 @dataclass(frozen=True)

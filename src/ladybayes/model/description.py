@@ -8,7 +8,7 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.data.table import Names
-from ladybayes.model.importance import importance_of, typical_values
+from ladybayes.model.importance import importance_of, importance_of_curves, typical_values
 from ladybayes.model.plan import Part
 from ladybayes.scoring.axes import MISSING, Bins
 from ladybayes.scoring.forms import Curve, Form, Lookup
@@ -39,6 +39,7 @@ class DescribedTerm:
     counts: Floats | None  # training rows in a Lookup's cells, or totals of a Dot's features
     mean: float = 0.0  # of a Curve's values or their logarithms; of a token's worth in a text
     deviation: float = 0.0
+    blank: float = 0.0  # the share of training rows in which a Curve had no value
 
     @property
     def columns(self) -> Names:
@@ -61,24 +62,29 @@ def _of_part(
     terms: list[Term], part: Part, fitted: Fitted, class_counts: Floats
 ) -> Iterator[DescribedTerm]:
     tally, weights = fitted.tally, part.term_weights.tolist()
-    usual = np.zeros((len(terms), 2))
+    usual = np.zeros((len(terms), 3))
     if isinstance(tally, Moments):
         whole = tally.pooled()
-        usual = np.hstack([whole.mean, whole.deviation])
+        usual = np.hstack(
+            [whole.mean, whole.deviation, (1 - whole.count / (class_counts.sum() or 1)).clip(0, 1)]
+        )
     elif isinstance(tally, Vocabulary):
         usual[0, 0] = tally.mean_worth
+    counts: Any = tally.counts if isinstance(tally, Counts) else getattr(tally, "totals", None)
+    if isinstance(fitted.form, Curve):
+        values, rows = typical_values(fitted.form, tally)
+        counts = _in_bins(terms[0].form, values[0], rows[0], class_counts)
+        importances = importance_of_curves(
+            [term.form for term in terms], values, rows, class_counts
+        )
+    else:
+        importances = [importance_of(terms[0].form, counts, class_counts)]
     for at, (term, form) in enumerate(zip(terms, split(fitted.form), strict=True)):
-        counts, typical = None, None
-        if isinstance(form, Curve):
-            typical = typical_values(form, tally[at : at + 1])
-            counts = _in_bins(term.form, *typical, class_counts)
-        else:
-            counts = tally.counts if isinstance(tally, Counts) else getattr(tally, "totals", None)
         yield DescribedTerm(
             *term,
             part.family.name,
             weights[at],
-            importance_of(term.form, counts, typical, class_counts),
+            importances[at],
             {name: values[at] for name, values in fitted.parameters.items()},
             form if len(form.columns) == 1 and isinstance(form, Curve | Lookup) else None,
             counts,

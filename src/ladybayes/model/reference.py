@@ -6,7 +6,6 @@ These structures are written to the model file as they are, so their fields are 
 from msgspec import Struct
 
 from ladybayes.arrays import Floats
-from ladybayes.data.table import Table
 from ladybayes.scoring.priors import log_of
 from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.terms import TermSet
@@ -17,20 +16,22 @@ class Histogram(Struct, frozen=True, forbid_unknown_fields=True):
 
     edges: tuple[float, ...]
     shares: tuple[float, ...]
+    blank: float = 0.0  # the share of all rows
 
     def __post_init__(self) -> None:
-        if len(self.shares) != len(self.edges) + 1 or not all(0 <= x <= 1 for x in self.shares):
+        if len(self.shares) != len(self.edges) + 1 or not all(
+            0 <= x <= 1 for x in (*self.shares, self.blank)
+        ):
             raise ValueError("a histogram's shares do not match its edges")
 
 
 class Reference(Struct, frozen=True, forbid_unknown_fields=True):
     rows: float  # from which the histograms were made
     ranges: dict[str, tuple[float, float]]  # of numbers and dates, rounded outward
-    histograms: dict[str, Histogram]  # of the columns whose tallies have no bins
-    scores: Histogram | None = None  # of `drift_scores`
+    histograms: dict[str, Histogram]  # of the columns whose tallies have no bins; a text has one
+    scores: Histogram | None = None  # of the commonest class, by `neutral_scorer`
 
 
-def drift_scores(terms: TermSet, class_counts: Floats, table: Table) -> Floats:
-    """Each row's probability of the commonest class, whatever priors are set."""
-    base = log_of(class_counts) + terms.intercept
-    return Scorer(base, terms.forms).probabilities(table)[:, class_counts.argmax()]
+def neutral_scorer(terms: TermSet, class_counts: Floats) -> Scorer:
+    """Scores with the training shares as priors, so that other priors do not look like drift."""
+    return Scorer(log_of(class_counts) + terms.intercept, terms.forms)

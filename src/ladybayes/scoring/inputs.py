@@ -20,6 +20,8 @@ class Inputs:
 
     def read(self, data: Any) -> Table:
         """Any table, with its columns matched to these and read by their kinds."""
+        if isinstance(data, Table) and data.schema is self.schema:
+            return data
         if are_records(data):
             return record_table(data, self.schema, self.names)
         return as_table(data).read_as(self.schema, self.names, self.named)

@@ -140,6 +140,7 @@ class Reader(PoolReader):
             else None,
             stored.mean,
             stored.deviation,
+            stored.blank,
         )
 
     def part(self, stored: schema.Part) -> Part:

@@ -228,6 +228,7 @@ class Description(_Section, frozen=True):
     counts: ArrayRef | None = None
     mean: Finite = 0.0
     deviation: Finite = 0.0
+    blank: Share = 0.0
 
 
 class Metadata(_Section, frozen=True):

@@ -196,4 +196,5 @@ def _description(term: DescribedTerm, pool: PoolWriter) -> schema.Description:
         pool.optional(term.counts),
         term.mean,
         term.deviation,
+        term.blank,
     )

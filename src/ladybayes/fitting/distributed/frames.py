@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from dask._collections import new_collection
 from dask.base import is_dask_collection
-from dask.delayed import delayed
+from dask.delayed import Delayed, delayed
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import Alias
 
 from ladybayes.data.class_spellings import respelled
 from ladybayes.data.groups import with_groups
@@ -114,13 +116,20 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 
 def _partitions(collection: Any) -> list[Any]:
+    if not hasattr(collection, "expr"):  # an array
+        whole_rows = collection.rechunk({1: -1}) if collection.ndim > 1 else collection
+        return list(whole_rows.to_delayed(optimize_graph=False).ravel())
     # Simplifying drops the columns that are not needed. Optimising fully could also fuse the
     # partitions of X and of y, each in its own way.
-    collection = collection.simplify() if hasattr(collection, "expr") else collection
-    parts = collection.to_delayed(optimize_graph=False)
-    if isinstance(parts, np.ndarray) and parts.size > len(parts):
-        return _partitions(collection.rechunk({1: -1}))
-    return list(parts.ravel()) if isinstance(parts, np.ndarray) else parts
+    frame = collection.simplify()
+    # `from_delayed(verify_meta=False)` makes aliases that lack their own keys, which breaks fusion.
+    graph = {
+        key: Alias(key, task.target) if isinstance(task, Alias) else task
+        for key, task in frame.__dask_graph__().items()
+    }
+    layer = f"partitions-{frame._name}"
+    shared = HighLevelGraph.from_collections(layer, graph, dependencies=())
+    return [Delayed(key, shared, layer=layer) for key in frame.__dask_keys__()]
 
 
 def _scored(score: Callable[[ScoringModel, Any], Result], model: ScoringModel, part: Any) -> Result:

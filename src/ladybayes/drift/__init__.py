@@ -1,0 +1,1 @@
+"""Comparing new rows with those that a model was trained on."""

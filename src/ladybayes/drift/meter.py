@@ -1,0 +1,157 @@
+"""Counting new rows against baselines, and measuring how far each column has moved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ladybayes.arrays import Floats, Integers, Mask
+from ladybayes.data.table import Table
+from ladybayes.drift.baselines import Baseline
+from ladybayes.scoring.axes import MISSING, UNSEEN, Bins
+from ladybayes.scoring.cell_finding import CellFinder
+from ladybayes.scoring.forms import Curve, Dot, Lookup
+from ladybayes.scoring.scorer import evidence_at, evidence_in
+
+_SURE = 4.0  # standard deviations of chance: one false alarm in 30,000 columns
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What some new rows hold. It adds, so that they can come in batches."""
+
+    rows: int
+    cells: Floats  # the rows in each cell, one baseline after another
+    sums: Floats  # (baselines, 2): the values' sum and their number, where `by_mean`
+
+    def __add__(self, other: "Observed") -> "Observed":
+        return Observed(self.rows + other.rows, self.cells + other.cells, self.sums + other.sums)
+
+
+class Stability(NamedTuple):
+    """For each baseline: the population stability index, and what chance alone would give."""
+
+    psi: Floats
+    chance_mean: Floats
+    chance_limit: Floats
+
+    def exceeds(self, least: float) -> Mask:
+        return (self.psi > least + self.chance_mean) & (self.psi > self.chance_limit)
+
+
+class DriftMeter:
+    def __init__(self, baselines: Sequence[Baseline], class_counts: Floats) -> None:
+        self.baselines, self._class_shares = baselines, class_counts / class_counts.sum()
+        self._starts = np.cumsum([0, *(len(each.shares) for each in baselines)])
+        on_axes = [(at, b.cells) for at, b in enumerate(baselines) if not isinstance(b.cells, Dot)]
+        self._finder = CellFinder([axis for _, axis in on_axes]) if on_axes else None
+        self._axis_starts = self._starts[[at for at, _ in on_axes], None]
+        self._dots = [(at, b.cells) for at, b in enumerate(baselines) if isinstance(b.cells, Dot)]
+        self._by_mean = [at for at, each in enumerate(baselines) if each.by_mean]
+
+        first_pools = np.cumsum([0, *(each.pools.max() + 1 for each in baselines)])
+        pools = [each.pools + first for each, first in zip(baselines, first_pools, strict=False)]
+        self._pools: Integers = np.concatenate([np.empty(0, np.int64), *pools])
+        self._owners = np.repeat(np.arange(len(baselines)), np.diff(first_pools))
+        self._expected = self._pooled(np.concatenate([[], *(each.shares for each in baselines)]))
+        self._rows = np.array([each.rows for each in baselines])
+
+    def observe(self, table: Table) -> Observed:
+        cells, sums = np.zeros(self._starts[-1]), np.zeros((len(self.baselines), 2))
+        if self._finder is not None:
+            found = self._finder.reader(table)(slice(None)) + self._axis_starts
+            cells += np.bincount(found.ravel(), minlength=len(cells))
+        for at, dot in self._dots:
+            self.cells_of(at, cells)[:] = _rows_by_feature(dot, table)
+        for at in self._by_mean:
+            sums[at] = _standard_sum(self.baselines[at], table)
+        return Observed(len(table), cells, sums)
+
+    def cells_of(self, at: int, cells: Floats) -> Floats:
+        return cells[self._starts[at] : self._starts[at + 1]]
+
+    def stability(self, observed: Observed) -> Stability:
+        new = self._pooled(observed.cells) / max(observed.rows, 1)
+        psi, pools = stability_index(
+            self._expected, new, np.minimum(self._rows, observed.rows), self._owners
+        )
+        if self._by_mean:  # between normal distributions of one width, it is the squared shift
+            psi += (
+                np.minimum(np.abs(observed.sums[:, 0]) / observed.sums[:, 1].clip(min=1), 1e3) ** 2
+            )
+            pools[self._by_mean] += 1
+        # By chance, the index is chi-squared times 1/n + 1/m. Its tail is Wilson and Hilferty's.
+        freedom, scale = np.maximum(pools - 1, 1), 1 / self._rows + 1 / max(observed.rows, 1)
+        limit = (1 - 2 / (9 * freedom) + _SURE * np.sqrt(2 / (9 * freedom))) ** 3
+        return Stability(psi, freedom * scale, freedom * scale * limit)
+
+    def impact(self, at: int, observed: Observed) -> float:
+        """How far the column's change moves a row's probabilities, on average, from 0 to 1.
+
+        For its own term it is the Wasserstein distance between the probabilities that the term
+        gives in training and now. For others it is their importance times the share that moved.
+        """
+        baseline = self.baselines[at]
+        change = self.cells_of(at, observed.cells) / max(observed.rows, 1) - baseline.shares
+        moved = np.abs(np.bincount(baseline.pools, change)).sum() / 2
+        evidence = _evidence_by_cell(baseline)
+        if evidence is None or baseline.term is None:
+            return float(min(moved * baseline.importance, 1.0))
+        odds = self._class_shares * np.exp(evidence - evidence.max(axis=1, keepdims=True))
+        chances = odds / odds.sum(axis=1, keepdims=True).clip(min=1e-300)
+        order = chances.argsort(axis=0)
+        steps = np.diff(np.take_along_axis(chances, order, axis=0), axis=0)
+        own = (np.abs(change[order].cumsum(axis=0)[:-1]) * steps).sum() / 2
+        return float(min(own + moved * (baseline.importance - baseline.term.importance), 1.0))
+
+    def _pooled(self, cells: Floats) -> Floats:
+        return np.bincount(self._pools, cells, len(self._owners)).astype(np.float64, copy=False)
+
+
+def stability_index(
+    old: Floats, new: Floats, rows: Floats, owners: Integers
+) -> tuple[Floats, Floats]:
+    """sum((new - old) log(new / old)) over each owner's shares, and how many of them are not 0.
+
+    Both sides are given one of `rows` from their mixture, so that an empty bin counts finitely.
+    """
+    mixture = (old + new) / (2 * rows[owners].clip(min=1))
+    terms = (new - old) * np.log((new + mixture + 1e-300) / (old + mixture + 1e-300))
+    psi, bins = (
+        np.bincount(owners, each, len(rows)).astype(float) for each in (terms, mixture > 0)
+    )
+    return psi, bins
+
+
+def _rows_by_feature(adder: Dot, table: Table) -> Floats:
+    """The rows, shared among the cells as their features are."""
+    amounts, cells = evidence_in(adder, table), np.zeros(adder.n_classes + 2)
+    cells[:MISSING] = amounts.sum(axis=0)
+    if adder.vocabulary is not None:
+        tokens = table.tokens(adder.columns[0], adder.tokenizer)
+        has_words, has_known = np.diff(tokens.indptr) > 0, amounts.any(axis=1)
+        cells[0] += tokens.values[np.repeat(has_known, np.diff(tokens.indptr))].sum() - cells.sum()
+        cells[MISSING], cells[UNSEEN] = (~has_words).sum(), (has_words & ~has_known).sum()
+    rest = len(table) - cells[MISSING:].sum()
+    cells[:MISSING] = cells[:MISSING].clip(min=0) * rest / (cells[:MISSING].sum() or 1.0)
+    return cells
+
+
+def _standard_sum(baseline: Baseline, table: Table) -> tuple[float, int]:
+    """The sum of the values in the training rows' standard units, and how many there are."""
+    term = baseline.term
+    assert term is not None and isinstance(term.density, Curve)
+    values = table.floats(baseline.name)
+    values = values[term.density.support.holds(values)].clip(-1e150, 1e150)
+    gaps = (np.log(values) if term.density.on_log else values) - term.mean
+    return float(gaps.sum()) / term.deviation if term.deviation > 1e-100 else 0.0, len(values)
+
+
+def _evidence_by_cell(baseline: Baseline) -> Floats | None:
+    form, cells = baseline.term and baseline.term.form, baseline.cells
+    if isinstance(form, Lookup) and form.axes[0] is cells:
+        return form.table
+    if isinstance(form, Curve | Lookup) and isinstance(cells, Bins):
+        return evidence_at(form, np.append(cells.middles, [np.nan, np.inf]))
+    return None

@@ -1,0 +1,157 @@
+"""A model on new rows: what `check` finds, and when scoring warns."""
+
+import json
+import warnings
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import ladybayes as lb
+
+RELEASED = Path(__file__).parents[1] / "released" / "format-1"
+WORDS = np.array(
+    ["rain", "wind", "cold", "goal", "team", "late", "card", "fee", "bank", "open", "shut", "blue"]
+)
+
+
+def customers(size, seed):
+    random = np.random.default_rng(seed)
+    left = random.random(size) < 0.3
+    days = random.integers(0, 700, size) + 19_000
+    return pl.DataFrame(
+        {
+            "glucose": random.normal(100 + 30 * left, 20),
+            "tenure": random.exponential(np.where(left, 10, 40)).round(),
+            "noise": random.lognormal(0, 2, size),
+            "plan": np.where(random.random(size) < 0.3 + 0.4 * left, "monthly", "yearly"),
+            "shop": [f"s{code}" for code in random.integers(size // 3, size=size) % 600],
+            "note": [" ".join(WORDS[random.binomial(11, 0.4 + 0.1 * each, 6)]) for each in left],
+            "joined": days.astype("datetime64[D]"),
+            "left": np.where(left, "yes", "no"),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def model():
+    return lb.NaiveBayes().fit(customers(2000, 0), "left")
+
+
+@pytest.fixture(scope="module")
+def new():
+    return customers(2000, 1)
+
+
+def figures(found, column):
+    return found.columns.row(by_predicate=pl.col("column") == column, named=True)
+
+
+@pytest.mark.parametrize("size", [60, 300, 3000])
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_like_the_training_rows_have_not_drifted(size, seed):
+    old, new = customers(2 * size, seed).iter_slices(size)
+    model = lb.NaiveBayes().fit(old, "left")
+    assert lb.check(model, new).drifted == []
+    with warnings.catch_warnings(action="error"):
+        model.predict(new)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pl.col("glucose") / 18,
+        pl.col("tenure") * 30,
+        pl.col("plan").replace({"monthly": "M2M"}),
+        pl.when(pl.col("noise") > 1).then("glucose"),
+        pl.col("note").str.reverse(),
+    ],
+    ids=["smaller units", "larger units", "renamed", "blank", "another language"],
+)
+def test_a_column_that_has_moved_is_named(model, new, change):
+    moved, name = new.with_columns(change), new.select(change).columns[0]
+    found = lb.check(model, moved)
+    assert found.drifted == [name] == found.columns["column"][:1].to_list()
+    for rows in moved, moved.to_pandas(), moved.to_arrow(), moved.lazy(), moved[:200].to_dicts():
+        with pytest.warns(lb.DriftWarning, match=f"column '{name}'"):
+            model.predict_proba(rows)
+
+
+def test_a_column_that_does_not_matter_is_listed_but_raises_no_warning(new):
+    model = lb.NaiveBayes(weights={"noise": 0}).fit(customers(2000, 0), "left")
+    moved = new.with_columns(pl.col("noise") * 1000, pl.col("glucose") + 10)
+    found = lb.check(model, moved)
+    assert found.drifted == ["glucose", "noise"]
+    assert figures(found, "noise")["stability_index"] > figures(found, "glucose")["stability_index"]
+    with warnings.catch_warnings(action="error"):
+        model.predict(new.with_columns(pl.col("noise") * 1000))
+
+
+def test_the_figures_of_a_column():
+    model = lb.NaiveBayes("categorical").fit({"x": ["a"] * 5000 + ["b"] * 5000}, [0, 1] * 5000)
+    found = lb.check(model, {"x": ["a"] * 8000 + ["b"] * 2000})
+    expected = 0.3 * np.log(0.8 / 0.5) - 0.3 * np.log(0.2 / 0.5)
+    assert figures(found, "x")["stability_index"] == pytest.approx(expected, abs=1e-3)
+    odd = figures(lb.check(model, {"x": ["a"] * 5 + [None] * 2 + ["c"] * 3}), "x")
+    assert (odd["blank"], odd["unseen"], odd["out_of_range"]) == (0.2, 0.3, None)
+
+    model = lb.NaiveBayes("lognormal").fit({"x": np.linspace(1, 9, 100)}, [0, 1] * 50)
+    odd = figures(lb.check(model, {"x": [1, 9, 5, 5, 5, 5, None, 10, 11, -1]}), "x")
+    assert (odd["blank"], odd["unseen"], odd["out_of_range"]) == (0.1, 0.1, 0.3)
+
+
+def test_the_scores_shift_and_labels_are_found_by_the_target_s_name(model, new):
+    found = lb.check(model, new)
+    assert found.scores.accuracy.mean == pytest.approx(model.score(new, "left"))
+    assert lb.check(model, new.drop("left")).scores is None
+    numbers = lb.NaiveBayes().fit(customers(2000, 0).drop("note"), "left")
+    same, higher = (
+        lb.check(numbers, new.with_columns(pl.col("glucose") + more)).to_dict()["score_shift"]
+        for more in (0, 40)
+    )
+    assert same["stability_index"] < 0.05 < 0.25 < higher["stability_index"]
+    assert same["mean_probability"]["yes"] == pytest.approx(0.3, abs=0.03)
+    assert higher["mean_probability"]["yes"] > 0.45
+
+
+def test_a_model_that_has_learned_more_goes_by_its_tallies(model, new):
+    grown = model.merge(model.empty_copy().partial_fit(customers(1000, 2), "left"))
+    assert lb.check(grown, new).drifted == []
+    assert lb.check(grown, new.with_columns(pl.col("glucose") / 18)).drifted == ["glucose"]
+
+
+def test_a_released_model_is_checked_by_its_tallies():
+    model, random = lb.load(RELEASED / "threshold.lbm"), np.random.default_rng(0)
+    y = random.random(500) < 1 / 3
+    colours = np.array(["rain", "wind", "cold", "goal", "team", "late", "下雨", "比赛"])
+    rows = pl.DataFrame(
+        {"bell": random.normal(y, 1), "colour": colours[random.binomial(7, 0.2 + 0.2 * y)]}
+    )
+    rows = rows.select(
+        pl.when(pl.Series(random.random(500) > 0.08)).then(name) for name in rows.columns
+    )
+    assert lb.check(model, rows).drifted == []
+    with pytest.warns(lb.DriftWarning, match="'bell'"):
+        model.predict(rows.with_columns(pl.col("bell") + 3))
+
+
+def test_the_command(model, new, cli, tmp_path):
+    model.save(saved := tmp_path / "m.lbm")
+    new.write_csv(same := tmp_path / "same.csv")
+    new.with_columns(pl.col("tenure") * 30).drop("left").write_csv(moved := tmp_path / "moved.csv")
+
+    ran = cli("check", saved, same, "--json", "--strict")
+    found = json.loads(ran.out)
+    assert (ran.code, found["drifted"]) == (0, [])
+    assert found["accuracy"]["mean"] == pytest.approx(model.score(new, "left"))
+    assert found["columns"] == pytest.approx(lb.check(model, new).to_dict()["columns"])
+
+    ran = cli("check", saved, moved, "--strict", "-o", tmp_path / "page.html")
+    assert ran.code == 3
+    assert "1 column has drifted: 'tenure'" in ran.out
+    assert "tenure" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert cli("check", saved, moved).code == 0
+    assert "漂移" in cli("check", saved, moved, "--lang", "zh").out
+    assert "'tenure'" in cli("predict", saved, moved).err
+    assert "differs" not in cli("predict", saved, same).err
