@@ -88,6 +88,10 @@ def test_a_column_that_does_not_matter_is_listed_but_raises_no_warning(new):
         model.predict(new.with_columns(pl.col("noise") * 1000))
 
 
+def test_rare_categories_that_are_all_new_have_drifted(model, new):
+    assert lb.check(model, new.with_columns(shop="x" + pl.col("shop"))).drifted == ["shop"]
+
+
 def test_the_figures_of_a_column():
     model = lb.NaiveBayes("categorical").fit({"x": ["a"] * 5000 + ["b"] * 5000}, [0, 1] * 5000)
     found = lb.check(model, {"x": ["a"] * 8000 + ["b"] * 2000})
@@ -145,7 +149,10 @@ def test_the_command(model, new, cli, tmp_path):
     found = json.loads(ran.out)
     assert (ran.code, found["drifted"]) == (0, [])
     assert found["accuracy"]["mean"] == pytest.approx(model.score(new, "left"))
-    assert found["columns"] == pytest.approx(lb.check(model, new).to_dict()["columns"])
+    for column, expected in zip(
+        found["columns"], lb.check(model, new).columns.to_dicts(), strict=True
+    ):
+        assert column == pytest.approx(expected)
 
     ran = cli("check", saved, moved, "--strict", "-o", tmp_path / "page.html")
     assert ran.code == 3

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from ladybayes.analysis.scored import Scored
+    from ladybayes.data.table import Table
     from ladybayes.io.reader import Batch, TableReader
 
 
@@ -49,6 +50,7 @@ def predict(
     ] = 0,
 ) -> None:
     from ladybayes.analysis.scored import ScoredColumns
+    from ladybayes.drift.watch import DriftWatch
     from ladybayes.fitting.batches import reader_for, score_batches
     from ladybayes.io.reader import tell_of_skipped_rows
     from ladybayes.io.writing import write_frames
@@ -61,7 +63,12 @@ def predict(
     if keep_all:
         reader.keep_all()
     columns = ScoredColumns(model, reader.kept, reasons)
-    score = partial(columns.of, _kept_cells(reader, output, len(columns.names)))
+    kept, watch = _kept_cells(reader, output, len(columns.names)), DriftWatch(model)
+
+    def score(batch: "Batch", table: "Table") -> "Scored":
+        watch.look_at(table := model.read(table))
+        return columns.of(kept, batch, table)
+
     gaps = _Gaps()
     prints_to_terminal = output is None and sys.stdout.isatty()  # where a bar would be in the way
     with progress_bar(_("Scoring")) as show:
@@ -69,6 +76,8 @@ def predict(
         write_frames(gaps.frames(batches), output)
     tell_of_skipped_rows(reader.skipped_rows)
     print(gaps, file=sys.stderr)
+    if warning := watch.warning():
+        print(_("Warning: {message}", message=warning), file=sys.stderr)
 
 
 def _kept_cells(

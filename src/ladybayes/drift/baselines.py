@@ -17,8 +17,8 @@ from ladybayes.scoring.terms import COLUMN
 
 _TENTHS = np.array([NormalDist().inv_cdf(tenth / 10) for tenth in range(1, 10)])
 _MOST_CATEGORIES, _MOST_FEATURES = 20, 8  # that are compared one by one
-# Among many categories, one with fewer rows is pooled with the unseen ones: in new rows, part of
-# its share goes to those by chance alone.
+# Among many categories, one with fewer rows is pooled with the other rare ones, since its own
+# share is mostly chance.
 _FEWEST_COMMON = 30
 
 
@@ -83,7 +83,16 @@ def _of_counts(axis: Axis, counts: Floats) -> Baseline:
     shares = counts / (counts.sum() or 1.0)
     if isinstance(axis, Levels):
         pools = _pools_of_categories(counts[:MISSING], _MOST_CATEGORIES)
-        return Baseline(axis.column, axis, shares, np.append(pools, [_MOST_CATEGORIES + 2, 0]))
+        # Good and Turing: unseen categories are expected as often as those seen once occurred.
+        once = np.flatnonzero(counts[:MISSING] <= 1)
+        shares[UNSEEN] += shares[once].sum()
+        shares[once] = 0.0
+        return Baseline(
+            axis.column,
+            axis,
+            shares,
+            np.append(pools, [_MOST_CATEGORIES + 2, _MOST_CATEGORIES + 3]),
+        )
     return Baseline(axis.column, axis, shares, _pools_of_bins(shares))
 
 
@@ -120,7 +129,7 @@ def _pools_of_bins(shares: Floats) -> Integers:
 
 
 def _pools_of_categories(rows: Floats, most: int) -> Integers:
-    """Pool 0 holds the rare and the unseen, pool 1 the other common ones, and the rest one each."""
+    """Pool 0 holds the rare, pool 1 the other common ones, and the rest one each."""
     is_rare = rows < (_FEWEST_COMMON if len(rows) > most else 2)
     pools = np.ones(len(rows), np.int64)
     pools[np.argsort(-rows, kind="stable")[:most]] = 2 + np.arange(min(most, len(rows)))
