@@ -1,4 +1,7 @@
+import pickle
+
 import numpy as np
+import polars as pl
 import pytest
 from pytest import approx
 from scipy import sparse
@@ -19,7 +22,6 @@ def test_contributions_are_centred_log_likelihoods(model):
     by_term = dict(zip(why.terms, why.contributions[0, :, 0], strict=True))
     assert by_term == approx({"x": 2, "kind": -np.log(3) / 2, "note": 0})
     assert why.reasons(0)[:2] == [("x", "3", approx(4)), ("kind", "q", approx(-np.log(3)))]
-    assert why.top_reasons(2) == [["x = 3 (+4.00)"], [None]]
 
 
 def test_no_evidence_is_zero(model):
@@ -49,3 +51,24 @@ def test_the_summary_ranks_columns(diabetes):
     assert summary["column"].to_list() == diabetes.columns[:-1]
     assert summary.sort("importance")["column"][-1] == "Glucose"
     assert summary.row(-1)[:5] == ("Age", "number", "ignore", 0, 0)
+
+
+def test_a_printed_summary_has_every_row_and_note():
+    random = np.random.default_rng(0)
+    table = {f"column_{n}": random.normal(size=60) for n in range(40)} | {"id": np.arange(60)}
+    model = lb.NaiveBayes().fit(table, random.integers(2, size=60))
+    summary = model.summary()
+    assert isinstance(summary, pl.DataFrame)
+    for shown in str(summary), repr(summary), summary._repr_html_():
+        assert all(name in shown and note in shown for name, *_, note in summary.rows())
+    assert pickle.loads(pickle.dumps(summary)).equals(summary)
+    assert "权重" in str(model.summary(lang="zh"))
+
+
+def test_an_explanation_keeps_its_language_and_states_the_decision(model):
+    row = [{"x": 4, "kind": "p", "note": None}]
+    assert "证据" in str(model.explain(row, lang="zh"))
+    text = str(model.set_params(min_confidence=0.99, costs={("a", "b"): 4}).explain(row))
+    assert "Its best guess is a." in text
+    assert "costs 4" in text
+    assert "under a probability of 0.99" in text

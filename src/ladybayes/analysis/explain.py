@@ -1,16 +1,20 @@
 """Why a model scored rows as it did."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ladybayes.analysis.features import feature_names, side_by_side
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
 from ladybayes.data.table import Table
+from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Displayed, Sheet
 from ladybayes.errors import DataError, not_found
+from ladybayes.i18n import _, current_language, in_language
 from ladybayes.model.model import Model
 from ladybayes.scoring.decision import ABSTAIN
 from ladybayes.scoring.forms import Dot
@@ -42,12 +46,15 @@ class Explanation(Displayed):
     contributions: Floats = field(repr=False)  # (rows, terms, classes)
     model: Model = field(repr=False)
     table: Table = field(repr=False)
+    index: Any = field(default=None, repr=False)  # of a pandas input
+    lang: str = field(default_factory=current_language, repr=False)
 
     def __len__(self) -> int:
         return len(self.table)
 
     def sheet(self, label: object = None) -> Sheet:
-        return _sheet(self, label)
+        with in_language(self.lang):
+            return _sheet(self, label)
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -56,46 +63,62 @@ class Explanation(Displayed):
         return out
 
     def rivals(self, row: int, label: object = None) -> tuple[int, int]:
-        """The places of a class, by default the row's prediction, and of its strongest rival."""
-        probabilities = self.probabilities[[row]]
-        chosen = self.model.scoring.decision.pick(probabilities)
+        """The places of a class, by default the row's best guess, and of its strongest rival."""
+        chosen, rival = self.rivals_by_row([row], label)
+        return int(chosen[0]), int(rival[0])
+
+    def rivals_by_row(self, rows: Any, label: object = None) -> tuple[Integers, Integers]:
+        chosen = self.model.scoring.decision.pick(self.probabilities[rows])
         if label is not None:
-            chosen[0] = find_class(label, self.classes)
-        return int(chosen[0]), int(self._rivals_of(chosen, [row])[0])
+            chosen[:] = find_class(label, self.classes)
+        scores = self.contributions[rows].sum(axis=1) + self.base
+        scores[np.arange(len(chosen)), chosen] = -np.inf
+        return chosen, scores.argmax(axis=1)
 
     def reasons(self, row: int, label: object = None) -> list[Reason]:
         """Each term's evidence for a class over its strongest rival, the largest first."""
         chosen, rival = self.rivals(row, label)
         evidence = self.contributions[row, :, chosen] - self.contributions[row, :, rival]
         one = self.table[row % len(self) : row % len(self) + 1]
-        return [
-            Reason(self.terms[at], self._cells(at, one)[0], float(evidence[at]))
-            for at in np.argsort(-np.abs(evidence), kind="stable")
-        ]
+        terms = self.model.scoring.terms
+        with in_language(self.lang):
+            return [
+                Reason(
+                    terms[at].name, cell_texts(terms[at], one, _shortened)[0], float(evidence[at])
+                )
+                for at in np.argsort(-np.abs(evidence), kind="stable")
+            ]
 
     def top_reasons(self, most: int) -> list[list[str | None]]:
-        """For each rank, every row's reason for its prediction as 'term = value (+evidence)'."""
-        rows = np.arange(len(self))
-        chosen = self.model.scoring.decision.pick(self.probabilities)
-        rival = self._rivals_of(chosen, rows)
-        evidence = self.contributions[rows, :, chosen] - self.contributions[rows, :, rival]
-        ranked = np.argsort(-evidence, axis=1, kind="stable")[:, :most]
-        texts = np.full((most, len(self)), None, object)
-        for at in np.unique(ranked):
-            own, rank = np.nonzero((ranked == at) & (evidence[:, [at]] > 1e-12))
-            cells = zip(self._cells(at, self.table[own]), evidence[own, at].tolist(), strict=True)
-            name = self.terms[at]
-            texts[rank, own] = [f"{name} = {cell or 'missing'} ({x:+.2f})" for cell, x in cells]
-        reasons: list[list[str | None]] = texts.tolist()
-        return reasons
+        from ladybayes.analysis.prediction_columns import PredictionColumns
+
+        frame = next(PredictionColumns(self.model, reasons=most).frames(self.table))
+        return [frame[f"reason_{rank + 1}"].to_list() for rank in range(most)]
+
+    def to_frame(self, label: object = None) -> Any:
+        """Each row's evidence by term: a pandas frame with the input's index, or else Polars.
+
+        With two classes it is in log odds of `label`, by default the later. With more, it is the
+        contributions to `label`, or else to each class, in columns called "term [class]".
+        """
+        import polars as pl
+
+        from ladybayes.analysis.frames import as_users_frame
+
+        values, names = side_by_side(self.contributions), feature_names(self.model.scoring)
+        if label is not None and len(self.classes) == 2:
+            values = values if find_class(label, self.classes) else -values
+        elif label is not None:
+            values, names = self.contributions[..., find_class(label, self.classes)], self.terms
+        return as_users_frame(pl.DataFrame(values, schema=names, orient="row"), self.index)
 
     def words(self, row: int, term: str) -> dict[str, Floats]:
         """A text's contribution by token, or a group's by column. They sum to the term's."""
         if term not in self._terms:
-            raise DataError(not_found("term", term, self.terms))
+            raise DataError(not_found(_("term"), term, self.terms))
         dot = self._terms[term].form
         if not isinstance(dot, Dot):
-            raise DataError(f"The term {term!r} is not a text or a group of counts.")
+            raise DataError(_("The term {term!r} is not a text or a group of counts.", term=term))
         names, evidence = dot.by_feature(self.table[np.array([row])])
         evidence -= evidence.mean(axis=1, keepdims=True)
         order = np.argsort(-np.abs(evidence).max(axis=1), kind="stable")
@@ -105,28 +128,25 @@ class Explanation(Displayed):
     def _terms(self) -> dict[str, Term]:
         return {each.name: each for each in self.model.scoring.terms}
 
-    def _rivals_of(self, chosen: Integers, rows: Any) -> Integers:
-        scores = self.contributions[rows].sum(axis=1) + self.base
-        scores[np.arange(len(chosen)), chosen] = -np.inf
-        rivals: Integers = scores.argmax(axis=1)
-        return rivals
 
-    def _cells(self, term: int, table: Table) -> list[str]:
-        columns = self._terms[self.terms[term]].id.columns
-        if len(columns) > _MOST_CELLS_SHOWN:
-            return [f"{len(columns):,} columns"] * len(table)
-        cells = [table.texts(name) for name in columns]
-        if len(cells) == 1:
-            return [_shortened(cell) for cell in cells[0]]
-        rows = zip(*cells, strict=True)
-        return [", ".join(_shortened(cell) or "missing" for cell in row) for row in rows]
+def explain(model: Model, data: Any, index: Any = None) -> Explanation:
+    table, scoring = model.read(data), model.scoring
+    contributions = scoring.scorer.contributions(table).transpose(2, 0, 1)
+    terms = [term.name for term in scoring.terms]
+    return Explanation(
+        model.classes, terms, scoring.base.copy(), contributions, model, table, index
+    )
 
 
-def explain(model: Model, data: Any) -> Explanation:
-    table = model.read(data)
-    contributions = model.scoring.scorer.contributions(table).transpose(2, 0, 1)
-    terms = [term.name for term in model.scoring.terms]
-    return Explanation(model.classes, terms, model.scoring.base.copy(), contributions, model, table)
+def cell_texts(term: Term, table: Table, written: Callable[[str], str] = str) -> list[str]:
+    """Each row's cell or cells of a term. A single blank cell is ""."""
+    columns = term.id.columns
+    if len(columns) > _MOST_CELLS_SHOWN:
+        return [_("{n:,} columns", n=len(columns))] * len(table)
+    cells, missing = [list(map(written, table.texts(name))) for name in columns], _("missing")
+    if len(cells) == 1:
+        return cells[0]
+    return [", ".join(cell or missing for cell in row) for row in zip(*cells, strict=True)]
 
 
 def _shortened(cell: str) -> str:
@@ -136,35 +156,48 @@ def _shortened(cell: str) -> str:
 def _sheet(why: Explanation, label: object = None) -> Sheet:
     """The first row's explanation."""
     sheet = Sheet()
-    if len(why) != 1:
-        sheet.say(f"An explanation of {len(why):,} rows." + " The first:" * bool(len(why)))
     if not len(why):
-        return sheet
+        return sheet.say(_("An explanation of no rows."))
+    if len(why) > 1:
+        sheet.say(_("An explanation of {n:,} rows. The first:", n=len(why)))
     names, probabilities = why.model.class_names, why.probabilities[0]
-    predicted = why.model.scoring.decision.choose(why.probabilities[:1])[0]
-    sheet.say("The model abstains." if predicted == ABSTAIN else f"Prediction: {names[predicted]}")
+    decision = why.model.scoring.decision
+    best_guess = names[why.rivals(0)[0]]
+    if decision.choose(why.probabilities[:1])[0] == ABSTAIN:
+        sheet.say(_("The model abstains. Its best guess is {label}.", label=best_guess))
+    else:
+        sheet.say(_("Prediction: {label}", label=best_guess))
+    if said := decision_sentences(decision, names):
+        sheet.say(" ".join(said))
     likeliest = np.argsort(-probabilities, kind="stable")[:5]
     sheet.table(
-        ["class", "probability"], [(names[at], f"{probabilities[at]:.4f}") for at in likeliest]
+        [_("class"), _("probability")],
+        [(names[at], f"{probabilities[at]:.4f}") for at in likeliest],
     )
     chosen, rival = why.rivals(0, label)
     if chosen == rival or not np.isfinite(why.base[[chosen, rival]]).all():
         return sheet
 
-    reasons = [Reason("(base)", "", why.base[chosen] - why.base[rival])]
+    reasons = [Reason(_("(base)"), "", why.base[chosen] - why.base[rival])]
     total = reasons[0].evidence
     groups = {each.name for each in why.model.scoring.terms if isinstance(each.form, Dot)}
     for reason in why.reasons(0, label):
-        reasons.append(reason._replace(value=reason.value or "(missing)"))
+        reasons.append(reason._replace(value=reason.value or _("(missing)")))
         total += reason.evidence
         words = why.words(0, reason.term) if reason.term in groups else {}
         own = [Reason("", word, each[chosen] - each[rival]) for word, each in words.items()]
         reasons += sorted(own, key=lambda word: -abs(word.evidence))[:_MOST_WORDS]
     scale = max(abs(reason.evidence) for reason in reasons) or 1.0
-    sheet.say(f"Evidence for {names[chosen]} (+) or for {names[rival]} (-), in log odds:")
+    sheet.say(
+        _(
+            "Evidence for {label} (+) or for {rival} (-), in log odds:",
+            label=names[chosen],
+            rival=names[rival],
+        )
+    )
     rows = [(term, value, f"{x:+.3f}", _bar(x / scale)) for term, value, x in reasons]
     return sheet.table(
-        ["term", "value", "evidence", ""], [*rows, ("(total)", "", f"{total:+.3f}", "")]
+        [_("term"), _("value"), _("evidence"), ""], [*rows, (_("(total)"), "", f"{total:+.3f}", "")]
     )
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.display.decision import decision_sentences
 from ladybayes.display.findings import in_words
 from ladybayes.display.sheet import Sheet
 from ladybayes.display.wording import rows_text
@@ -77,13 +78,14 @@ def parameters_of(term: DescribedTerm, most: int | None = None) -> dict[str, Flo
         return dict(term.parameters)
     if isinstance(form, Dot):
         features = form.columns if form.vocabulary is None else form.vocabulary
-        names = [f"total of {name}" for name in features]
+        names = [_("total of {name}", name=name) for name in features]
     elif isinstance(form, Lookup) and len(form.axes) == 1:
         axis, counts = form.axes[0], counts[:MISSING]
         if isinstance(axis, Bins):
-            names = [*(f"rows up to {edge:.7g}" for edge in axis.edges), "rows above"]
+            names = [_("rows up to {edge:.7g}", edge=edge) for edge in axis.edges]
+            names.append(_("rows above"))
         else:
-            names = [f"rows with {name}" for name in axis.names]
+            names = [_("rows with {name}", name=name) for name in axis.names]
     else:
         return {}
     largest = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:most])
@@ -91,46 +93,34 @@ def parameters_of(term: DescribedTerm, most: int | None = None) -> dict[str, Flo
 
 
 def summarise(model: Model) -> "pl.DataFrame":
-    import polars as pl
+    from ladybayes.analysis.frames import UncutFrame
 
-    return pl.DataFrame(treatments(model), schema=Treatment._fields, orient="row")
+    return UncutFrame(treatments(model), schema=Treatment._fields, orient="row")
 
 
 def model_sheet(model: Model, verbose: bool = False) -> Sheet:
     counts, rows = model.class_counts, treatments(model)
-    sheet = Sheet().say(f"Naive Bayes, from {counts.sum():,.0f} rows in {len(counts):,} classes.")
+    sheet = Sheet().say(
+        _("Naive Bayes, from {rows:,.0f} rows in {n:,} classes.", rows=counts.sum(), n=len(counts))
+    )
     if not counts.any():
         return sheet
     if model.training.unlabelled:
-        sheet.say(f"Rows left out for having no label: {model.training.unlabelled:,}.")
+        sheet.say(_("Rows left out for having no label: {n:,}.", n=model.training.unlabelled))
     classes = zip(model.class_names, counts, model.scoring.priors, strict=True)
-    sheet.table(["class", "rows", "prior"], [(c, rows_text(n), f"{p:.4f}") for c, n, p in classes])
     sheet.table(
-        ["column", "kind", "family", "weight", "importance", "notes"],
+        [_("class"), _("rows"), _("prior")], [(c, rows_text(n), f"{p:.4f}") for c, n, p in classes]
+    )
+    sheet.table(
+        [_("column"), _("kind"), _("family"), _("weight"), _("importance"), _("notes")],
         [(*row[:3], f"{row.weight:.2f}", f"{row.importance:.1%}", row.notes) for row in rows],
     )
-    sheet.say("Importance is how far a column alone moves the probabilities, on average.")
-    _say_decision(sheet, model)
+    sheet.say(_("Importance is how far a column alone moves the probabilities, on average."))
+    if said := decision_sentences(model.scoring.decision, model.class_names):
+        sheet.say(" ".join(said))
     if verbose:
         list_parameters(sheet, model)
     return sheet
-
-
-def _say_decision(sheet: Sheet, model: Model) -> None:
-    decision, names = model.scoring.decision, model.class_names
-    if decision.threshold is not None:
-        sheet.say(
-            f"It predicts {names[decision.positive]} from a probability of {decision.threshold:g}."
-        )
-    elif decision.costs is not None:
-        sheet.say("It predicts the class with the least expected cost.")
-        rows = [
-            (name, *map("{:g}".format, row))
-            for name, row in zip(names, decision.costs, strict=True)
-        ]
-        sheet.table(["true \\ predicted", *names], rows)
-    if decision.min_confidence is not None:
-        sheet.say(f"It abstains under a probability of {decision.min_confidence:g}.")
 
 
 def list_parameters(sheet: Sheet, model: Model) -> None:
@@ -139,4 +129,6 @@ def list_parameters(sheet: Sheet, model: Model) -> None:
         for term in model.terms
         for name, values in parameters_of(term, _MOST_CELLS).items()
     ]
-    sheet.table(["column", "family", "parameter", *model.class_names[:_MOST_CLASSES]], rows)
+    sheet.table(
+        [_("column"), _("family"), _("parameter"), *model.class_names[:_MOST_CLASSES]], rows
+    )

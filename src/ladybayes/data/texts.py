@@ -17,9 +17,9 @@ def are_texts(data: Any) -> bool:
     return isinstance(next(cells, None), str)
 
 
-def text_table(texts: Any) -> Table:
-    """Its column is matched by position, so that a model takes texts under any name."""
+def text_table(texts: Any, column: str | None = None) -> Table:
+    """Without a `column`, it counts as having no names, as an array does."""
     cells = texts.array if hasattr(texts, "iloc") else texts  # pandas would slice by its index
-    table = FrameTable((TEXT_COLUMN,), [cells], len(texts))
-    table.named, table.schema = False, {TEXT_COLUMN: Kind.TEXT}
+    table = FrameTable((column or TEXT_COLUMN,), [cells], len(texts))
+    table.named, table.schema = column is not None, {table.names[0]: Kind.TEXT}
     return table

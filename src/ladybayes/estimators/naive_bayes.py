@@ -1,18 +1,27 @@
 """`NaiveBayes`, the estimator for real tables."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from sklearn.base import clone
+import numpy as np
+from sklearn.base import TransformerMixin, clone
 
+from ladybayes.analysis import features
 from ladybayes.analysis.summary import parameters_of, summarise
+from ladybayes.arrays import Array, Floats
 from ladybayes.data.class_spellings import without_slips
+from ladybayes.data.frames import is_a
 from ladybayes.data.labels import Labels, refuse_continuous
+from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
-from ladybayes.errors import SettingError
+from ladybayes.data.texts import TEXT_COLUMN, are_texts, text_table
+from ladybayes.errors import DataError, SettingError
 from ladybayes.estimators.base import Estimator
+from ladybayes.fitting.large import is_large
 from ladybayes.fitting.learner import Learner
+from ladybayes.i18n import _, in_language
 from ladybayes.model.model import Model
 from ladybayes.model.settings import PARAMETERS, Settings
 from ladybayes.model.tallies import Tallies
@@ -26,7 +35,7 @@ if TYPE_CHECKING:
 _NEED_NO_REFIT = ("priors", "positive", "threshold", "costs", "min_confidence")
 
 
-class NaiveBayes(Estimator):
+class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
     """Naive Bayes with a family of distribution for each column.
 
     Parameters
@@ -123,29 +132,82 @@ class NaiveBayes(Estimator):
         `groups` says which rows belong together, such as those of one customer: a column's name,
         or a value for each row. None looks for groups, and False says that there are none.
         """
+        if are_texts(X) and not isinstance(y, str):  # files hold their own labels
+            X = text_table(X)
         return self._fit(X, y, sample_weight, groups)
+
+    def predict_frame(
+        self, X: Any, *, top: int | None = None, reasons: int = 0, reasons_for: Any = None
+    ) -> Any:
+        """Each row's prediction and probabilities: a pandas frame for pandas, and else Polars.
+
+        `top` gives only so many of the likeliest classes. `reasons` adds so many of the strongest
+        reasons for the class `reasons_for`, by default each row's best guess.
+        """
+        import polars as pl
+
+        from ladybayes.analysis.frames import as_users_frame
+        from ladybayes.analysis.prediction_columns import PredictionColumns
+
+        columns = PredictionColumns(self.model_, top, reasons, reasons_for, typed=True)
+        with limited_to(self.n_jobs):
+            frames = columns.frames(self._to_score(self._data(X)))
+            return as_users_frame(pl.concat(frames), _index_of(X))
+
+    def decide_one(
+        self, row: Mapping[Any, Any], *, reasons: int = 3, reasons_for: Any = None
+    ) -> dict[str, Any]:
+        """One row's prediction, best_guess, probabilities and reasons, as plain values."""
+        from ladybayes.analysis.reasons import decide_one
+
+        return decide_one(self.model_, row, reasons, reasons_for)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log odds of the later of two classes. With more, each class's log probability."""
+        return self._scored(features.log_odds, X)
+
+    def transform(self, X: Any) -> Floats:
+        """Each term's share of the log odds or, with more than two classes, of each one's score."""
+        return self._scored(features.evidence_features, X)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of `transform`'s columns."""
+        inputs = self.model_.inputs
+        names = inputs.names if input_features is None else tuple(map(str, input_features))
+        # These two are scikit-learn's own words, which its checks look for.
+        if inputs.named and names != inputs.names:
+            raise DataError("input_features is not equal to feature_names_in_.")
+        if len(names) != len(inputs.names):
+            raise DataError(f"input_features should have length equal to {len(inputs.names)}.")
+        return np.array(features.feature_names(self.model_.scoring, names), object)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each input column's share of the importance that `summary` gives the terms."""
+        return features.column_importances(self.model_)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Take rows that were learned out of the tallies. Bin edges and weights stay."""
         model = self.model_
         with limited_to(self.n_jobs):
-            tallies = Tallies.of(model.plan, *self._rows(X, y, sample_weight))
+            tallies = Tallies.of(model.plan, *self._rows(self._data(X), y, sample_weight))
         self._learner = Learner(model.minus(tallies))
         return self
 
     def merge(self, other: "NaiveBayes") -> Self:
         """A new model with the rows of both. Their plans must be the same."""
         if not isinstance(other, Estimator):
-            raise SettingError(f"Cannot merge a model with a {type(other).__name__}.")
+            raise SettingError(_("Cannot merge a model with a {type}.", type=type(other).__name__))
         return self._around(self.model_.merged(other.model_))
 
     def empty_copy(self) -> Self:
         """The same plan with no rows: fill it with `partial_fit`, then `merge` it."""
         return self._around(self.model_.emptied())
 
-    def summary(self) -> "pl.DataFrame":
+    def summary(self, lang: str | None = None) -> "pl.DataFrame":
         """Each column's kind, family, weight and importance, and notes on how it was treated."""
-        return summarise(self.model_)
+        with in_language(lang):
+            return summarise(self.model_)
 
     def parameters(self, column: str | int) -> dict[str, dict[Any, float]]:
         """A column's fitted parameters, such as its mean, each by class."""
@@ -156,12 +218,12 @@ class NaiveBayes(Estimator):
         labels = model.classes.tolist()
         return {name: dict(zip(labels, each.tolist(), strict=True)) for name, each in found.items()}
 
-    def explain(self, X: Any) -> "Explanation":
+    def explain(self, X: Any, lang: str | None = None) -> "Explanation":
         """Each term's exact contribution to each row's scores."""
         from ladybayes.analysis.explain import explain
 
-        with limited_to(self.n_jobs):
-            return explain(self.model_, self._to_score(X))
+        with in_language(lang), limited_to(self.n_jobs):
+            return explain(self.model_, self._to_score(self._data(X)), _index_of(X))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, for `ladybayes.load` or the command line."""
@@ -175,12 +237,62 @@ class NaiveBayes(Estimator):
 
         return to_sql(self.model_.scoring, dialect, table, **options)
 
+    def to_javascript(self) -> str:
+        """One ES module with no imports, whose `predict(row)` scores as this model does."""
+        from ladybayes.export.javascript import to_javascript
+
+        return to_javascript(self.model_.scoring)
+
+    def to_onnx(self, path: str | os.PathLike[str]) -> None:
+        """Write the model for ONNX Runtime. This needs the extra `ladybayes[onnx]`."""
+        from ladybayes.export.onnx import write_onnx
+
+        write_onnx(self.model_.scoring, path)
+
+    def scorecard(self, points: float = 600, odds: float = 50, pdo: float = 20) -> "pl.DataFrame":
+        """For two classes and the family "woe": the base points, then each bin with its points.
+
+        A score of `points` means `odds` to 1 against the positive class. `pdo` more doubles them.
+        """
+        from ladybayes.analysis.frames import UncutFrame
+        from ladybayes.export.scorecard import Scale, scorecard
+
+        return UncutFrame(scorecard(self.model_, Scale(points, odds, pdo)))
+
+    def to_scorecard(
+        self,
+        path: str | os.PathLike[str],
+        points: float = 600,
+        odds: float = 50,
+        pdo: float = 20,
+        **sql: Any,
+    ) -> None:
+        """Write the scorecard as .xlsx or .csv, or as .sql with `dialect`, `table` and `keep`."""
+        from ladybayes.export.scorecard import Scale, write_scorecard
+
+        write_scorecard(self.model_, path, Scale(points, odds, pdo), **sql)
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not self.__sklearn_is_fitted__():
             return dict(super()._repr_mimebundle_(**options))
         from ladybayes.analysis.summary import model_sheet
 
         return {"text/plain": repr(self), "text/html": model_sheet(self.model_).html()}
+
+    def _data(self, X: Any) -> Any:
+        """Strings are texts, if that is all that the model reads, unless they name files.
+
+        A model that was fitted on bare texts never takes one for a file's name.
+        """
+        if not are_texts(X):
+            return X
+        if not self.__sklearn_is_fitted__():
+            return X if is_large(X) else text_table(X)
+        inputs = self.model_.inputs
+        if inputs.names == (TEXT_COLUMN,) and not inputs.named:
+            return text_table(X)
+        reads_one_text = [*inputs.schema.values()] == [Kind.TEXT]
+        return text_table(X, *inputs.schema) if reads_one_text and not is_large(X) else X
 
     def _checked(self, labels: Labels) -> Labels:
         refuse_continuous(labels.classes, labels.counts)
@@ -190,6 +302,10 @@ class NaiveBayes(Estimator):
         estimator: Self = clone(self)
         estimator._learner = Learner(model)
         return estimator
+
+
+def _index_of(X: Any) -> Any:
+    return X.index if is_a(X, "pandas", "DataFrame") or is_a(X, "pandas", "Series") else None
 
 
 def load(path: str | os.PathLike[str]) -> NaiveBayes:

@@ -1,0 +1,134 @@
+"""The strongest reasons for a class, in many rows at once."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ladybayes.analysis.explain import Explanation, cell_texts, explain
+from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.data.names import class_name
+from ladybayes.data.table import SparseRows, Table
+from ladybayes.errors import DataError
+from ladybayes.families.base import require_number
+from ladybayes.i18n import _
+from ladybayes.model.model import Model
+from ladybayes.scoring.decision import ABSTAIN
+from ladybayes.scoring.forms import Dot, Form
+
+_LEAST_EVIDENCE = 1e-12
+
+
+class Reasons(NamedTuple):
+    """Each is (rows, ranks). Where a row has no more reasons, they hold None, None and NaN."""
+
+    columns: Array  # the term's name
+    values: Array  # the cell or the word, as text; None if it is blank
+    evidence: Floats
+
+
+def has_parts(form: Form) -> bool:
+    """Whether each word of a text, or each column of a group of counts, is a reason of its own."""
+    return isinstance(form, Dot) and form.absent is None
+
+
+def strongest_reasons(why: Explanation, most: int, label: object = None) -> Reasons:
+    """What speaks most for a class, by default each row's best guess, over its strongest rival."""
+    rows, terms = np.arange(len(why)), why.model.scoring.terms
+    chosen, rival = why.rivals_by_row(slice(None), label)
+    whole = why.contributions[rows, :, chosen] - why.contributions[rows, :, rival]
+    parts = []
+    for at, term in enumerate(terms):
+        if isinstance(term.form, Dot) and has_parts(term.form):
+            parts.append(_strongest_parts(term.name, term.form, why.table, chosen, rival, most))
+            whole[:, at] = 0.0
+
+    reasons = _none(len(why), most)
+    ranked = np.argsort(-whole, axis=1, kind="stable")[:, :most]
+    evidence = np.take_along_axis(whole, ranked, axis=1)
+    for at in np.unique(ranked[evidence > _LEAST_EVIDENCE]):
+        own = np.nonzero((ranked == at) & (evidence > _LEAST_EVIDENCE))
+        cells = np.array(cell_texts(terms[at], why.table[own[0]]), object)
+        reasons.values[own] = np.where(cells == "", np.array(None), cells)
+        reasons.columns[own], reasons.evidence[own] = terms[at].name, evidence[own]
+    if not parts:
+        return reasons
+    every = Reasons(*map(np.hstack, zip(reasons, *parts, strict=True)))
+    ranked = np.argsort(-every.evidence, axis=1, kind="stable")[:, :most]
+    return Reasons(*(np.take_along_axis(each, ranked, axis=1) for each in every))
+
+
+def decide_one(
+    model: Model, row: Mapping[Any, Any], most: int, label: object = None
+) -> dict[str, Any]:
+    require_number("reasons", most, whole=True)
+    if not isinstance(row, Mapping):
+        raise DataError(_("One row is given as a dict, not as a {type}.", type=type(row).__name__))
+    why, scoring = explain(model, [row]), model.scoring
+    (chosen,), (best_guess,) = (
+        rule(why.probabilities) for rule in (scoring.decision.choose, scoring.decision.pick)
+    )
+    reasons = zip(*(each[0].tolist() for each in strongest_reasons(why, most, label)), strict=True)
+    return {
+        "prediction": None if chosen == ABSTAIN else scoring.labels[chosen],
+        "best_guess": scoring.labels[best_guess],
+        "probabilities": dict(zip(scoring.labels, why.probabilities[0].tolist(), strict=True)),
+        "reasons": [
+            {"column": column, "value": value, "evidence": evidence}
+            for column, value, evidence in reasons
+            if column is not None
+        ],
+    }
+
+
+def _none(n_rows: int, most: int) -> Reasons:
+    shape = n_rows, most
+    return Reasons(np.full(shape, None), np.full(shape, None), np.full(shape, np.nan))
+
+
+def _strongest_parts(
+    name: str, dot: Dot, table: Table, chosen: Integers, rival: Integers, most: int
+) -> Reasons:
+    """The evidence of each part is that of `Dot.by_feature`."""
+    if dot.vocabulary is None:
+        (indptr, features, cells), by_feature = _counts(table, dot), dot.table
+        worth = cells if np.isnan(dot.threshold) else cells > dot.threshold
+        worth = np.where(np.isfinite(cells), worth, 0.0)
+    else:
+        tokens = table.tokens(dot.columns[0], dot.tokenizer)
+        indptr, features, worth = tokens.indptr, tokens.indices, tokens.values
+        words = tokens.vocabulary
+        by_feature = dot.table_for(words)
+    rows = np.repeat(np.arange(len(table)), np.diff(indptr))
+    evidence = worth * (by_feature[features, chosen[rows]] - by_feature[features, rival[rows]])
+    if dot.offset is not None:
+        if dot.vocabulary is None:
+            known = np.isfinite(cells)
+            n_known = len(dot.columns) - np.bincount(rows, ~known, len(table))
+        else:
+            known = np.asarray(by_feature.any(axis=1))[features]
+            n_known = np.bincount(rows, known, len(table))
+        shares = (dot.offset[chosen] - dot.offset[rival]) / np.maximum(n_known, 1)
+        evidence += known * shares[rows]
+
+    kept = np.flatnonzero(evidence > _LEAST_EVIDENCE)
+    kept = kept[np.lexsort((-evidence[kept], rows[kept]))]
+    ranks = np.arange(len(kept)) - rows[kept].searchsorted(rows[kept])
+    kept, ranks = kept[ranks < most], ranks[ranks < most]
+    reasons, own = _none(len(table), most), (rows[kept], ranks)
+    reasons.evidence[own] = evidence[kept]
+    if dot.vocabulary is None:
+        reasons.columns[own] = np.array(dot.columns, object)[features[kept]]
+        reasons.values[own] = list(map(class_name, cells[kept].tolist()))
+    else:
+        reasons.columns[own], reasons.values[own] = name, np.array(words, object)[features[kept]]
+    return reasons
+
+
+def _counts(table: Table, dot: Dot) -> SparseRows:
+    if (sparse := table.sparse_rows(dot.columns)) is not None:
+        return sparse
+    cells = table.grid(dot.columns).by_row(slice(0, len(table)))
+    rows, columns = cells.nonzero()
+    indptr = rows.searchsorted(np.arange(len(table) + 1))
+    return SparseRows(indptr, columns.astype(np.int32), cells[rows, columns])
