@@ -24,6 +24,7 @@ from ladybayes.fitting.driver import fit_source
 from ladybayes.fitting.large import add_large, is_large, large_source, score_large
 from ladybayes.fitting.learner import Learner
 from ladybayes.fitting.sources import MemorySource
+from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.scoring.model import ScoringModel
@@ -224,8 +225,13 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         expected = self.n_features_in_
         if not table.named and len(table.names) != expected:  # in scikit-learn's own words
             raise DataError(
-                f"X has {len(table.names)} features, but {type(self).__name__} is expecting "
-                f"{expected} features as input. Columns without names are matched by position."
+                _(
+                    "X has {n} features, but {model} is expecting {expected} features as input. "
+                    "Columns without names are matched by position.",
+                    n=len(table.names),
+                    model=type(self).__name__,
+                    expected=expected,
+                )
             )
         return table
 

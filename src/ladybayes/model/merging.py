@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from ladybayes.errors import SettingError, listing
+from ladybayes.i18n import _
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.tallies import Tallies
 
@@ -13,14 +14,14 @@ def under_plan(plan: Plan, other: Plan, tallies: Tallies) -> Tallies:
     if plan == other:
         return tallies
     if odd := set(plan.inputs.names) ^ set(other.inputs.names):
-        raise _different(f"only one has the column {listing(sorted(odd))}")
+        raise _different(_("only one has the column {names}", names=listing(sorted(odd))))
     mine, theirs = ({_identity(part): part for part in each.parts} for each in (plan, other))
     odd = {name for key in mine.keys() ^ theirs.keys() for name in (mine | theirs)[key].columns}
-    odd |= {name for name, _ in plan.inputs.schema.items() ^ other.inputs.schema.items()}
+    odd |= {name for name, _kind in plan.inputs.schema.items() ^ other.inputs.schema.items()}
     if odd:
-        raise _different(f"they treat {listing(sorted(odd))} differently")
+        raise _different(_("they treat {names} differently", names=listing(sorted(odd))))
     if plan.intercept != other.intercept:
-        raise _different("their classes have different offsets")
+        raise _different(_("their classes have different offsets"))
     found = dict(zip(theirs, tallies.parts, strict=True))
     parts = [
         tuple(each.for_columns(part.columns) for each in found[key]) for key, part in mine.items()
@@ -40,6 +41,9 @@ def _identity(part: Part) -> Hashable:
 
 def _different(how: str) -> SettingError:
     return SettingError(
-        f"Cannot merge models with different plans: {how}. Fit one model, and fill copies of it "
-        "made by empty_copy()."
+        _(
+            "Cannot merge models with different plans: {how}. Fit one model, and fill copies of "
+            "it made by empty_copy().",
+            how=how,
+        )
     )

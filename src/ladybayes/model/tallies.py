@@ -14,6 +14,7 @@ from ladybayes.data.class_spellings import Respelling, recoded
 from ladybayes.data.labels import Labels, all_classes, places_among
 from ladybayes.data.table import MatrixTable, Table
 from ladybayes.errors import listing
+from ladybayes.i18n import _
 from ladybayes.model.plan import Plan
 from ladybayes.scoring.axes import Levels
 from ladybayes.scoring.forms import Form
@@ -63,7 +64,7 @@ class Tallies:
         return [
             term
             for family, run in groupby(parts, lambda pair: pair[0].family)
-            for term in family.terms([own for _, own in run], self.counts)
+            for term in family.terms([own for _part, own in run], self.counts)
         ]
 
     def __add__(self, other: "Tallies") -> "Tallies":
@@ -76,9 +77,9 @@ class Tallies:
 
     def __sub__(self, other: "Tallies") -> "Tallies":
         if unknown := set(other.classes) - set(self.classes):
-            raise never_learned(f"class {listing(unknown)}")
+            raise never_learned(_("class {names}", names=listing(unknown)))
         theirs = other.among(self.classes)
-        counts = remainder(self.counts, theirs.counts, "a class")
+        counts = remainder(self.counts, theirs.counts, _("a class"))
         unlabelled = max(self.unlabelled - other.unlabelled, 0)
         return Tallies(self.classes, counts, self._combine(sub, theirs), unlabelled)
 

@@ -10,6 +10,7 @@ import numpy as np
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
 from ladybayes.errors import LadybayesError, SettingError
+from ladybayes.i18n import _
 
 ABSTAIN = -1
 
@@ -47,7 +48,10 @@ class Decision:
         costs = None if costs is None else _cost_matrix(costs, classes)
         if threshold is not None and not named and len(classes) > 2:
             raise SettingError(
-                f"With {len(classes)} classes, a threshold needs the positive class to be named."
+                _(
+                    "With {n} classes, a threshold needs the positive class to be named.",
+                    n=len(classes),
+                )
             )
         if threshold is None and named and costs is None and len(classes) == 2:
             threshold = 0.5
@@ -86,14 +90,20 @@ class Decision:
 
 def _require_probability(name: str, value: object) -> None:
     if value is not None and not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
-        raise SettingError(f"{name} must be a number from 0 to 1, not {value!r}.")
+        raise SettingError(
+            _("{name} must be a number from 0 to 1, not {value!r}.", name=name, value=value)
+        )
 
 
 def _cost_matrix(costs: Any, classes: Array) -> Floats:
     """In a dict, a mistake that is not listed costs 1, and a right answer 0."""
     problem = SettingError(
-        f"costs must be a {len(classes)} x {len(classes)} matrix of finite numbers, with a row for "
-        "each true class, or a dict such as {(true, predicted): cost}."
+        _(
+            "costs must be a {n} x {n} matrix of finite numbers, with a row for each true class, "
+            "or a dict such as {example}.",
+            n=len(classes),
+            example="{(true, predicted): cost}",
+        )
     )
     try:
         if isinstance(costs, Mapping):

@@ -8,6 +8,7 @@ import numpy as np
 from ladybayes.arrays import Array, Floats
 from ladybayes.data.names import class_name
 from ladybayes.errors import SettingError, listing
+from ladybayes.i18n import _
 
 UNIFORM = "uniform"
 
@@ -25,17 +26,26 @@ def class_priors(priors: Any, classes: Array, counts: Floats) -> Floats:
         shares = np.array(list(priors.values()) if by_class else priors, np.float64)
     except (TypeError, ValueError):
         raise SettingError(
-            f"priors must be {UNIFORM!r}, a list of numbers or a dict by class, not {priors!r}."
+            _(
+                "priors must be 'uniform', a list of numbers or a dict by class, not {given!r}.",
+                given=priors,
+            )
         ) from None
     if not by_class and shares.shape != classes.shape:
         raise SettingError(
-            f"Number of priors must match number of classes: there are {shares.size} priors for "
-            f"{listing(classes)}."
+            _(
+                "Number of priors must match number of classes: there are {n} priors for "
+                "{classes}.",
+                n=shares.size,
+                classes=listing(classes),
+            )
         )
     if not (shares >= 0).all():
-        raise SettingError("Priors must be non-negative.")
+        raise SettingError(_("Priors must be non-negative."))
     if not abs(shares.sum() - 1) <= _ROUNDING:
-        raise SettingError(f"The sum of the priors should be 1, not {shares.sum():g}.")
+        raise SettingError(
+            _("The sum of the priors should be 1, not {total:g}.", total=shares.sum())
+        )
     if by_class:
         shares = _in_order(dict(zip(map(class_name, priors), shares, strict=True)), classes)
     return shares / float(shares.sum())
@@ -60,8 +70,8 @@ def _in_order(priors: dict[str, float], classes: Array) -> Floats:
     """A class that has a prior but has not been seen yet is left out."""
     names = [class_name(label) for label in classes]
     if absent := [name for name in names if name not in priors]:
-        raise SettingError(f"priors has no entry for class {listing(absent)}.")
+        raise SettingError(_("priors has no entry for class {names}.", names=listing(absent)))
     shares = np.array([priors[name] for name in names])
     if not shares.any():
-        raise SettingError("Every class that the model has seen has a prior of 0.")
+        raise SettingError(_("Every class that the model has seen has a prior of 0."))
     return shares
