@@ -10,12 +10,10 @@ from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_info
 
 from ladybayes import NaiveBayes, load
-from ladybayes.data.frames import as_table
-from ladybayes.data.labels import as_labels
 from ladybayes.errors import DataError, SettingError
-from ladybayes.planning.held_out import HeldOut, Jury
-from ladybayes.planning.sample import Sample
-from ladybayes.planning.weights import Scales
+from ladybayes.planning.constants import TUNING
+from ladybayes.planning.held_out import HeldOut, ValidationRows
+from ladybayes.planning.weights import WeightFitter
 
 
 @pytest.fixture
@@ -51,14 +49,16 @@ def xor(rng, n, width):
 def test_the_weights_are_those_that_a_general_optimiser_finds(rng):
     y = rng.integers(0, 3, 200)
     evidence = rng.normal(size=(4, 200, 3)) + np.multiply.outer([1, 0.5, 0, -1], np.eye(3)[y])
-    labels = as_labels(y, 200)
-    jury = Jury.of(Sample(as_table(evidence[0]), labels, labels.counts), n_terms=0)
-    found = Scales([HeldOut.by_row(each) for each in evidence], jury).weigh()
+    log_prior = np.log(np.bincount(y) / 200)
+    rows = ValidationRows(np.arange(200), y.astype(np.int32), np.ones(200), 0 * y, log_prior, 1, 0)
+    found = WeightFitter([HeldOut.by_row(each) for each in evidence], rows).fit()
 
     def loss(point):
         weights, offsets = point[:4], point[4:]
-        scores = jury.log_prior + offsets + np.tensordot(weights, evidence, 1)
-        penalty = 6 * 4 * weights.var() + (weights.mean() - 1) ** 2 + 4 * offsets @ offsets
+        scores = log_prior + offsets + np.tensordot(weights, evidence, 1)
+        penalty = TUNING.ridge_to_mean * ((weights - weights.mean()) ** 2).sum()
+        penalty += TUNING.ridge_to_one * (weights.mean() - 1) ** 2
+        penalty += TUNING.offset_ridge * offsets @ offsets
         return penalty / 2 - log_softmax(scores, axis=1)[np.arange(200), y].sum()
 
     best = minimize(loss, np.zeros(7), bounds=[(0, None)] * 4 + [(None, None)] * 3).x

@@ -19,40 +19,51 @@ from ladybayes.tallies.requests import Measure, Request
 FLOOR = 6.0
 """No class's evidence is further below the best class's: odds of about 400 to 1."""
 
-REACH = 4.0
-"""A value counts as no further than this many deviations beyond the outermost class's mean."""
-
+_MOST_DEVIATIONS = 4.0  # a value counts as no further beyond the outermost class's mean
 _BORROWED_ROWS = 20.0  # a class's own variance is mixed with so many rows of the common one
 
 
-class Bells(NamedTuple):
-    """Each class's moments, as (columns, classes), in standard units of the whole column."""
+class ClassMoments(NamedTuple):
+    """Each class's moments, as (..., columns, classes), in standard units of the whole column."""
 
     rows: Floats
     mean: Floats
     squares: Floats
-    common_variance: Floats  # within classes; this and the rest are (columns, 1)
-    origin: Floats
+    origin: Floats  # this and the unit are (columns, 1)
     unit: Floats
 
     @classmethod
-    def of(cls, moments: Moments) -> "Bells":
+    def of(cls, moments: Moments) -> "ClassMoments":
         whole = moments.pooled()
         unit = np.where(whole.deviation > 0, whole.deviation, np.nan)
         mean = np.where(moments.count > 0, moments.mean - whole.mean, 0.0) / unit
         squares = moments.count * (moments.deviation / unit) ** 2
-        freedom = np.maximum(moments.count - 1, 0).sum(axis=1, keepdims=True)
-        # Half an imagined row of the whole column's variance keeps constant classes finite.
-        common = (squares.sum(axis=1, keepdims=True) + 0.5) / (freedom + 0.5)
-        return cls(moments.count, mean, squares, common, whole.mean, unit)
+        return cls(moments.count, mean, squares, whole.mean, unit)
 
     def variance(self, shared: bool) -> Floats:
-        if shared:
-            variance = self.common_variance
-        else:
-            borrowed = _BORROWED_ROWS * self.common_variance
-            variance = (self.squares + borrowed) / (np.maximum(self.rows - 1, 0) + _BORROWED_ROWS)
+        freedom = np.maximum(self.rows - 1, 0)
+        # Half an imagined row of the whole column's variance keeps constant classes finite.
+        variance = self.squares.sum(axis=-1, keepdims=True) + 0.5
+        variance /= freedom.sum(axis=-1, keepdims=True) + 0.5
+        if not shared:
+            variance = (self.squares + _BORROWED_ROWS * variance) / (freedom + _BORROWED_ROWS)
         return np.where(self.rows > 0, variance, 1.0)
+
+    def likelihoods(self, points: Floats, shared: bool) -> Floats:
+        """At (columns, points), over the best class's, as (..., columns, points, classes)."""
+        deviation = np.sqrt(self.variance(shared))
+        low, high = _limits(self.mean, deviation)
+        points = ((points - self.origin) / self.unit).clip(low[..., None], high[..., None])
+        mean, deviation = (np.moveaxis(each, -1, 0)[..., None] for each in (self.mean, deviation))
+        logs = np.subtract(points, mean, order="C") / deviation
+        logs = -0.5 * logs**2 - np.log(deviation)
+        logs -= logs.max(axis=0)
+        return np.moveaxis(np.asarray(np.exp(logs.clip(min=-FLOOR))), 0, -1)
+
+
+def _limits(mean: Floats, deviation: Floats) -> tuple[Floats, Floats]:
+    margin = _MOST_DEVIATIONS * deviation
+    return (mean - margin).min(axis=-1), (mean + margin).max(axis=-1)
 
 
 @dataclass(frozen=True)
@@ -77,8 +88,7 @@ class GuardedGaussian(CurveFamily, AutomaticFamily, tag="auto-gaussian"):
     def shape(self, moments: Sequence[Moments], coefficients: Floats, limits: Floats) -> None:
         mean, deviation = self._mean_and_deviation(moments[0])
         shape_bell(mean, deviation, coefficients, limits)
-        limits[:, 0] = (mean - REACH * deviation).min(axis=1)
-        limits[:, 1] = (mean + REACH * deviation).max(axis=1)
+        limits[:, 0], limits[:, 1] = _limits(mean, deviation)
         if self.on_log:
             np.exp(limits, out=limits)
 
@@ -88,9 +98,9 @@ class GuardedGaussian(CurveFamily, AutomaticFamily, tag="auto-gaussian"):
         return {f"mean{of}": mean, f"deviation{of}": deviation}
 
     def _mean_and_deviation(self, moments: Moments) -> tuple[Floats, Floats]:
-        bells = Bells.of(replace(moments, count=moments.count / self.row_weight))
-        mean = np.where(moments.count > 0, moments.mean, bells.origin)
-        return mean, bells.unit * np.sqrt(bells.variance(self.shared))
+        standard = ClassMoments.of(replace(moments, count=moments.count / self.row_weight))
+        mean = np.where(moments.count > 0, moments.mean, standard.origin)
+        return mean, standard.unit * np.sqrt(standard.variance(self.shared))
 
 
 @dataclass(frozen=True)

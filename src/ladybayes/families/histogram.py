@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Floats, Integers
 from ladybayes.data.labels import Labels
 from ladybayes.data.table import Names, Table
 from ladybayes.families.base import require_number
@@ -67,13 +67,15 @@ def distinct_values(values: Floats, labels: Labels) -> tuple[Floats, Floats]:
 
 def equal_count_edges(values: Floats, weights: Floats, bins: int) -> Floats:
     """Edges, midway between distinct values, that share the weight about equally."""
-    if len(values) > bins:
-        shares = np.cumsum(weights) / weights.sum()
-        last = np.unique(np.searchsorted(shares, np.arange(1, bins) / bins - 1e-12))
-        last = np.unique(np.minimum(last, len(values) - 2))
-    else:
-        last = np.arange(len(values) - 1)
+    last = equal_count_ends(weights, bins) if len(values) > bins else np.arange(len(values) - 1)
     return between(values[last], values[last + 1])
+
+
+def equal_count_ends(weights: Floats, bins: int) -> Integers:
+    """The place of the last value in each bin but the final one."""
+    shares = np.cumsum(weights) / weights.sum()
+    ends = np.searchsorted(shares, np.arange(1, bins) / bins - 1e-12)
+    return np.unique(np.minimum(ends, len(weights) - 2))
 
 
 def between(lower: Floats, upper: Floats) -> Floats:

@@ -28,6 +28,7 @@ class Pair(AutomaticFamily, tag="pair"):
     edges: tuple[tuple[float, ...] | None, ...] = (None, None)
     categories: tuple[Names | None, ...] = (None, None)
     bandwidth: float = 0.0
+    known: tuple[tuple[float, float] | None, ...] = (None, None)  # as in `Bins`
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -41,49 +42,45 @@ class Pair(AutomaticFamily, tag="pair"):
     def on(cls, axes: Sequence[Axis], bandwidth: float) -> "Pair":
         edges = tuple([axis.edges if isinstance(axis, Bins) else None for axis in axes])
         names = tuple([axis.names if isinstance(axis, Levels) else None for axis in axes])
-        return cls(edges, names, bandwidth)
+        known = tuple([axis.known if isinstance(axis, Bins) else None for axis in axes])
+        return cls(edges, names, bandwidth, known)
 
     def narrowed(self, axes: Sequence[Axis]) -> "Pair":
         return replace(self, categories=Pair.on(axes, self.bandwidth).categories)
 
     def requests(self, columns: Names) -> Sequence[Request]:
         axes = [
-            Levels(column, names or (), closed=True) if edges is None else Bins(column, edges)
-            for column, edges, names in zip(columns, self.edges, self.categories, strict=True)
+            Levels(column, names or (), closed=True)
+            if edges is None
+            else Bins(column, edges, known=known)
+            for column, edges, names, known in zip(
+                columns, self.edges, self.categories, self.known, strict=True
+            )
         ]
         return [Count(tuple(axes))]
 
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
         counts, class_counts = tallies[0].counts / self.row_weight, class_counts / self.row_weight
-        evidence, _ = self.evidence(counts, class_counts)
-        return Lookup(tallies[0].axes, evidence)
+        return Lookup(tallies[0].axes, np.log(self.lifts(counts, class_counts), order="C"))
 
-    def evidence(
-        self, counts: Floats, class_counts: Floats, left_out: float | Floats = 0.0
-    ) -> tuple[Floats, Floats]:
-        """Turn (cells, cells, classes) into evidence: of all rows, and with some left out."""
+    def lifts(self, counts: Floats, class_counts: Floats) -> Floats:
+        """Turn (..., cells, cells, classes) into likelihood ratios."""
         down, across = (
             neighbours(n_cells, 0.0 if edges is None else self.bandwidth)
-            for n_cells, edges in zip(counts.shape, self.edges, strict=False)
+            for n_cells, edges in zip(counts.shape[-3:], self.edges, strict=False)
         )
         # NumPy is much faster along a long axis than along a few classes, so they go first here.
-        by_class = down @ np.ascontiguousarray(counts.transpose(2, 0, 1))
-        first, second = by_class.sum(axis=2).T, across @ counts.sum(axis=0)
-        together = (by_class @ across).transpose(1, 2, 0)
-        together[UNSEEN] = together[:, UNSEEN] = 0.0
+        by_class = np.ascontiguousarray(np.moveaxis(counts, -1, 0))
+        first = down @ by_class.sum(axis=-1, keepdims=True)
+        second = by_class.sum(axis=-2, keepdims=True) @ across
+        first, second, together = (
+            np.moveaxis(each, 0, -1) for each in (first, second, down @ by_class @ across)
+        )
+        together[..., UNSEEN, :, :] = together[..., UNSEEN, :] = 0.0
 
-        def apart(less: float | Floats) -> Floats:
-            down_lift = lift(first[:, None], class_counts, 1.0, less)
-            across_lift = lift(second, class_counts, 1.0, less)
-            product: Floats = np.multiply(down_lift, across_lift, out=np.empty_like(together))
-            return product
-
-        expected = apart(0.0)
-        overall = (expected * class_counts).sum(axis=2, keepdims=True) / (class_counts.sum() or 1)
-
-        def beyond(expected: Floats, less: float | Floats) -> Floats:
-            # The 1 is an imagined row in each cell, which the columns predict as if apart.
-            ratio = 1.0 + scaled_up(together, class_counts, less) * overall / expected
-            return np.ascontiguousarray(np.log(ratio))
-
-        return beyond(expected, 0.0), beyond(apart(left_out), left_out)
+        apart = lift(first, class_counts, 1.0), lift(second, class_counts, 1.0)
+        expected = np.multiply(*apart, out=np.empty_like(together))
+        rows = class_counts.sum(axis=-1, keepdims=True)
+        overall = (expected * class_counts).sum(axis=-1, keepdims=True) / np.maximum(rows, 1e-300)
+        # The 1 is an imagined row in each cell, which the columns predict as if apart.
+        return np.asarray(1.0 + scaled_up(together, class_counts) * overall / expected)

@@ -9,12 +9,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Floats, Mask
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names
 from ladybayes.families.base import Family, require_number
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
+from ladybayes.scoring.calendar import CalendarPart
 from ladybayes.scoring.forms import Lookup
+from ladybayes.scoring.terms import COLUMN
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
@@ -75,21 +77,49 @@ class ShrunkCategorical(ShrunkFamily, tag="auto-categorical"):
 
 @dataclass(frozen=True)
 class SmoothedHistogram(ShrunkFamily, tag="auto-histogram"):
-    """Each bin also counts its neighbours' rows, out to about `bandwidth` bins away."""
+    """Each bin also counts its neighbours' rows, out to about `bandwidth` bins away.
+
+    The `special` bins hold codes such as -9999, and have no neighbours. `known` and `part` are
+    those of `Bins`.
+    """
 
     name = "histogram"
     edges: tuple[float, ...] = ()
     bandwidth: float = 0.0
+    special: tuple[int, ...] = ()
+    known: tuple[float, float] | None = None
+    part: CalendarPart | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_number("bandwidth", self.bandwidth)
 
+    @property
+    def role(self) -> str:
+        return self.part or COLUMN
+
     def requests(self, columns: Names) -> Sequence[Request]:
-        return [Count((Bins(columns[0], self.edges),))]
+        return [Count((Bins(columns[0], self.edges, self.part, self.known),))]
 
     def smoothed(self, counts: Floats) -> Floats:
-        return neighbours(len(counts), self.bandwidth) @ counts if self.bandwidth else counts
+        is_special = np.zeros(len(counts), bool)
+        is_special[[*self.special]] = True
+        if self.part:
+            counts[MISSING] = 0.0  # a blank date is the evidence of the date's own term
+        return smoothed(counts, self.bandwidth, is_special)
+
+
+def smoothed(counts: Floats, bandwidth: float, is_special: Mask) -> Floats:
+    """Smooth (..., cells, classes) along the cells, but for the special ones, (..., cells)."""
+    if not bandwidth:
+        return counts
+    if is_special.any():
+        rest = smoothed(counts * ~is_special[..., None], bandwidth, np.zeros(1, bool))
+        np.copyto(rest, counts, where=is_special[..., None])
+        return rest
+    by_class = np.moveaxis(counts, -1, 0)
+    flat = by_class.reshape(-1, by_class.shape[-1]) @ neighbours(by_class.shape[-1], bandwidth)
+    return np.moveaxis(flat.reshape(by_class.shape), 0, -1)
 
 
 @lru_cache(maxsize=512)
@@ -103,19 +133,16 @@ def neighbours(n_cells: int, bandwidth: float) -> Floats:
     return shares
 
 
-def lift(
-    counts: Floats, class_counts: Floats, shrinkage: float | Floats, left_out: float | Floats = 0.0
-) -> Floats:
-    """How many times likelier each cell is in each class than in all rows. Classes come last.
-
-    With `left_out`, each class's figure is what it would be with that much less in the cell.
-    """
-    in_cell = counts @ np.ones((len(class_counts), 1))
-    return (scaled_up(counts, class_counts, left_out) + shrinkage) / (in_cell + shrinkage)
+def lift(counts: Floats, class_counts: Floats, shrinkage: float) -> Floats:
+    """How many times likelier each cell is in each class than in all rows. Classes come last."""
+    lifts = scaled_up(counts, class_counts)
+    lifts += shrinkage
+    lifts /= counts.sum(axis=-1, keepdims=True) + shrinkage
+    return lifts
 
 
-def scaled_up(counts: Floats, class_counts: Floats, left_out: float | Floats = 0.0) -> Floats:
+def scaled_up(counts: Floats, class_counts: Floats) -> Floats:
     """The counts that each class would have if it had all the rows."""
-    rows = class_counts.sum() or 1.0
-    scale: Floats = rows / np.maximum(class_counts - left_out, 1e-9 * rows)
-    return np.maximum(counts - left_out, 0.0) * scale
+    rows = class_counts.sum(axis=-1, keepdims=True)
+    scale = rows / np.maximum(class_counts, 1e-9 * rows + 1e-300)
+    return np.asarray(np.multiply(counts, scale, out=np.empty_like(counts)))

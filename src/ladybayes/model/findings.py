@@ -3,6 +3,8 @@
 These structures are written to the model file as they are, so their tags and fields are fixed.
 """
 
+from typing import Literal
+
 from msgspec import Struct
 
 from ladybayes.data.schema import Kind
@@ -29,7 +31,89 @@ class UnmeasuredZeros(_Finding, frozen=True, tag="unmeasured_zeros"):
     estimated: bool  # from a sample
 
 
-Finding = Remark | Giveaway | UnmeasuredZeros
+IgnoredBecause = Literal["asked", "empty", "constant", "row number", "identifier", "group"]
+
+
+class Ignored(_Finding, frozen=True, tag="ignored"):
+    reason: IgnoredBecause
+    in_sample: bool = False
+
+
+class FreeText(_Finding, frozen=True, tag="free_text"):
+    """The column's words are counted."""
+
+
+class Categories(_Finding, frozen=True, tag="categories"):
+    count: int
+    in_sample: bool = False
+    shrunk: bool = False  # by more than the usual imagined row
+
+
+class CommonestOnly(_Finding, frozen=True, tag="commonest_only"):
+    count: int
+
+
+class NumbersAsCodes(_Finding, frozen=True, tag="numbers_as_codes"):
+    """Whole numbers predict better as categories."""
+
+
+class BellCurves(_Finding, frozen=True, tag="bell_curves"):
+    on_log: bool
+    shared_width: bool
+
+
+class Binned(_Finding, frozen=True, tag="binned"):
+    bins: int
+    values: int
+    bandwidth: float
+
+
+class SpecialValues(_Finding, frozen=True, tag="special_values"):
+    """Values such as -9999, which each have their own evidence."""
+
+    values: tuple[float, ...]
+
+
+class DateRange(_Finding, frozen=True, tag="date_range"):
+    """Other dates give no evidence by their position. These are days since 1970."""
+
+    first: float
+    last: float
+
+
+class GroupedBy(_Finding, frozen=True, tag="grouped_by"):
+    """Rows that agree on these columns are of one entity. With none, the groups were an array."""
+
+    columns: tuple[str, ...]
+    asked: bool = False
+    is_id: bool = False  # the first column only names the entity, so it is no predictor
+    groups: int = 0
+    rows: int = 0  # that were looked at
+
+
+class Copies(_Finding, frozen=True, tag="copies"):
+    """So many rows repeat another, and not by chance."""
+
+    copies: int
+    rows: int  # that were looked at
+
+
+Finding = (
+    Remark
+    | Giveaway
+    | UnmeasuredZeros
+    | Ignored
+    | FreeText
+    | Categories
+    | CommonestOnly
+    | NumbersAsCodes
+    | BellCurves
+    | Binned
+    | SpecialValues
+    | DateRange
+    | GroupedBy
+    | Copies
+)
 
 
 class Notes(Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,6 +123,7 @@ class Notes(Struct, frozen=True, forbid_unknown_fields=True):
     ignored: dict[str, Kind] = {}
     learned_weights: bool = False
     target: str | None = None  # the name of the labels' column, if they had one
+    about_rows: tuple[Finding, ...] = ()  # which of them belong together
 
     def columns_with(self, sort: type[Finding]) -> list[str]:
         return [n for n, own in self.findings.items() if any(isinstance(f, sort) for f in own)]

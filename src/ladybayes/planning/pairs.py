@@ -9,24 +9,24 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats
 from ladybayes.compiling import summing_kernel
-from ladybayes.data.schema import Kind, Schema
+from ladybayes.data.schema import Schema
 from ladybayes.data.table import Names
 from ladybayes.errors import SettingError
 from ladybayes.families.pair import Pair
-from ladybayes.planning.binning import Spread, commonest, favouring_rare_classes
-from ladybayes.planning.held_out import CellCounts, HeldOut, Jury
+from ladybayes.planning.constants import TUNING
+from ladybayes.planning.folds import Folds
+from ladybayes.planning.held_out import HeldOut, ValidationRows
 from ladybayes.planning.sample import Sample
-from ladybayes.planning.weights import PAIR_TO_ZERO, Scales, Weighing
+from ladybayes.planning.weights import FittedWeights, WeightFitter
 from ladybayes.scoring.axes import Axis, Bins
-from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.threads import in_parallel
 
 _ROUNDS, _FEWEST_A_ROUND = 5, 16
-_USES_A_ROUND = 3  # of one column, since its pairs tend to explain the same mistakes
+_USES_A_ROUND = 3  # of one column, since its pairs tend to explain the same residuals
 _SHORTLIST = 2  # times as many as a round may add
 _LEAST_GAIN = 0.2  # nats, times the log of the number of pairs that could be lucky
-_THIN_CELL = 4.0  # squared mistakes: a cell with fewer counts for less when screening
-_REACHES = (0.5, 1.5, 4.0)
+_THIN_CELL = 4.0  # squared residuals: a cell with fewer counts for less when screening
+_BANDWIDTHS = (0.5, 1.5, 4.0)
 _MOST_CELLS, _ROUGH_CELLS = 32, 5  # on one axis: of a pair's table, and when screening
 _MOST_COUNTS = 32_000  # in a pair's table
 _MOST_SCREENED = 200_000_000  # pairs x rows x classes
@@ -39,17 +39,19 @@ class Candidate:
     held_out: HeldOut
 
 
-class Pairing:
+class PairSearch:
     """Makes tables for pairs among some columns, which are in a fixed order, strongest first."""
 
-    def __init__(self, columns: Schema, sample: Sample, jury: Jury) -> None:
-        self._kinds, self._sample, self._jury = columns, sample, jury
-        self._labels = favouring_rare_classes(sample.labels)
-        self._n_cells = int(np.clip(np.sqrt(_MOST_COUNTS / jury.n_classes), 4, _MOST_CELLS))
+    def __init__(
+        self, columns: Schema, sample: Sample, folds: Folds, validation: ValidationRows
+    ) -> None:
+        self._kinds, self._sample, self._validation = columns, sample, validation
+        self._folds = folds
+        self._n_cells = int(np.clip(np.sqrt(_MOST_COUNTS / validation.n_classes), 4, _MOST_CELLS))
         self._axes: dict[str, tuple[Axis, Codes]] = {}
         self._tried: dict[Names, list[Candidate]] = {}
 
-    def listed(self, pairs: Sequence[Names], so_far: Weighing) -> list[Candidate]:
+    def listed(self, pairs: Sequence[Names], so_far: FittedWeights) -> list[Candidate]:
         """Tables for these pairs, whatever they gain."""
         if unfit := [name for pair in pairs for name in pair if name not in self._kinds]:
             raise SettingError(
@@ -58,17 +60,19 @@ class Pairing:
             )
         return [self._best(pair, so_far)[1] for pair in pairs]
 
-    def search(
-        self, most: int, scales: Scales, so_far: Weighing
-    ) -> tuple[list[Candidate], Weighing]:
+    def best(
+        self, most: int, fitter: WeightFitter, so_far: FittedWeights
+    ) -> tuple[list[Candidate], FittedWeights]:
         """Add a few pairs at a time, and weigh everything again after each round."""
-        jury = self._jury
+        validation = self._validation
         if len(self._kinds) < 2:
             return [], so_far
-        affordable = int(np.sqrt(2 * _MOST_SCREENED / (len(jury.rows) * jury.n_classes + 1000)))
+        affordable = int(
+            np.sqrt(2 * _MOST_SCREENED / (len(validation.rows) * validation.n_classes + 1000))
+        )
         columns = list(self._kinds)[: max(affordable, 8)]
         rough = [self._cut(name, _ROUGH_CELLS) for name in columns]
-        rough_cells = np.array([jury.among(cells) for _, cells in rough])
+        rough_cells = np.array([validation.among(cells) for _, cells in rough])
         a_round = max(-(-most // _ROUNDS), _FEWEST_A_ROUND)
 
         found: list[Candidate] = []
@@ -81,36 +85,38 @@ class Pairing:
                 break
             taken.update(each.columns for each in new)
             found += new
-            so_far = scales.weigh([each.held_out for each in found], so_far)
-            found = [each for each, weight in zip(found, so_far.pairs, strict=True) if weight > 0]
-            so_far = replace(so_far, pairs=so_far.pairs[so_far.pairs > 0])
+            so_far = fitter.fit([each.held_out for each in found], so_far)
+            found = [each for each, weight in zip(found, so_far.extra, strict=True) if weight > 0]
+            so_far = replace(so_far, extra=so_far.extra[so_far.extra > 0])
             if len(found) == most:
                 break
         return found, so_far
 
-    def _screen(self, columns: list[str], cells: Codes, so_far: Weighing) -> Iterator[Names]:
-        """Rank pairs by how much the mistakes pile up in the cells of a rough table."""
-        jury = self._jury
-        mistakes = -so_far.probabilities
-        mistakes[np.arange(len(mistakes)), jury.codes] += 1.0
+    def _screen(self, columns: list[str], cells: Codes, so_far: FittedWeights) -> Iterator[Names]:
+        """Rank pairs by how much the residuals gather in the cells of a rough table."""
+        validation = self._validation
+        residuals = -so_far.probabilities
+        residuals[np.arange(len(residuals)), validation.codes] += 1.0
         # What a row adds to its cell's square by itself is no sign of a pattern.
-        alone = (mistakes**2).sum(axis=1) * jury.weights * jury.singles
-        mistakes *= jury.weights[:, None]
+        alone = (residuals**2).sum(axis=1) * validation.weights**2
+        residuals *= validation.weights[:, None]
         firsts, seconds = np.triu_indices(len(columns), 1)
         side = _ROUGH_CELLS + 2
 
         def screen(first: int) -> Floats:
-            scores, sums = np.empty(len(cells)), np.empty((side * side, jury.n_classes + 1))
-            _pile_up(cells, first, side, mistakes, alone, sums, scores)
+            scores, sums = np.empty(len(cells)), np.empty((side * side, validation.n_classes + 1))
+            _screen_pairs(cells, first, side, residuals, alone, sums, scores)
             return scores[first + 1 :]
 
-        scores = np.concatenate(in_parallel(screen, range(len(cells)), len(firsts) * mistakes.size))
+        scores = np.concatenate(
+            in_parallel(screen, range(len(cells)), len(firsts) * residuals.size)
+        )
         best = np.argsort(-scores.round(6), kind="stable")
         place_of = self._sample.table.places.__getitem__
         for first, second in zip(firsts[best], seconds[best], strict=True):
             yield tuple(sorted([columns[first], columns[second]], key=place_of))
 
-    def _pick(self, shortlist: list[Names], most: int, so_far: Weighing) -> list[Candidate]:
+    def _pick(self, shortlist: list[Names], most: int, so_far: FittedWeights) -> list[Candidate]:
         least = max(_LEAST_GAIN * np.log(len(self._kinds) ** 2 / 2), 1.0)
         picked: list[Candidate] = []
         uses: Counter[str] = Counter()
@@ -123,17 +129,17 @@ class Pairing:
                 uses.update(candidate.columns)
         return picked
 
-    def _best(self, columns: Names, so_far: Weighing) -> tuple[float, Candidate]:
+    def _best(self, columns: Names, so_far: FittedWeights) -> tuple[float, Candidate]:
         """The smoothing of a pair that would gain most from one Newton step, and that gain."""
         if columns not in self._tried:
             self._tried[columns] = self._candidates(columns)
 
         def gain(candidate: Candidate) -> float:
-            term, jury = candidate.held_out, self._jury
-            slope, curvature = _pull(
-                term.cells, term.others, term.own, jury.codes, jury.weights, so_far.probabilities
+            term, validation = candidate.held_out, self._validation
+            slope, hessian = _newton_terms(
+                term.cells, term.table, validation.codes, validation.weights, so_far.probabilities
             )
-            return round(slope * abs(slope) / (curvature + PAIR_TO_ZERO) / 2, 6)
+            return round(slope * abs(slope) / (hessian + TUNING.extra_ridge) / 2, 6)
 
         return max(((gain(each), each) for each in self._tried[columns]), key=lambda pair: pair[0])
 
@@ -143,26 +149,20 @@ class Pairing:
                 self._axes[name] = self._cut(name, self._n_cells)
         (first, down), (second, across) = (self._axes[name] for name in columns)
         cells = down * second.n_cells + across
-        tally = CellCounts.of(cells, [first.n_cells, second.n_cells], self._sample.labels)
-        cells = self._jury.among(cells)
+        counts = self._folds.count(cells[None], first.n_cells * second.n_cells)
+        n_folds, n_classes = len(counts.training), self._validation.n_classes
+        training = counts.training.reshape(n_folds, first.n_cells, second.n_cells, n_classes)
 
-        def candidate(reach: float) -> Candidate:
-            family = Pair.on((first, second), reach)
-            tables = family.evidence(tally.counts, tally.class_counts, tally.left_out)
-            others, own = (each.reshape(-1, self._jury.n_classes) for each in tables)
-            return Candidate(columns, family, HeldOut(cells, others, own))
+        def candidate(bandwidth: float) -> Candidate:
+            family = Pair.on((first, second), bandwidth)
+            lifts = family.lifts(training, counts.class_counts).reshape(n_folds, -1, n_classes)
+            return Candidate(columns, family, self._validation.held_out(self._folds, cells, lifts))
 
         has_bins = isinstance(first, Bins) or isinstance(second, Bins)
-        return [candidate(reach) for reach in (_REACHES if has_bins else [0.0])]
+        return [candidate(bandwidth) for bandwidth in (_BANDWIDTHS if has_bins else [0.0])]
 
     def _cut(self, column: str, most: int) -> tuple[Axis, Codes]:
-        table = self._sample.table
-        axis: Axis
-        if self._kinds[column] is Kind.CATEGORY:
-            axis = commonest(column, table, self._sample.labels, most)
-        else:
-            axis, _ = Spread.of(column, table, self._labels).binned(most)
-        return axis, cells_of([axis], table)[0]
+        return self._sample.binned.cut(column, most, self._kinds[column])
 
 
 def disjoint(pairs: list[Candidate]) -> list[Candidate]:
@@ -175,11 +175,11 @@ def disjoint(pairs: list[Candidate]) -> list[Candidate]:
 
 
 @summing_kernel
-def _pile_up(
-    cells: Codes, first: int, side: int, mistakes: Floats, alone: Floats, sums: Floats, out: Floats
+def _screen_pairs(
+    cells: Codes, first: int, side: int, residuals: Floats, alone: Floats, sums: Floats, out: Floats
 ) -> None:
     """Score the pairs of one column with each later one, as in a chi-squared test."""
-    n_classes = mistakes.shape[1]
+    n_classes = residuals.shape[1]
     for second in range(first + 1, len(cells)):
         for cell in range(len(sums)):
             for label in range(n_classes + 1):
@@ -187,7 +187,7 @@ def _pile_up(
         for row in range(len(alone)):
             place = np.uint32(cells[first, row] * side + cells[second, row])
             for label in range(n_classes):
-                sums[place, label] += mistakes[row, label]
+                sums[place, label] += residuals[row, label]
             sums[place, np.uint32(n_classes)] += alone[row]
         score = 0.0
         for cell in range(len(sums)):
@@ -199,20 +199,16 @@ def _pile_up(
 
 
 @summing_kernel
-def _pull(
-    cells: Codes, others: Floats, own: Floats, codes: Codes, weights: Floats, probabilities: Floats
+def _newton_terms(
+    cells: Codes, table: Floats, codes: Codes, weights: Floats, probabilities: Floats
 ) -> tuple[float, float]:
-    """How fast the loss falls, and its curvature, as a new term's weight rises from 0."""
-    slope, curvature = 0.0, 0.0
+    """How fast the loss falls, and its second derivative, as a new term's weight rises from 0."""
+    slope, hessian = 0.0, 0.0
     for row in range(len(codes)):
-        cell, truth = np.uint32(cells[row]), np.uint32(codes[row])
-        mean, square = 0.0, 0.0
+        cell, mean, square = np.uint32(cells[row]), 0.0, 0.0
         for label in range(probabilities.shape[1]):
-            mean += probabilities[row, label] * others[cell, label]
-            square += probabilities[row, label] * others[cell, label] ** 2
-        seen, unseen, chance = others[cell, truth], own[cell, truth], probabilities[row, truth]
-        mean += chance * (unseen - seen)
-        square += chance * (unseen * unseen - seen * seen)
-        slope += weights[row] * (unseen - mean)
-        curvature += weights[row] * (square - mean * mean)
-    return slope, curvature
+            mean += probabilities[row, label] * table[cell, label]
+            square += probabilities[row, label] * table[cell, label] ** 2
+        slope += weights[row] * (table[cell, np.uint32(codes[row])] - mean)
+        hessian += weights[row] * (square - mean * mean)
+    return slope, hessian

@@ -1,207 +1,265 @@
-"""Choosing a plan: each column's family, then the weights and the pairs."""
+"""Choosing a plan: the groups, each column's family, then the weights and the pairs."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import islice
+
+import numpy as np
 
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names
-from ladybayes.families import AUTO, IGNORE, Categorical, Family, Text
-from ladybayes.families.multinomial import DotFamily
+from ladybayes.families import AUTO, IGNORE, Categorical, Family
 from ladybayes.families.smoothed import AutomaticFamily
-from ladybayes.families.text import ALPHAS
-from ladybayes.model.findings import Finding, Notes, Remark
+from ladybayes.model.findings import Finding, FreeText, Ignored, IgnoredBecause, Notes
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.settings import Settings
 from ladybayes.planning import column_checks
 from ladybayes.planning.assignment import Assignment, named_parts, schema_of
+from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.blas import one_blas_thread
-from ladybayes.planning.family_selection import Chooser
-from ladybayes.planning.held_out import HeldOut, Jury, as_single_rows, cross_fitted
-from ladybayes.planning.pairs import Candidate, Pairing, disjoint
+from ladybayes.planning.constants import TUNING
+from ladybayes.planning.dates import calendar_terms, often_unknown
+from ladybayes.planning.family_selection import Choice, FamilySelector
+from ladybayes.planning.folds import into_folds
+from ladybayes.planning.groups import Grouping
+from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
+from ladybayes.planning.pairs import Candidate, PairSearch, disjoint
 from ladybayes.planning.sample import Sample
 from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
-from ladybayes.planning.weights import Scales, Weighing
+from ladybayes.planning.texts import plan_text
+from ladybayes.planning.weights import FittedWeights, WeightFitter
 from ladybayes.scoring.inputs import Inputs
+from ladybayes.scoring.terms import COLUMN, TermId
 
 
 def needs_sample(settings: Settings, assignment: Assignment) -> bool:
     """Whether the plan depends on the rows, and not just on the columns' names and kinds."""
-    return _weighs(settings) or any(
-        family.needs_planning if isinstance(family, Family) else family == AUTO
-        for family in assignment
+    return _validates(settings, assignment) or any(
+        isinstance(family, Family) and family.needs_planning for family in assignment
     )
 
 
 def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Plan:
     """Choose a plan. Unless `needs_sample`, the sample may be any rows, however many."""
-    is_planned = needs_sample(settings, assignment)
-    draft = _Draft(settings, as_single_rows(sample) if is_planned else sample)
-    for family, columns in assignment.items():
-        if isinstance(family, Family):
-            draft.parts += named_parts(family, columns, sample)
-    for name in assignment.get(IGNORE, ()):
-        draft.ignore(name, column_checks.ASKED)
-    if AUTO in assignment:
+    draft = _Draft(settings, assignment, sample)
+    if _validates(settings, assignment):
         with one_blas_thread:
-            draft.choose_families(assignment[AUTO])
-    if _weighs(settings):
-        with one_blas_thread:
-            draft.weigh()
-    return draft.finished(float(sample.class_counts.sum()) if is_planned else None)
+            planner = _Planner(draft)
+            planner.choose_families(draft.assignment.get(AUTO, ()))
+            if _fits_weights(settings):
+                planner.fit_weights()
+            planner.note_giveaways()
+    return draft.finished()
 
 
-def _weighs(settings: Settings) -> bool:
+def _fits_weights(settings: Settings) -> bool:
     return learns_weights(settings.weights) or bool(settings.pairs)
 
 
-@dataclass
+def _validates(settings: Settings, assignment: Assignment) -> bool:
+    return _fits_weights(settings) or AUTO in assignment
+
+
 class _Draft:
-    """A plan in the making."""
+    """A plan in the making. It starts with what the user has named."""
 
-    settings: Settings
-    sample: Sample
-    parts: list[Part] = field(default_factory=list)
-    offsets: dict[str, float] = field(default_factory=dict)
-    notes: dict[str, list[Finding]] = field(default_factory=lambda: defaultdict(list))
-    ignored: dict[str, Kind] = field(default_factory=dict)
-    held_out: dict[Names, list[HeldOut]] = field(default_factory=dict)  # by a part's columns
+    def __init__(self, settings: Settings, assignment: Assignment, sample: Sample) -> None:
+        self.settings, self.assignment, self.sample = settings, assignment, sample
+        self.parts: list[Part] = []
+        self.findings: dict[str, list[Finding]] = defaultdict(list)
+        self.about_rows: tuple[Finding, ...] = ()
+        self.ignored: dict[str, Kind] = {}
+        if isinstance(key := settings.groups, str) and key in sample.table.places:
+            self.ignore(key, "group")
+            rest = {
+                family: tuple([n for n in own if n != key]) for family, own in assignment.items()
+            }
+            self.assignment = {family: own for family, own in rest.items() if own}
+        for family, columns in self.assignment.items():
+            if isinstance(family, Family):
+                self.parts += named_parts(family, columns, sample)
+        for name in self.assignment.get(IGNORE, ()):
+            self.ignore(name, "asked")
 
-    @cached_property
-    def pairs(self) -> int | list[Names]:
-        return wanted_pairs(self.settings.pairs, self.sample.table.names)
-
-    @cached_property
-    def jury(self) -> Jury:
-        grouped = sum(len(part.columns) - part.n_terms for part in self.parts)
-        n_columns = len(self.sample.table.names) - grouped
-        n_pairs = len(self.pairs) if isinstance(self.pairs, list) else self.pairs
-        return Jury.of(self.sample, n_columns, min(n_pairs, n_columns * (n_columns - 1) // 2))
-
-    def ignore(self, column: str, reason: str) -> None:
+    def ignore(self, column: str, reason: IgnoredBecause) -> None:
         self.ignored[column] = self.sample.table.kind(column)
-        self.notes[column].append(Remark(reason))
+        in_sample = reason not in ("asked", "group") and self.sample.is_partial
+        self.findings[column].append(Ignored(reason, in_sample))
 
-    def choose_families(self, columns: Names) -> None:
-        table, alpha = self.sample.table, self.settings.alpha
-        choices = Chooser(self.sample, self.jury, alpha).choose(
-            [name for name in columns if table.kind(name) is not Kind.TEXT]
-        )
-        for name in columns:
-            choice = choices.get(name)
-            if choice is None:
-                self._choose_text(name)
-            elif isinstance(choice, str):
-                self.ignore(name, choice + " (in the sample)" * self.sample.is_partial)
-            elif alpha is not None and choice.family.kind is Kind.CATEGORY:
-                self.parts.append(Part(Categorical(alpha), (name,)))
+    def finished(self) -> Plan:
+        table, settings = self.sample.table, self.settings
+        parts = _gathered(with_given_weights(self.parts, settings.weights, table.names))
+        findings = {name: tuple(own) for name, own in self.findings.items() if own}
+        learned = learns_weights(settings.weights)
+        notes = Notes(findings, self.ignored, learned, about_rows=self.about_rows)
+        inputs = Inputs(table.names, table.named, schema_of(parts, table))
+        rows_seen = float(self.sample.class_counts.sum())
+        is_planned = needs_sample(settings, self.assignment)
+        return Plan(inputs, tuple(parts), {}, notes, rows_seen if is_planned else None)
+
+
+class _Planner:
+    """Makes a draft's choices on held-out rows."""
+
+    def __init__(self, draft: _Draft) -> None:
+        self.draft, self.settings, table = draft, draft.settings, draft.sample.table
+        self.grouping = Grouping.of(draft.sample, self.settings.groups, tuple(draft.ignored))
+        draft.about_rows = self.grouping.groups.findings
+        self.sample, self.folds = into_folds(draft.sample, self.grouping)
+        self.pairs = wanted_pairs(self.settings.pairs, table.names)
+        self.held_out: dict[TermId, HeldOut] = {}
+
+        n_terms = len(table.names) - sum(len(part.columns) - part.n_terms for part in draft.parts)
+        n_pairs = len(self.pairs) if isinstance(self.pairs, list) else self.pairs
+        all_terms = max(n_terms + min(n_pairs, n_terms * (n_terms - 1) // 2), 1)
+        most = TUNING.most_evidence // (len(self.sample.labels.classes) * all_terms)
+        self.validation = ValidationRows.of(self.sample, self.folds, n_terms, most)
+
+    def choose_families(self, names: Names) -> None:
+        draft, sample, identifiers = self.draft, self.sample, self.grouping.identifiers
+        key, columns = self.grouping.key, []
+        for name in names:
+            sample.table.kind(name)  # raises if the cells are of mixed kinds
+            column = sample.binned[name]
+            if key and key.is_id and name == key.columns[0]:
+                draft.ignore(name, "group")
+            elif reason := column_checks.reason_to_ignore(column, identifiers.get(name)):
+                draft.ignore(name, reason)
             else:
-                self._add(choice.family, (name,))
-                self.held_out[name,] = [choice.held_out]
-                self.notes[name] += [Remark(n) if isinstance(n, str) else n for n in choice.notes]
+                columns.append(column)
+        selector = FamilySelector(sample, self.folds, self.validation, self.settings.alpha)
+        choices = selector.choose([column for column in columns if column.kind is not Kind.TEXT])
+        for column in columns:
+            if column.kind is Kind.TEXT:
+                self._add_text(column.name)
+            else:
+                self._add_choice(column, choices[column.name])
 
-    def weigh(self) -> None:
+    def fit_weights(self) -> None:
         """Learn the weights and offsets, and add pairs. Pairs need weights even to be chosen."""
-        self._hold_out_the_rest()
-        terms = [term for part in self.parts for term in self.held_out[part.columns]]
+        draft = self.draft
+        if named := [part for part in draft.parts if part.term_ids[0] not in self.held_out]:
+            ids = [each for part in named for each in part.term_ids]
+            evidence = cross_fit(named, self.sample, self.folds, self.validation)
+            self.held_out.update(zip(ids, evidence, strict=True))
+        terms = [self.held_out[each] for part in draft.parts for each in part.term_ids]
         if not terms:
             return
-        scales = Scales(terms, self.jury)
-        weighing = scales.weigh()
-        found: list[Candidate] = []
+        fitter = WeightFitter(terms, self.validation)
+        fitted = fitter.fit()
         if self.pairs:
-            found, weighing = self._find_pairs(scales, weighing)
-        for each in found:
-            self._add(each.family, each.columns)
+            found, fitted = self._find_pairs(fitter, fitted)
+            for pair in found:
+                self._add(Part(pair.family, pair.columns), pair.held_out)
         if learns_weights(self.settings.weights):
-            self._take(weighing)
+            draft.parts = self._weighted(fitted)
 
-    def finished(self, rows_seen: float | None) -> Plan:
-        table = self.sample.table
-        for name, strength in self._strengths().items():
-            self.notes[name] += column_checks.giveaway(strength, self.sample)
-        parts = _gathered(with_given_weights(self.parts, self.settings.weights, table.names))
-        findings = {name: tuple(own) for name, own in self.notes.items() if own}
-        notes = Notes(findings, self.ignored, learns_weights(self.settings.weights))
-        inputs = Inputs(table.names, table.named, schema_of(parts, table))
-        return Plan(inputs, tuple(parts), self.offsets, notes, rows_seen)
+    def note_giveaways(self) -> None:
+        for (role, columns), term in self.held_out.items():
+            if role == COLUMN:
+                self.draft.findings[columns[0]] += column_checks.giveaway(
+                    term.strength, self.sample
+                )
 
-    def _add(self, family: AutomaticFamily, columns: Names) -> None:
-        self.parts.append(Part(replace(family, row_weight=self.sample.row_weight), columns))
+    def _add(self, part: Part, held_out: HeldOut) -> None:
+        if isinstance(part.family, AutomaticFamily):
+            part = replace(part, family=replace(part.family, row_weight=self.sample.row_weight))
+        self.draft.parts.append(part)
+        self.held_out[part.term_ids[0]] = held_out
 
-    def _choose_text(self, column: str) -> None:
-        alpha = self.settings.alpha
-        if alpha is None and _weighs(self.settings):
-            tried = {each: self._left_out(Part(Text(each), (column,))) for each in ALPHAS}
-            losses = {each: Scales([tried[each]], self.jury).weigh().loss for each in ALPHAS}
-            alpha = min(ALPHAS, key=lambda each: round(losses[each], 6))
-            strength = 1 - (losses[alpha] + 1e-9) / (self.jury.prior_loss + 1e-9)
-            if strength < 0.1 and column_checks.are_names(
-                self.sample.table.categories(column), strength
-            ):
-                self.ignore(column, column_checks.IDENTIFIER)
-                return
-            self.held_out[column,] = [tried[alpha]]
-        self.parts.append(Part(Text(ALPHAS[1] if alpha is None else alpha), (column,)))
-        self.notes[column].append(Remark(column_checks.TEXT))
+    def _add_unless_identifier(self, part: Part, held_out: HeldOut, *findings: Finding) -> None:
+        (name,) = part.columns
+        gain = held_out.strength * self.sample.labels.counts.sum()
+        if name in self.grouping.identifiers and gain < TUNING.luck:
+            self.draft.ignore(name, "identifier")
+        else:
+            self._add(part, held_out)
+            self.draft.findings[name] += findings
 
-    def _left_out(self, part: Part) -> HeldOut:
-        assert isinstance(part.family, DotFamily)
-        evidence = part.family.left_out(part.columns, self.sample.table, self.sample.labels)
-        return replace(HeldOut.by_row(evidence.T[self.jury.rows]), is_group=True)
+    def _add_text(self, name: str) -> None:
+        planned = plan_text(name, self.settings.alpha, self.sample, self.folds, self.validation)
+        self._add_unless_identifier(*planned, FreeText())
 
-    def _hold_out_the_rest(self) -> None:
-        """Named families come with no held-out evidence."""
-        for part in self.parts:
-            if isinstance(part.family, DotFamily) and part.columns not in self.held_out:
-                self.held_out[part.columns] = [self._left_out(part)]
-        if rest := [part for part in self.parts if part.columns not in self.held_out]:
-            table = self.sample.table
-            plan = Plan(Inputs(table.names, table.named, schema_of(rest, table)), tuple(rest))
-            terms = iter(cross_fitted(plan, self.sample, self.jury))
-            self.held_out |= {part.columns: list(islice(terms, part.n_terms)) for part in rest}
+    def _add_choice(self, column: BinnedColumn, choice: Choice) -> None:
+        names, alpha, held_out = (column.name,), self.settings.alpha, choice.held_out
+        if alpha is not None and choice.family.kind is Kind.CATEGORY:
+            if column.name in self.grouping.identifiers:
+                self._add_unless_identifier(Part(Categorical(alpha), names), held_out)
+            else:
+                self.draft.parts.append(Part(Categorical(alpha), names))
+            return
+        if column.kind is Kind.DATE:
+            held_out = often_unknown(held_out, self.validation)
+        zeros = column_checks.unmeasured_zeros(column, self.sample)
+        self._add_unless_identifier(Part(choice.family, names), held_out, *choice.findings, *zeros)
+        if column.kind is Kind.DATE and learns_weights(self.settings.weights):
+            for family, term in calendar_terms(column, self.sample, self.validation):
+                self._add(Part(family, names), term)
 
-    def _strengths(self) -> dict[str, float]:
-        """Of the columns that are terms of their own, and have been held out."""
-        return {
-            name: term.strength
-            for columns, terms in self.held_out.items()
-            for name, term in zip(columns, terms, strict=False)
-            if not term.is_group
+    def _find_pairs(
+        self, fitter: WeightFitter, alone: FittedWeights
+    ) -> tuple[list[Candidate], FittedWeights]:
+        draft = self.draft
+        strengths = {
+            columns[0]: term.strength
+            for (role, columns), term in self.held_out.items()
+            if role == COLUMN and not term.is_sum
         }
-
-    def _find_pairs(self, scales: Scales, alone: Weighing) -> tuple[list[Candidate], Weighing]:
-        strengths, schema = self._strengths(), schema_of(self.parts, self.sample.table)
+        schema = schema_of(draft.parts, self.sample.table)
         ranked = sorted(strengths, key=lambda name: (-round(strengths[name], 9), name))
-        pairing = Pairing({name: schema[name] for name in ranked}, self.sample, self.jury)
+        kinds = {name: schema[name] for name in ranked}
+        search = PairSearch(kinds, self.sample, self.folds, self.validation)
         if isinstance(self.pairs, list):
             # A column that is constant today must not make a stream's first batch an error.
-            idle = {
-                name for name in self.ignored if self.notes[name] != [Remark(column_checks.ASKED)]
-            }
-            found = pairing.listed([pair for pair in self.pairs if idle.isdisjoint(pair)], alone)
-            return found, scales.weigh([each.held_out for each in found], alone)
-        found, weighing = pairing.search(self.pairs, scales, alone)
-        return found if learns_weights(self.settings.weights) else disjoint(found), weighing
+            idle = draft.ignored.keys() - draft.assignment.get(IGNORE, ())
+            found = search.listed([pair for pair in self.pairs if idle.isdisjoint(pair)], alone)
+            return found, fitter.fit([each.held_out for each in found], alone)
+        found, fitted = search.best(self.pairs, fitter, alone)
+        return found if learns_weights(self.settings.weights) else disjoint(found), fitted
 
-    def _take(self, weighing: Weighing) -> None:
-        weights = iter([*weighing.columns.tolist(), *weighing.pairs.tolist()])
-        self.parts = [replace(p, weights=tuple(islice(weights, p.n_terms))) for p in self.parts]
-        classes = map(class_name, self.sample.labels.classes)
-        self.offsets = dict(zip(classes, weighing.offsets.tolist(), strict=True))
+    def _weighted(self, fitted: FittedWeights) -> list[Part]:
+        """The parts with their weights, and with the offsets shared by how much each term says.
+
+        An unknown cell drops its term's share too, so with nothing known the answer is the prior.
+        """
+        parts, weights = self.draft.parts, np.concatenate([fitted.columns, fitted.extra])
+        ids = [each for part in parts for each in part.term_ids]
+        shares = weights * [max(self.held_out[each].strength, 0.0) + 1e-4 for each in ids]
+        offsets = np.outer(fitted.offsets, shares / (shares.sum() or 1.0))
+        classes = [*map(class_name, self.sample.labels.classes)] if offsets.any() else []
+        by_class, by_term = (
+            [*map(iter, offsets.tolist() if classes else [])],
+            iter(weights.tolist()),
+        )
+        return [
+            replace(
+                part,
+                weights=tuple(islice(by_term, part.n_terms)),
+                offsets={
+                    name: tuple(islice(own, part.n_terms))
+                    for name, own in zip(classes, by_class, strict=True)
+                },
+            )
+            for part in parts
+        ]
 
 
 def _gathered(parts: list[Part]) -> list[Part]:
     """Join the parts of each family that takes several columns at once, which is faster."""
     alike: dict[Family | int, list[Part]] = defaultdict(list)
     for at, part in enumerate(parts):
-        alike[part.family if part.family.takes == "each" else at].append(part)
+        alike[part.family if part.family.takes == "each" and not part.correction else at].append(
+            part
+        )
     return [own[0] if len(own) == 1 else _joined(own) for own in alike.values()]
 
 
 def _joined(parts: list[Part]) -> Part:
     columns = tuple([name for part in parts for name in part.columns])
     weights = tuple([weight for part in parts for weight in part.weights or ()])
-    return Part(parts[0].family, columns, weights or None)
+    offsets = {
+        name: tuple([each for part in parts for each in part.offsets[name]])
+        for name in parts[0].offsets
+    }
+    return Part(parts[0].family, columns, weights or None, offsets)

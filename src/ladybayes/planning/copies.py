@@ -1,0 +1,93 @@
+"""Telling copies of a row from rows that are equal by chance."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from ladybayes.arrays import Array, Floats, Integers, Mask
+from ladybayes.data.schema import Kind
+from ladybayes.data.table import SparseTable
+from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.constants import TUNING
+from ladybayes.planning.sample import Sample
+
+_NATS_A_CHARACTER, _NATS_A_COUNT = 0.5, 2.0  # at least so much is new in a text, or a sparse row
+
+
+class DistinctRows:
+    """The different rows of a sample, label included, in all columns but some."""
+
+    def __init__(self, sample: Sample, without: Collection[str] = ()) -> None:
+        self._sample, binned = sample, sample.binned
+        self._columns = [column for name, column in binned.columns.items() if name not in without]
+        self._cells = binned.cells
+        if len(self._columns) < len(binned.cells):
+            self._cells = binned.cells[[name not in without for name in binned.columns]]
+        hashes = self._hashes(_scrambled(np.arange(len(self._cells))), slice(None))
+        _, self.firsts, self.of_row = np.unique(hashes, return_index=True, return_inverse=True)
+
+    @cached_property
+    def ranks(self) -> Integers:
+        """Each row's place in an order of the distinct rows that rests on their content alone."""
+        rows, codes = self.firsts, self._sample.labels.codes
+        if self._sample.is_partial:  # which rows were drawn depends on their order anyway
+            return self.of_row
+        # Each column is salted by its own content, so that the columns' order does not matter.
+        cells = self._cells[:, rows].astype(np.uint64)
+        salts = _scrambled(cells @ _scrambled(cells.sum(axis=0) + _scrambled(codes[rows])))
+        return self._hashes(salts, rows).argsort(kind="stable").argsort()[self.of_row]
+
+    @cached_property
+    def is_unique(self) -> Mask:
+        """For each row: whether chance would hardly give it twice, so that a repeat is a copy."""
+        n_distinct = len(self.firsts)
+        if n_distinct < TUNING.fewest_to_judge:
+            return np.zeros(len(self.of_row), bool)
+        log_chance = np.zeros(n_distinct)
+        if isinstance(table := self._sample.table, SparseTable):
+            log_chance -= _NATS_A_COUNT * np.diff(table.matrix.indptr)[self.firsts]
+        bar = np.log(TUNING.chance_repeats / n_distinct)
+        for column in self._columns:
+            log_chance += _log_shares(column, self.firsts)
+            if log_chance.max() < bar - 1e-9:
+                break
+        return np.asarray(log_chance < bar - 1e-9)[self.of_row]
+
+    @cached_property
+    def copies(self) -> Integers | None:
+        """For each row, the first row that it is a copy of, or itself. None if there is no copy."""
+        if len(self.firsts) == len(self.of_row):
+            return None
+        rows = np.arange(len(self.of_row))
+        originals = np.where(self.is_unique, self.firsts[self.of_row], rows)
+        return originals if (originals != rows).any() else None
+
+    def _hashes(self, salts: Array, rows: slice | Integers) -> Array:
+        """A random linear combination of each row's cells, modulo 2^64."""
+        hashes = np.einsum("c,cr->r", salts, self._cells.view(np.uint32))
+        if isinstance(table := self._sample.table, SparseTable):
+            mixed = table.matrix @ np.random.default_rng(0).random(len(table.names))
+            hashes += mixed.view(np.uint64)
+        return np.asarray(hashes + _scrambled(-1 - self._sample.labels.codes))[rows]
+
+
+def _log_shares(column: BinnedColumn, rows: Integers) -> Floats:
+    """The log of the chance that another distinct row has each of these rows' values."""
+    cells = column.cells[rows]
+    counts = np.bincount(cells, minlength=column.n_values + 2).astype(np.float64)
+    if len(column.values) and not column.is_whole:
+        counts -= 0.99  # a measurement is no likelier for having been made once
+    logs = np.log(counts.clip(min=0.01) / len(rows))
+    if column.kind is Kind.TEXT:
+        lengths = np.array([*map(len, column.names), 0, 0])
+        logs = np.minimum(logs, -_NATS_A_CHARACTER * lengths)
+    return np.asarray(logs.take(cells))
+
+
+def _scrambled(numbers: Array) -> Array:
+    """SplitMix64."""
+    mixed = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(mixed ^ (mixed >> 31))

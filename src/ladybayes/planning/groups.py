@@ -1,0 +1,125 @@
+"""Which rows belong together: copies of a row, and the rows of one entity."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace as changed
+
+from ladybayes.arrays import Integers
+from ladybayes.data.groups import group_numbers
+from ladybayes.data.labels import Labels
+from ladybayes.data.table import Table, column_called
+from ladybayes.model.findings import Copies, Finding, GroupedBy
+from ladybayes.planning.copies import DistinctRows
+from ladybayes.planning.identifiers import Identifier, as_identifier
+from ladybayes.planning.keys import search_key
+from ladybayes.planning.sample import Sample, sample_size
+
+GroupSetting = str | Literal[False] | None
+"""A column's name; False for no groups; None to look for them."""
+
+
+class Groups(NamedTuple):
+    numbers: Integers | None  # for each row, from 0 up; None if no rows belong together
+    column: str | None
+    findings: tuple[Finding, ...]
+
+
+def find_groups(table: Table, labels: Labels, setting: GroupSetting = None) -> Groups:
+    """The groups of a table of any size. A large one is probed on a random sample first."""
+    if setting is False or not len(table):
+        return Groups(None, None, ())
+    whole, size = Sample(table, labels, labels.counts), sample_size(table)
+    if len(table) > size:
+        rows = np.sort(np.random.default_rng(0).choice(len(table), size, replace=False))
+        probe = Grouping.of(Sample(table[rows], labels[rows], labels.counts), setting)
+        if probe.copies is None:
+            return _as_groups(_entities(whole, probe.key), probe.key, None)
+        whole = replace(whole, key=probe.key)
+    return Grouping.of(whole, setting).groups
+
+
+def find_key(sample: Sample, setting: GroupSetting) -> GroupedBy | None:
+    """The columns that mark the groups, as the user says or as the sample shows."""
+    if isinstance(setting, str):
+        return GroupedBy((column_called(setting, sample.table.names),), asked=True)
+    if setting is False or sample.labels.groups is not None:
+        return None
+    return sample.key or search_key(sample, DistinctRows(sample))
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A sample's groups, and its identifiers, since each is judged in the light of the other."""
+
+    key: GroupedBy | None
+    copies: Integers | None
+    groups: Groups
+    identifiers: dict[str, Identifier]
+    distinct: DistinctRows
+    has_entities: bool
+    finds_copies: bool
+
+    @classmethod
+    def of(cls, sample: Sample, setting: GroupSetting, ignored: Sequence[str] = ()) -> "Grouping":
+        distinct = DistinctRows(sample)
+        is_open = setting is None and sample.labels.groups is None and sample.key is None
+        key = search_key(sample, distinct) if is_open else find_key(sample, setting)
+        entities = None if setting is False else _entities(sample, key)
+        so_far, columns = _joined(entities, distinct.copies), sample.binned.columns
+        tested = {name: as_identifier(column, so_far) for name, column in columns.items()}
+        identifiers = {name: sort for name, sort in tested.items() if sort}
+        if key and key.is_id:
+            identifiers[key.columns[0]] = Identifier.CERTAIN
+
+        # Copies may have been numbered afresh.
+        idle = [n for n, sort in identifiers.items() if sort is not Identifier.UNLESS_PREDICTIVE]
+        idle += [name for name, column in columns.items() if not column.cells.any()]
+        if idle or ignored:
+            distinct = DistinctRows(sample, {*idle, *ignored})
+        copies = None if setting is False else distinct.copies
+        groups = _as_groups(entities, key, copies)
+        return cls(
+            key, copies, groups, identifiers, distinct, entities is not None, setting is not False
+        )
+
+
+def _entities(sample: Sample, key: GroupedBy | None) -> Integers | None:
+    """Each row's entity, numbered from 0 up."""
+    marks = [group_numbers(sample.table.column(name)) for name in key.columns] if key else []
+    numbers = None
+    for mark in marks if sample.labels.groups is None else [sample.labels.groups]:
+        own = _from_zero(mark)
+        numbers = own if numbers is None else _from_zero(numbers * len(own) + own)
+    return numbers
+
+
+def _as_groups(entities: Integers | None, key: GroupedBy | None, copies: Integers | None) -> Groups:
+    findings: list[Finding] = []
+    if entities is not None:
+        described = key or GroupedBy((), asked=True)
+        findings.append(changed(described, groups=int(entities.max()) + 1, rows=len(entities)))
+    if copies is not None:
+        findings.append(Copies(int((copies != np.arange(len(copies))).sum()), len(copies)))
+    return Groups(_joined(entities, copies), key.columns[0] if key else None, tuple(findings))
+
+
+def _joined(entities: Integers | None, copies: Integers | None) -> Integers | None:
+    """The connected components of rows that share an entity or an original."""
+    if entities is None or copies is None:
+        return entities if copies is None else _from_zero(copies)
+    numbers = entities
+    while True:
+        before = numbers
+        for links in copies, entities:
+            least = np.full(len(links), len(links))
+            np.minimum.at(least, links, numbers)
+            numbers = least[links]
+        if (numbers == before).all():
+            return _from_zero(numbers)
+
+
+def _from_zero(numbers: Integers) -> Integers:
+    return np.unique(numbers, return_inverse=True)[1]
