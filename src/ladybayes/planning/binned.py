@@ -41,7 +41,7 @@ class BinnedColumn:
     names: Names = ()  # of categories and texts
 
     @classmethod
-    def of_names(cls, table: Table, name: str, kind: Kind = Kind.CATEGORY) -> "BinnedColumn":
+    def of_names(cls, table: Table, name: str, kind: Kind) -> "BinnedColumn":
         if kind is Kind.TEXT:  # matching the spellings of long texts would be slow
             codes, spellings = table.column(name).spelled
             names = tuple(sorted(set(spellings) - {""}))
@@ -95,16 +95,14 @@ class BinnedSample:
         other._labels = labels
         return other
 
-    def cut(self, name: str, most: int, kind: Kind | None = None) -> tuple[Axis, Codes]:
+    def cut(self, name: str, most: int) -> tuple[Axis, Codes]:
         """An axis of at most so many bins or commonest categories, and the rows' cells on it."""
         column = self[name]
-        if (kind or column.kind) is not Kind.CATEGORY:
+        if column.kind is not Kind.CATEGORY:
             binning = self.binning(column, most, set_apart=False)
             return Bins(
                 name, tuple(binning.edges.tolist()), known=known_range(column)
             ), binning.cells
-        if column.kind is not Kind.CATEGORY:
-            column = BinnedColumn.of_names(self._table, name)
         rows = column.counts(self._labels.weights).round(6)
         kept = np.sort(np.argsort(-rows, kind="stable")[:most])
         recoding = np.full(column.n_values + 2, len(kept) + 1, np.int32)

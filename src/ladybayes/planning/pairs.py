@@ -9,7 +9,6 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats
 from ladybayes.compiling import summing_kernel
-from ladybayes.data.schema import Schema
 from ladybayes.data.table import Names
 from ladybayes.errors import SettingError
 from ladybayes.families.pair import Pair
@@ -43,9 +42,9 @@ class PairSearch:
     """Makes tables for pairs among some columns, which are in a fixed order, strongest first."""
 
     def __init__(
-        self, columns: Schema, sample: Sample, folds: Folds, validation: ValidationRows
+        self, columns: list[str], sample: Sample, folds: Folds, validation: ValidationRows
     ) -> None:
-        self._kinds, self._sample, self._validation = columns, sample, validation
+        self._columns, self._sample, self._validation = columns, sample, validation
         self._folds = folds
         self._n_cells = int(np.clip(np.sqrt(_MOST_COUNTS / validation.n_classes), 4, _MOST_CELLS))
         self._axes: dict[str, tuple[Axis, Codes]] = {}
@@ -53,7 +52,7 @@ class PairSearch:
 
     def listed(self, pairs: Sequence[Names], so_far: FittedWeights) -> list[Candidate]:
         """Tables for these pairs, whatever they gain."""
-        if unfit := [name for pair in pairs for name in pair if name not in self._kinds]:
+        if unfit := [name for pair in pairs for name in pair if name not in self._columns]:
             raise SettingError(
                 f"Column {unfit[0]!r} cannot be in a pair, as it is text, ignored, or one of a "
                 "group of counts."
@@ -65,12 +64,12 @@ class PairSearch:
     ) -> tuple[list[Candidate], FittedWeights]:
         """Add a few pairs at a time, and weigh everything again after each round."""
         validation = self._validation
-        if len(self._kinds) < 2:
+        if len(self._columns) < 2:
             return [], so_far
         affordable = int(
             np.sqrt(2 * _MOST_SCREENED / (len(validation.rows) * validation.n_classes + 1000))
         )
-        columns = list(self._kinds)[: max(affordable, 8)]
+        columns = self._columns[: max(affordable, 8)]
         rough = [self._cut(name, _ROUGH_CELLS) for name in columns]
         rough_cells = np.array([validation.among(cells) for _, cells in rough])
         a_round = max(-(-most // _ROUNDS), _FEWEST_A_ROUND)
@@ -117,7 +116,7 @@ class PairSearch:
             yield tuple(sorted([columns[first], columns[second]], key=place_of))
 
     def _pick(self, shortlist: list[Names], most: int, so_far: FittedWeights) -> list[Candidate]:
-        least = max(_LEAST_GAIN * np.log(len(self._kinds) ** 2 / 2), 1.0)
+        least = max(_LEAST_GAIN * np.log(len(self._columns) ** 2 / 2), 1.0)
         picked: list[Candidate] = []
         uses: Counter[str] = Counter()
         work = len(shortlist) * so_far.probabilities.size
@@ -162,7 +161,7 @@ class PairSearch:
         return [candidate(bandwidth) for bandwidth in (_BANDWIDTHS if has_bins else [0.0])]
 
     def _cut(self, column: str, most: int) -> tuple[Axis, Codes]:
-        return self._sample.binned.cut(column, most, self._kinds[column])
+        return self._sample.binned.cut(column, most)
 
 
 def disjoint(pairs: list[Candidate]) -> list[Candidate]:

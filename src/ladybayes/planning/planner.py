@@ -8,7 +8,7 @@ import numpy as np
 
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
-from ladybayes.data.table import Names
+from ladybayes.data.table import Names, SparseTable
 from ladybayes.families import AUTO, IGNORE, Categorical, Family
 from ladybayes.families.smoothed import AutomaticFamily
 from ladybayes.model.findings import Finding, FreeText, Ignored, IgnoredBecause, Notes
@@ -25,7 +25,7 @@ from ladybayes.planning.folds import into_folds
 from ladybayes.planning.groups import Grouping
 from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
 from ladybayes.planning.pairs import Candidate, PairSearch, disjoint
-from ladybayes.planning.sample import Sample
+from ladybayes.planning.sample import DETAILED, Sample, wants_detail
 from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
 from ladybayes.planning.texts import plan_text
 from ladybayes.planning.weights import FittedWeights, WeightFitter
@@ -104,16 +104,21 @@ class _Planner:
 
     def __init__(self, draft: _Draft) -> None:
         self.draft, self.settings, table = draft, draft.settings, draft.sample.table
-        self.grouping = Grouping.of(draft.sample, self.settings.groups, tuple(draft.ignored))
+        sample = draft.sample
+        if draft.parts and not isinstance(table, SparseTable):  # bin as the named families read
+            kinds = {**table.schema, **schema_of(draft.parts, table)}
+            sample = replace(sample, table=table.read_as(kinds, table.names, table.named))
+        self.grouping = Grouping.of(sample, self.settings.groups, tuple(draft.ignored))
         draft.about_rows = self.grouping.groups.findings
-        self.sample, self.folds = into_folds(draft.sample, self.grouping)
+        self.sample, self.folds = into_folds(sample, self.grouping)
         self.pairs = wanted_pairs(self.settings.pairs, table.names)
         self.held_out: dict[TermId, HeldOut] = {}
 
         n_terms = len(table.names) - sum(len(part.columns) - part.n_terms for part in draft.parts)
         n_pairs = len(self.pairs) if isinstance(self.pairs, list) else self.pairs
         all_terms = max(n_terms + min(n_pairs, n_terms * (n_terms - 1) // 2), 1)
-        most = TUNING.most_evidence // (len(self.sample.labels.classes) * all_terms)
+        room = TUNING.most_evidence * (DETAILED if wants_detail(self.settings) else 1)
+        most = room // (len(self.sample.labels.classes) * all_terms)
         self.validation = ValidationRows.of(self.sample, self.folds, n_terms, most)
 
     def choose_families(self, names: Names) -> None:
@@ -206,10 +211,8 @@ class _Planner:
             for (role, columns), term in self.held_out.items()
             if role == COLUMN and not term.is_sum
         }
-        schema = schema_of(draft.parts, self.sample.table)
         ranked = sorted(strengths, key=lambda name: (-round(strengths[name], 9), name))
-        kinds = {name: schema[name] for name in ranked}
-        search = PairSearch(kinds, self.sample, self.folds, self.validation)
+        search = PairSearch(ranked, self.sample, self.folds, self.validation)
         if isinstance(self.pairs, list):
             # A column that is constant today must not make a stream's first batch an error.
             idle = draft.ignored.keys() - draft.assignment.get(IGNORE, ())

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ladybayes.arrays import Floats
+from ladybayes.data.columns import Strings
 from ladybayes.data.labels import Labels
-from ladybayes.data.table import SparseTable, Table
+from ladybayes.data.table import FrameTable, SparseTable, Table
 from ladybayes.model.findings import GroupedBy
 from ladybayes.model.settings import Settings
 from ladybayes.planning.binned import BinnedSample
@@ -13,6 +14,9 @@ from ladybayes.planning.binned import BinnedSample
 MOST_ROWS = 40_000
 MOST_CELLS = 4_000_000
 FEWEST_ROWS = 1_000
+MOST_TEXT_BYTES = 24_000_000  # tokens take some 25 times as much
+DETAILED = 3  # times as many cells where `wants_detail`, in up to the square of this times the rows
+_FEWEST_TEXTS, _ROWS_MEASURED = 200, 256
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,25 @@ class Sample:
         return self.share < 1 - 1e-9
 
 
+def wants_detail(settings: Settings | None) -> bool:
+    """Whether terms of several columns are sought, whose many cells need more rows."""
+    return settings is not None and bool(settings.pairs or settings.interactions)
+
+
 def sample_size(table: Table, settings: Settings | None = None) -> int:
     """About how many rows of this shape a sample holds."""
-    width = len(table.names)
+    width, larger = len(table.names), DETAILED if wants_detail(settings) else 1
     if isinstance(table, SparseTable):
         width = table.matrix.nnz // max(len(table), 1) + 1
-    return min(MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // width))
+    rows = min(MOST_ROWS * larger**2, max(FEWEST_ROWS, MOST_CELLS * larger // width))
+    if isinstance(table, FrameTable) and rows > FEWEST_ROWS and len(table):
+        rows = min(rows, max(MOST_TEXT_BYTES // _text_bytes_a_row(table), _FEWEST_TEXTS))
+    return rows
+
+
+def _text_bytes_a_row(table: Table) -> int:
+    """Judged by the first rows, and rounded to a power of 2 so that batches tend to agree."""
+    head = table[:_ROWS_MEASURED]
+    columns = [head.column(name) for name in head.names]
+    size = sum(column.strings().nbytes for column in columns if isinstance(column, Strings))
+    return 1 << (int(size) // len(head)).bit_length()
