@@ -53,8 +53,9 @@ class Learner:
             labels = labels.among(all_classes(model.classes, labels.classes))
             return Learner(update(model, MemorySource(table, labels)), self.kept, self.rows_awaited)
 
+        texts = {name: kind for name, kind in table.schema.items() if kind is Kind.TEXT}
         table = table.read_as(dict.fromkeys(inputs.names, Kind.NUMBER), inputs.names, inputs.named)
-        table.schema = {}  # kinds are open until the plan is final
+        table.schema = texts  # the other kinds are open until the plan is final
         kept = (*self.kept, (_copy(table), labels))
         grown = model.class_counts.sum() + labels.counts.sum()
         has_new_class = not {*labels.classes} <= {*model.classes}
@@ -64,7 +65,9 @@ class Learner:
                     self, model=model.plus(Tallies.of(model.plan, table, labels)), kept=kept
                 )
         tables, batches = zip(*kept, strict=True)
-        source = MemorySource(stacked(tables), joined_labels(batches), model.notes.target)
+        whole = stacked(tables)
+        whole.schema = texts
+        source = MemorySource(whole, joined_labels(batches), model.notes.target)
         return Learner.start(model.settings, source, rows_awaited=self.rows_awaited)
 
 
