@@ -44,6 +44,7 @@ class Tokens:
     indices: NDArray[np.int32]
     values: NDArray[np.float64]
     spellings: pa.Array  # not Python strings, since a tally drops most of a large corpus's tokens
+    n_words: int  # the first spellings; the others are pairs
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -82,7 +83,9 @@ def _word_counts(words: Words) -> Tokens:
     keys, counts = np.unique(keys, return_counts=True)
     indptr, indices = keys.searchsorted(row_keys), (keys % n_words).astype(np.int32)
     spellings = arrow_strings(words.spellings)
-    return Tokens(indptr.astype(np.int64), indices, counts.astype(np.float64), spellings)
+    return Tokens(
+        indptr.astype(np.int64), indices, counts.astype(np.float64), spellings, len(spellings)
+    )
 
 
 def _words_and_pairs(words: Words) -> Tokens:
@@ -93,7 +96,7 @@ def _words_and_pairs(words: Words) -> Tokens:
     _list_once(words.indptr, words.codes, pair_codes, last_row, indptr, indices)
     lengths = np.diff(indptr)
     values = np.repeat(np.rint(np.maximum(lengths, 1) ** -0.5 / _GRAIN) * _GRAIN, lengths)
-    return Tokens(indptr, indices[: indptr[-1]], values, spellings)
+    return Tokens(indptr, indices[: indptr[-1]], values, spellings, len(words.spellings))
 
 
 def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:
@@ -103,7 +106,7 @@ def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:
     phrases are mostly new, or else too many and too long to be a list of choices.
     """
     stride = len(values) // _VALUES_INSPECTED + 1
-    lengths = np.array([_length_in_words(value) for value in values[::stride]])
+    lengths = np.array([length_in_words(value) for value in values[::stride]])
     if not len(lengths) or np.median(lengths) < 2:
         return False
     mostly_new = 2 * counts[counts <= 1].sum() >= counts.sum()
@@ -113,7 +116,7 @@ def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:
     return bool(mostly_new or too_many)
 
 
-def _length_in_words(value: str) -> float:
+def length_in_words(value: str) -> float:
     """Count spaced words that hold no digit, and two unspaced characters as one word."""
     opening = value[:_CHARACTERS_INSPECTED]
     spaced = sum(map(_is_plain_word, opening.split()))

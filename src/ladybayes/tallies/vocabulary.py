@@ -92,22 +92,29 @@ def tally_text(column: str, tokenizer: Tokenizer, table: Table, labels: Labels) 
 
 def tally_tokens(column: str, found: Tokens, labels: Labels) -> tuple[Vocabulary, Codes]:
     """Tally tokenized rows, and give each entry's place in the tally: one past the end if none."""
-    lengths, n_classes = np.diff(found.indptr), len(labels.classes)
-    worth = found.values
-    if labels.weights is not None:
-        worth = worth * np.repeat(labels.weights, lengths)
-    # Choosing the tokens first keeps the table within its bound from the start.
-    sizes = np.bincount(found.indices, worth, len(found.spellings))
-    kept = commonest_tokens(sizes, _room(n_classes), found.spelled)
-    places = np.full(len(sizes), len(kept), np.int32)
-    places[kept] = np.arange(len(kept))
-    entries = SparseRows(found.indptr, places.take(found.indices), found.values)
-    totals = sum_sparse(entries, len(kept) + 1, labels)[0]
-
-    occurrences = np.bincount(labels.codes, lengths * labels.row_weights, n_classes)[:n_classes]
-    overall = np.array([occurrences, totals.sum(axis=0)])
+    kept, entries, _sizes = kept_tokens(found, labels)
+    totals, n_classes = sum_sparse(entries, len(kept) + 1, labels)[0], len(labels.classes)
+    lengths = np.diff(found.indptr) * labels.row_weights
+    overall = np.array(
+        [np.bincount(labels.codes, lengths, n_classes)[:n_classes], totals.sum(axis=0)]
+    )
     tokens = tuple(found.spelled(kept).to_pylist())
     return Vocabulary(column, tokens, totals[:-1], overall, not totals[-1].any()), entries.indices
+
+
+def kept_tokens(found: Tokens, labels: Labels) -> tuple[Integers, SparseRows, Array]:
+    """The tokens that a tally has room for, the rows by places among those, and their totals.
+
+    A token that is not kept has the place after the last.
+    """
+    worth = found.values
+    if labels.weights is not None:
+        worth = worth * np.repeat(labels.weights, np.diff(found.indptr))
+    sizes = np.bincount(found.indices, worth, len(found.spellings))
+    kept = commonest_tokens(sizes, _room(len(labels.classes)), found.spelled)
+    places = np.full(len(sizes), len(kept), np.int32)
+    places[kept] = np.arange(len(kept))
+    return kept, SparseRows(found.indptr, places[found.indices], found.values), sizes[kept]
 
 
 def commonest_tokens(sizes: Array, room: int, spelled: Callable[[Integers], pa.Array]) -> Integers:
