@@ -16,12 +16,12 @@ from ladybayes.arrays import Floats
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.schema import Kind
 from ladybayes.errors import SettingError, listing
-from ladybayes.families.woe import just_below
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.forms import Lookup
+from ladybayes.scoring.special_codes import just_below
 from ladybayes.scoring.terms import COLUMN
 
 if TYPE_CHECKING:

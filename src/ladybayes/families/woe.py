@@ -13,6 +13,7 @@ from ladybayes.families.base import Family
 from ladybayes.i18n import _
 from ladybayes.scoring.axes import MISSING, UNSEEN, Bins, Levels
 from ladybayes.scoring.forms import Lookup
+from ladybayes.scoring.special_codes import just_below
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
@@ -92,11 +93,6 @@ class WoEGroups(Family, tag="woe-groups"):
         places = {name: place for place, group in enumerate(self.groups) for name in group}
         bins = np.array([places.get(name, self.rare_group) for name in levels.names], np.int64)
         return _evidence(tallies[0], bins)
-
-
-def just_below(code: float) -> float:
-    """The lower edge of a special code's bin: near it, yet apart in any database's arithmetic."""
-    return code - 1e-12 * max(abs(code), 1.0)
 
 
 def _summed_by(bins: Integers, counts: Floats, n_bins: int) -> Floats:
