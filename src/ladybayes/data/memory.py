@@ -4,6 +4,7 @@ A column is known by its address, its stride and its type. So one compiled loop 
 any array or frame, whatever its dtype and layout, and every other kernel sees float64 alone.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn
@@ -11,12 +12,15 @@ from typing import NoReturn
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
-from ladybayes.compiling import kernel
-from ladybayes.intrinsics import load, prefetch
+from ladybayes.compiling import helper, kernel
+from ladybayes.intrinsics import CACHE_LINE, load, prefetch
 
 _READABLE = [np.dtype(name) for name in ("float64", "float32", "int64", "int32", "uint8", "int8")]
 _TYPE_CODES = {dtype: code for code, dtype in enumerate(_READABLE)} | {np.dtype(bool): 4}
 _ROWS_AT_ONCE = 64  # transposed together, so that they stay in the cache
+
+TILE = 128
+"""Kernels that read a grid in place take so many rows at a time, column by column."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,14 @@ class Grid:
         return block
 
 
+def aligned_zeros(*shape: int) -> Floats:
+    """Zeros that start on a cache line. Vector instructions take a third less time on those."""
+    size = math.prod(shape)
+    flat = np.zeros(size + CACHE_LINE // 8)
+    start = -_address(flat) % CACHE_LINE // 8
+    return flat[start : start + size].reshape(shape)
+
+
 def _readable(array: Array) -> Array:
     if array.dtype in _TYPE_CODES:
         return array
@@ -95,25 +107,33 @@ def _copy(
 ) -> None:
     for first in range(0, n_rows, at_once):
         for column in range(len(places)):
-            stride, code = places[column, 1], places[column, 2]
-            address = places[column, 0] + (start + first) * stride
-            place = column * across + first * down
-            # Neighbouring columns take turns to fetch the cache lines of the next rows.
-            for ahead in range(at_once + column % 8, 2 * at_once if at_once < n_rows else 0, 8):
-                prefetch(address, ahead * stride)
-            for _ in range(min(at_once, n_rows - first)):
-                if code == 0:
-                    value = load(address, np.float64)
-                elif code == 1:
-                    value = load(address, np.float32)
-                elif code == 2:
-                    value = load(address, np.int64)
-                elif code == 3:
-                    value = load(address, np.int32)
-                elif code == 4:
-                    value = load(address, np.uint8)
-                else:
-                    value = load(address, np.int8)
-                out[np.uint64(place)] = value
-                address += stride
-                place += down
+            size, place = min(at_once, n_rows - first), column * across + first * down
+            read_column(places, column, start + first, size, out, place, down)
+
+
+@helper
+def read_column(
+    places: Integers, column: int, first: int, size: int, out: Floats, place: int, step: int
+) -> None:
+    """Copy `size` cells of a `Grid`'s column, from row `first` on, to out[place::step]."""
+    stride, code = places[column, 1], places[column, 2]
+    address = places[column, 0] + first * stride
+    # Neighbouring columns take turns to fetch the cache lines of the next rows.
+    for ahead in range(size + column % 8, 2 * size if size <= TILE else 0, 8):
+        prefetch(address, ahead * stride)
+    for _ in range(size):
+        if code == 0:
+            value = load(address, np.float64)
+        elif code == 1:
+            value = load(address, np.float32)
+        elif code == 2:
+            value = load(address, np.int64)
+        elif code == 3:
+            value = load(address, np.int32)
+        elif code == 4:
+            value = load(address, np.uint8)
+        else:
+            value = load(address, np.int8)
+        out[np.uint64(place)] = value
+        address += stride
+        place += step

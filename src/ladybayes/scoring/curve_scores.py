@@ -1,13 +1,13 @@
 """Scoring curves."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import repeat
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Floats, Integers
 from ladybayes.compiling import helper, kernel
+from ladybayes.data.memory import TILE, Grid, aligned_zeros, read_column
 from ladybayes.data.table import Table
 from ladybayes.scoring.forms import (
     CENTRE,
@@ -20,7 +20,6 @@ from ladybayes.scoring.forms import (
     Curve,
 )
 
-_TILE = 256  # rows scored together: their evidence stays in the fastest cache
 _LOW, _HIGH, _FLOOR, _IS_USED, _IS_BELL, _LEAST, _WHOLE, _ON_LOG = range(8)
 
 
@@ -44,85 +43,81 @@ class CurveStack:
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         grid = table.grid(self.columns)
-        return lambda rows, scores: self._add(grid.by_column(rows), scores)
+        return lambda rows, scores: self._bound(grid, rows.start, scores)()
 
-    def add_row(self, values: Floats, scores: Floats) -> None:
-        self._add(values.astype(np.float64, copy=False).reshape(-1, 1), scores)
+    def row_steps(self, row: Table, scores: Floats) -> list[Callable[[], None]]:
+        return [self._bound(row.grid(self.columns), 0, scores)]
 
-    def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
-        self.add_row(np.array([*map(record.get, self.columns, repeat(np.inf))], np.float64), scores)
-
-    def _add(self, block: Floats, scores: Floats) -> None:
-        work = np.empty((scores.shape[1] + 3, min(block.shape[1], _TILE)))
-        _add_curves(block, self._rules, self._coefficients, work, scores)
+    def _bound(self, grid: Grid, start: int, scores: Floats) -> Callable[[], None]:
+        work = aligned_zeros(4, TILE)
+        return partial(_add_curves, grid.places, start, self._rules, self._coefficients, work, scores)
 
 
 @kernel
 def _add_curves(
-    block: Floats, rules: Floats, coefficients: Floats, work: Floats, scores: Floats
+    places: Integers, start: int, rules: Floats, coefficients: Floats, work: Floats, scores: Floats
 ) -> None:
     """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
-    n_classes = scores.shape[1]
-    xs, logs, best, evidence = work[0], work[1], work[2], work[3:]
-    for start in range(0, block.shape[1], _TILE):
-        size, first = np.uint64(min(_TILE, block.shape[1] - start)), np.uint64(start)
+    n_planes, n_classes, n_rows = scores.shape
+    cells, xs, logs, lowest = work[0], work[1], work[2], work[3]
+    for tile in range(0, n_rows, TILE):
+        size, first = np.uint64(min(TILE, n_rows - tile)), np.uint64(tile)
         for term in range(len(rules)):
             least, whole = rules[term, _LEAST], rules[term, _WHOLE]
             low, high, floor = rules[term, _LOW], rules[term, _HIGH], rules[term, _FLOOR]
-            plane = term if len(scores) > 1 else 0
+            plane = term if n_planes > 1 else 0
             if not rules[term, _IS_USED]:
                 continue
 
+            read_column(places, term, start + tile, np.int64(size), cells, 0, 1)
             gaps = 0
             for i in range(size):
-                cell = block[term, first + i]
+                cell = cells[i]
                 inside = (
                     (cell >= least) & (cell < np.inf) & ((whole == 0) | (cell == np.floor(cell)))
                 )
                 cell = low if cell < low else cell
                 xs[i] = (high if cell > high else cell) if inside else np.nan
-                logs[i] = 0.0
+                logs[i], lowest[i] = 0.0, -np.inf
                 gaps += not inside
             if least > 0:
                 for i in range(size):
                     logs[i] = np.log(xs[i])
             us = logs if rules[term, _ON_LOG] else xs
 
-            # The common case, a bell curve with every cell present, has loops with less in them.
+            # The compiler makes shorter loops for the common case: a bell with every cell present.
             is_plain = rules[term, _IS_BELL] != 0 and gaps == 0
-            for i in range(size):
-                best[i] = -np.inf
-            for label in range(n_classes):
+            for label in range(n_classes if floor < np.inf else 0):
                 own = coefficients[term, label]
-                constant, centre, sharpness = own[CONSTANT], own[CENTRE], own[SHARPNESS]
+                height, centre, sharpness = own[CONSTANT] - floor, own[CENTRE], own[SHARPNESS]
                 linear, log_linear = own[LINEAR], own[LOG_LINEAR]
-                if is_plain and floor == np.inf:
-                    shifted = constant + own[OFFSET]
-                    for i in range(size):
-                        bell = _bell(us[i], shifted, centre, sharpness)
-                        scores[plane, label, first + i] += bell
-                    continue
                 for i in range(size):
-                    value = _bell(us[i], constant, centre, sharpness)
+                    value = _bell(us[i], height, centre, sharpness)
                     if not is_plain:
                         value = value + linear * xs[i] + log_linear * logs[i]
-                    evidence[label, i] = value
-                    best[i] = max(best[i], value)
-            if is_plain and floor == np.inf:
-                continue
+                    lowest[i] = value if value > lowest[i] else lowest[i]
 
             for label in range(n_classes):
-                if_missing = coefficients[term, label, IF_MISSING]
-                offset = coefficients[term, label, OFFSET]
+                own = coefficients[term, label]
+                offset, if_missing = own[OFFSET], own[IF_MISSING]
+                height, centre, sharpness = own[CONSTANT] + offset, own[CENTRE], own[SHARPNESS]
+                linear, log_linear = own[LINEAR], own[LOG_LINEAR]
+                if is_plain and floor == np.inf:
+                    for i in range(size):
+                        scores[plane, label, first + i] += _bell(us[i], height, centre, sharpness)
+                    continue
                 for i in range(size):
-                    value = max(evidence[label, i], best[i] - floor) + offset
+                    value = _bell(us[i], height, centre, sharpness)
                     if not is_plain:
-                        otherwise = if_missing if np.isnan(block[term, first + i]) else 0.0
+                        value = value + linear * xs[i] + log_linear * logs[i]
+                    value = value if value > lowest[i] + offset else lowest[i] + offset
+                    if not is_plain:
+                        otherwise = if_missing if np.isnan(cells[i]) else 0.0
                         value = otherwise if np.isnan(xs[i]) else value
                     scores[plane, label, first + i] += value
 
 
 @helper
-def _bell(u: float, constant: float, centre: float, sharpness: float) -> float:
+def _bell(u: float, height: float, centre: float, sharpness: float) -> float:
     distance = (u - centre) * sharpness
-    return constant - distance * distance
+    return height - distance * distance

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats
+from ladybayes.data.memory import aligned_zeros
 from ladybayes.data.table import FrameTable, MatrixTable, SparseTable, Table
 from ladybayes.scoring.curve_scores import CurveStack
 from ladybayes.scoring.dot_scores import DotStack
@@ -105,7 +106,9 @@ class Scorer:
         width = sum(stack.width for stack in self.stacks)
         if isinstance(table, SparseTable):
             width = min(width, table.matrix.nnz // max(len(table), 1) + 1)
-        at_once = max(BLOCK_CELLS // max(width // 2, n_planes * self.n_classes) // 64, 2) * 64
+        copied = width - sum(each.width for each in self.stacks if isinstance(each, CurveStack))
+        # An odd number of 64 rows, so that the classes' scores do not compete for one cache set.
+        at_once = (max(BLOCK_CELLS // max(copied // 2, n_planes * self.n_classes) // 64, 2) | 1) * 64
         planes: list[slice] = []
         for stack in self.stacks:
             start = planes[-1].stop if planes and apart else 0
@@ -120,7 +123,7 @@ class Scorer:
         def score(job: slice) -> None:
             adders, origin = (readers(table[job]), job.start) if shared is None else (shared, 0)
             for rows in spans(job.stop, at_once, job.start):
-                scores = np.zeros((n_planes, self.n_classes, rows.stop - rows.start))
+                scores = aligned_zeros(n_planes, self.n_classes, rows.stop - rows.start)
                 for add, own in zip(adders, planes, strict=True):
                     add(slice(rows.start - origin, rows.stop - origin), scores[own])
                 consume(rows, scores)
