@@ -48,8 +48,12 @@ def mixed(n_rows, width, n_classes, n_values=12):
 
 
 def texts(n_rows, n_classes, words=12):
-    X, y = documents(n_rows, 5000, n_classes, words)
-    return [" ".join(f"w{at}" for at in row) for row in np.split(X.indices, X.indptr[1:-1])], y
+    X, y = documents(n_rows, 1000, n_classes, words)
+    return [" ".join(_spelled(at) for at in row) for row in np.split(X.indices, X.indptr[1:-1])], y
+
+
+def _spelled(number):
+    return "w" + "".join(chr(97 + int(digit)) for digit in str(number))
 
 
 def flights():

@@ -14,6 +14,8 @@ from ladybayes.errors import SettingError
 from ladybayes.i18n import _
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
+Step = Callable[[], object]
+"""A kernel bound to its arrays, so that it can be run again when their contents change."""
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

@@ -3,15 +3,14 @@
 import itertools
 import math
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats, Integers
-from ladybayes.compiling import helper, kernel
-from ladybayes.data.memory import Grid
+from ladybayes.compiling import Step, helper, kernel
+from ladybayes.data.memory import TILE, Grid, read_column
 from ladybayes.data.table import Table
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.calendar import CALENDAR_PARTS, calendar_part
@@ -40,18 +39,12 @@ class CellFinder:
         parts = [getattr(axis, "part", None) for axis in axes]
         self._rules[:, 4] = [CALENDAR_PARTS.index(part) if part else -1 for part in parts]
         self._known = np.array([getattr(axis, "known", None) or _ANY_NUMBER for axis in axes])
-        self._levels = [(at, axis) for at, axis in enumerate(axes) if isinstance(axis, Levels)]
+        self.levels = {at: axis for at, axis in enumerate(axes) if isinstance(axis, Levels)}
 
     def reader(self, table: Table) -> Callable[[slice], Codes]:
         """Return a function from a run of rows to their cells, as (axes, rows)."""
-        rules = self._rules.copy()
-        spelled = {
-            at: axis
-            for at, axis in self._levels
-            if axis.by_code is None or not table.holds_numbers(axis.column)
-        }
+        spelled = self.spelled_in(table)
         if spelled:
-            rules[list(spelled), 0] = _AS_GIVEN
 
             def values(at: int) -> Array:
                 return spelled[at].cells_in(table) if at in spelled else table.numbers(names[at])
@@ -61,34 +54,33 @@ class CellFinder:
             grid = Grid.of_columns(columns, len(table))
         else:
             grid = table.grid(tuple([axis.column for axis in self.axes]))
-        return lambda rows: self._find(grid.by_column(rows), rules)
+        rules = self._rules_given(spelled)
 
-    def in_row(self, values: Floats) -> Codes:
-        """The cells of one row of plain numbers, as (axes, 1). Needs `reads_numbers`."""
-        return self._find(values.astype(np.float64, copy=False).reshape(-1, 1), self._rules)
+        def find(rows: slice) -> Codes:
+            start, stop, _ = rows.indices(grid.n_rows)
+            cells = np.empty((len(self.axes), stop - start), np.int32)
+            _find_cells(grid.places, start, rules, self._keys, self._known, np.empty(TILE), cells)
+            return cells
 
-    @cached_property
-    def reads_numbers(self) -> bool:
-        return bool((self._rules[:, 0] != _AS_GIVEN).all())
+        return find
 
-    def in_record(self, record: Mapping[str, Any]) -> Codes:
-        """The cells of one row given by name, as (axes, 1)."""
-        values = [record.get(axis.column, np.inf) for axis in self.axes]
-        for at, axis in self._levels:
-            is_known = axis.column in record
-            values[at] = axis.cell_of(values[at]) if is_known else axis.n_cells + UNSEEN
-        return self._find(np.array(values, np.float64).reshape(-1, 1), self._record_rules)
+    def spelled_in(self, table: Table) -> dict[int, Levels]:
+        """The axes, by place, whose categories must be matched by name and not by number."""
+        return {
+            at: axis
+            for at, axis in self.levels.items()
+            if axis.by_code is None or not table.holds_numbers(axis.column)
+        }
 
-    @cached_property
-    def _record_rules(self) -> Integers:
+    def step(self, grid: Grid, given: Collection[int], cells: Codes) -> Step:
+        """Bind the kernel to a grid, whose columns at the places `given` hold cells already."""
+        arrays = self._rules_given(given), self._keys, self._known, np.empty(TILE)
+        return partial(_find_cells, grid.places, 0, *arrays, cells)
+
+    def _rules_given(self, given: Collection[int]) -> Integers:
         rules = self._rules.copy()
-        rules[rules[:, 0] == _BY_CODE, 0] = _AS_GIVEN
+        rules[list(given), 0] = _AS_GIVEN
         return rules
-
-    def _find(self, block: Floats, rules: Integers) -> Codes:
-        cells = np.empty(block.shape, np.int32)
-        _find_cells(block, rules, self._keys, self._known, cells)
-        return cells
 
 
 def cells_of(axes: Sequence[Axis], table: Table) -> Codes:
@@ -97,43 +89,54 @@ def cells_of(axes: Sequence[Axis], table: Table) -> Codes:
 
 
 @kernel
-def _find_cells(block: Floats, rules: Integers, keys: Floats, known: Floats, cells: Codes) -> None:
-    """Fill `cells` from (axes, rows) of values, which are overwritten."""
-    for axis in range(len(rules)):
-        way, first, n_keys, n_cells = rules[axis, 0], rules[axis, 1], rules[axis, 2], rules[axis, 3]
-        missing, unseen = n_cells + MISSING, n_cells + UNSEEN
-        if way == _AS_GIVEN:
-            for row in range(block.shape[1]):
-                cells[axis, row] = np.int32(block[axis, row])
-        elif way == _BY_CODE:
-            least, span = keys[first], n_keys - 3.0
-            for row in range(block.shape[1]):
-                value = block[axis, row]
-                is_code = (value >= least) & (value < least + span) & (value == np.floor(value))
-                otherwise = span if np.isnan(value) else span + 1.0
-                cells[axis, row] = np.int32(value - least if is_code else otherwise)
-            in_order = n_keys <= block.shape[1]  # so few keys are quicker to check than to use
-            for key in range(n_keys - 1 if in_order else 0):
-                in_order &= keys[first + 1 + key] == key
-            for row in range(0 if in_order else block.shape[1]):
-                cells[axis, row] = np.int32(keys[np.uint64(first + 1 + cells[axis, row])])
-        else:
-            for row in range(block.shape[1] if rules[axis, 4] >= 0 else 0):
-                block[axis, row] = calendar_part(block[axis, row], rules[axis, 4])
-            # A binary search that takes each step for all rows, so that no step waits on the last.
-            for row in range(block.shape[1]):
-                cells[axis, row] = 0
-            left = n_keys + 1
-            while left > 1:
-                half = left // 2
-                for row in range(block.shape[1]):
-                    edge = keys[np.uint64(first + cells[axis, row] + half - 1)]
-                    cells[axis, row] += half * (edge < block[axis, row])
-                left -= half
-            low, high = known[axis, 0], known[axis, 1]
-            for row in range(block.shape[1]):
-                if not low <= block[axis, row] <= high:
-                    cells[axis, row] = missing if np.isnan(block[axis, row]) else unseen
+def _find_cells(
+    places: Integers,
+    start: int,
+    rules: Integers,
+    keys: Floats,
+    known: Floats,
+    values: Floats,
+    cells: Codes,
+) -> None:
+    """Fill (axes, rows) of `cells` from a grid's rows. `values` is scratch, for one tile."""
+    for tile in range(0, cells.shape[1], TILE):
+        length = min(TILE, cells.shape[1] - tile)
+        size, top = np.uint64(length), np.uint64(tile)
+        for axis in range(len(rules)):
+            way, first, n_keys = rules[axis, 0], rules[axis, 1], rules[axis, 2]
+            missing, unseen = rules[axis, 3] + MISSING, rules[axis, 3] + UNSEEN
+            read_column(places, axis, start + tile, length, values, 0, 1)
+            if way == _AS_GIVEN:
+                for i in range(size):
+                    cells[axis, top + i] = np.int32(values[i])
+            elif way == _BY_CODE:
+                least, span = keys[first], n_keys - 3.0
+                for i in range(size):
+                    value = values[i]
+                    is_code = (value >= least) & (value < least + span) & (value == np.floor(value))
+                    otherwise = span if np.isnan(value) else span + 1.0
+                    cells[axis, top + i] = np.int32(value - least if is_code else otherwise)
+                for i in range(size):
+                    key = np.uint64(first + 1 + cells[axis, top + i])
+                    cells[axis, top + i] = np.int32(keys[key])
+            else:
+                if rules[axis, 4] >= 0:
+                    for i in range(size):
+                        values[i] = calendar_part(values[i], rules[axis, 4])
+                # A binary search that takes each step for all rows, so that none waits on another.
+                for i in range(size):
+                    cells[axis, top + i] = 0
+                left = n_keys + 1
+                while left > 1:
+                    half = left // 2
+                    for i in range(size):
+                        edge = keys[np.uint64(first + cells[axis, top + i] + half - 1)]
+                        cells[axis, top + i] += half * (edge < values[i])
+                    left -= half
+                low, high = known[axis, 0], known[axis, 1]
+                for i in range(size):
+                    if not low <= values[i] <= high:
+                        cells[axis, top + i] = missing if np.isnan(values[i]) else unseen
 
 
 class FlatTables:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ladybayes.arrays import Floats, Integers
-from ladybayes.compiling import helper, kernel
+from ladybayes.compiling import Step, helper, kernel
 from ladybayes.data.memory import TILE, Grid, aligned_zeros, read_column
 from ladybayes.data.table import Table
 from ladybayes.scoring.forms import (
@@ -41,16 +41,15 @@ class CurveStack:
             support = curve.support
             rules[:, _IS_BELL:] = is_bell, support.least, support.whole, curve.on_log
 
-    def reader(self, table: Table) -> Callable[[slice, Floats], None]:
+    def reader(self, table: Table) -> Callable[[slice, Floats], object]:
         grid = table.grid(self.columns)
-        return lambda rows, scores: self._bound(grid, rows.start, scores)()
+        return lambda rows, scores: self.step(grid, rows.start, scores)()
 
-    def row_steps(self, row: Table, scores: Floats) -> list[Callable[[], None]]:
-        return [self._bound(row.grid(self.columns), 0, scores)]
-
-    def _bound(self, grid: Grid, start: int, scores: Floats) -> Callable[[], None]:
+    def step(self, grid: Grid, start: int, scores: Floats) -> Step:
         work = aligned_zeros(4, TILE)
-        return partial(_add_curves, grid.places, start, self._rules, self._coefficients, work, scores)
+        return partial(
+            _add_curves, grid.places, start, self._rules, self._coefficients, work, scores
+        )
 
 
 @kernel
@@ -61,7 +60,8 @@ def _add_curves(
     n_planes, n_classes, n_rows = scores.shape
     cells, xs, logs, lowest = work[0], work[1], work[2], work[3]
     for tile in range(0, n_rows, TILE):
-        size, first = np.uint64(min(TILE, n_rows - tile)), np.uint64(tile)
+        length = min(TILE, n_rows - tile)
+        size, first = np.uint64(length), np.uint64(tile)  # unsigned indices need no wrap-around
         for term in range(len(rules)):
             least, whole = rules[term, _LEAST], rules[term, _WHOLE]
             low, high, floor = rules[term, _LOW], rules[term, _HIGH], rules[term, _FLOOR]
@@ -69,7 +69,7 @@ def _add_curves(
             if not rules[term, _IS_USED]:
                 continue
 
-            read_column(places, term, start + tile, np.int64(size), cells, 0, 1)
+            read_column(places, term, start + tile, length, cells, 0, 1)
             gaps = 0
             for i in range(size):
                 cell = cells[i]

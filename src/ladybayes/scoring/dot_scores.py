@@ -1,15 +1,14 @@
 """Scoring a dot: a group of count columns, or a text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.compiling import summing_kernel
-from ladybayes.data.table import MatrixTable, SparseRows, Table
-from ladybayes.data.tokens import Tokens
+from ladybayes.data.table import SparseRows, Table
+from ladybayes.data.tokens import Tokens, tokenize_one
 from ladybayes.scoring.count_cells import (
     AS_COUNTS,
     GAPS_ONLY,
@@ -63,17 +62,18 @@ class DotStack:
             multiply = partial(_sparse, sparse)
         else:
             multiply = partial(_dense, table.grid(self.columns).by_row)
-        dtype = table.dtype_of(self.columns)
-        return lambda rows, scores: self._add(multiply, rows, scores[0], dtype, lambda: table)
+        threshold = threshold_in(table.dtype_of(self.columns), self.dot.threshold)
+        return partial(self._add, table, multiply, threshold)
 
-    def add_row(self, values: Floats, scores: Floats) -> None:
-        row = values.astype(np.float64).reshape(1, -1)
-        row.flags.writeable = False
-        table = partial(MatrixTable, self.columns, row)
-        self._add(partial(_dense, row.__getitem__), slice(0, 1), scores[0], values.dtype, table)
-
-    def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
-        self.add_row(np.array([*map(record.get, self.columns)], np.float64), scores)
+    def add_text(self, text: str, scores: Floats) -> None:
+        """Add one text's evidence to (classes,)."""
+        dot = self.dot
+        worths = tokenize_one(text, dot.tokenizer)
+        known = [token for token in worths if token in dot.token_places]
+        rows = dot.table[np.fromiter(map(dot.token_places.__getitem__, known), np.intp, len(known))]
+        scores += np.dot([*map(worths.__getitem__, known)], rows)
+        if dot.offset is not None and np.count_nonzero(rows):
+            scores += dot.offset
 
     def _text_reader(self, tokens: Tokens) -> Callable[[slice, Floats], None]:
         multiply = partial(_sparse, SparseRows(tokens.indptr, tokens.indices, tokens.values))
@@ -92,17 +92,12 @@ class DotStack:
         return add
 
     def _add(
-        self,
-        multiply: Multiply,
-        rows: slice,
-        scores: Floats,
-        dtype: Any,
-        table: Callable[[], Table],
+        self, table: Table, multiply: Multiply, threshold: float, rows: slice, planes: Floats
     ) -> None:
-        dot = self.dot
-        seen = multiply(rows, self._present, threshold_in(dtype, dot.threshold), scores)
+        dot, scores = self.dot, planes[0]
+        seen = multiply(rows, self._present, threshold, scores)
         if seen & SAW_NEGATIVE and np.isnan(dot.threshold):
-            require_counts(table(), self.columns, dot.family, None, finite=False)
+            require_counts(table, self.columns, dot.family, None, finite=False)
         if self._constant is not None:
             scores += self._constant
         if seen & SAW_GAP and dot.absent is not None:

@@ -1,19 +1,17 @@
 """Scoring lookups."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
-from ladybayes.compiling import kernel
+from ladybayes.compiling import Step, kernel
+from ladybayes.data.memory import TILE
 from ladybayes.data.table import Table
 from ladybayes.scoring.cell_finding import FlatTables
 from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.products import add_products, packed
-
-_TILE = 128
 
 
 class LookupStack:
@@ -31,25 +29,23 @@ class LookupStack:
 
     def reader(self, table: Table) -> Callable[[slice, Floats], None]:
         cells_in = self.finder.reader(table)
-        return lambda rows, scores: self._add(cells_in(rows), scores)
 
-    def add_row(self, values: Floats, scores: Floats) -> None:
-        self._add(self.finder.in_row(values), scores)
+        def add(rows: slice, scores: Floats) -> None:
+            for step in self.steps(cells_in(rows), scores):
+                step()
 
-    def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
-        self._add(self.finder.in_record(record), scores)
+        return add
 
-    def _add(self, cells: Codes, scores: Floats) -> None:
+    def steps(self, cells: Codes, scores: Floats) -> list[Step]:
         """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
         places = np.empty((cells.shape[1], self.n_terms), np.int32)
-        _find_places(cells, self._rules, places)
+        find = partial(_find_places, cells, self._rules, places)
         if len(scores) > 1:
-            scores += self._tables.take(places.T, axis=0).transpose(0, 2, 1)
-        else:
-            indptr = np.arange(0, places.size + 1, self.n_terms)
-            add_products(
-                indptr, places.ravel(), _ones(places.size.bit_length()), self._packed, scores[0]
-            )
+            by_row = scores.transpose(0, 2, 1)
+            return [find, lambda: np.add(by_row, self._tables.take(places.T, axis=0), out=by_row)]
+        indptr = np.arange(0, places.size + 1, self.n_terms)
+        matrix = indptr, places.ravel(), _ones(places.size.bit_length())
+        return [find, partial(add_products, *matrix, self._packed, scores[0])]
 
 
 @cache
@@ -59,9 +55,9 @@ def _ones(bits: int) -> Floats:
 
 @kernel
 def _find_places(cells: Codes, rules: Integers, places: Codes) -> None:
-    for tile in range(0, len(places), _TILE):
+    for tile in range(0, len(places), TILE):
         for term in range(len(rules)):
-            first, stop = np.uint64(tile), np.uint64(min(tile + _TILE, len(places)))
+            first, stop = np.uint64(tile), np.uint64(min(tile + TILE, len(places)))
             # This is `flat_place` turned inside out, so that the inner loop runs along the rows.
             start, last = rules[term, 0], np.uint64(rules[term, 2 * rules[term, 1]])
             for row in range(first, stop):

@@ -1,7 +1,6 @@
 """Scoring a table with weighted terms, a block of rows at a time."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,10 +17,10 @@ from ladybayes.scoring.softmax import centre, find_likeliest, normalise
 from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spans, thread_count
 
 Stack = CurveStack | LookupStack | DotStack | QuadraticStack
-Consumer = Callable[[slice, Floats], None]
+Consumer = Callable[[slice, Floats], object]
 
 _FEWEST_TEXTS = 1000  # that are worth a thread
-_MOST_ROWS_CONVERTED = 1 << 17  # at once by one thread, as when strings become codes
+_MOST_ROWS_CONVERTED = 1 << 18  # at once by one thread, as when strings become codes
 
 
 class Scorer:
@@ -37,7 +36,9 @@ class Scorer:
             self.stacks.append(CurveStack(curves, keep_constants))
         if lookups := [form for form in forms if isinstance(form, Lookup)]:
             self.stacks.append(LookupStack(lookups))
-        self.stacks += [DotStack(form) for form in forms if isinstance(form, Dot)]
+        dots = [DotStack(form) for form in forms if isinstance(form, Dot)]
+        self.texts = [stack for stack in dots if stack.dot.vocabulary is not None]
+        self.stacks += dots
         self.stacks += [QuadraticStack(form) for form in forms if isinstance(form, Quadratic)]
         self.n_terms = sum(stack.n_terms for stack in self.stacks)
 
@@ -84,22 +85,6 @@ class Scorer:
             self._score(table, lambda rows, scores: centre(scores, out[rows]), apart=True)
         return out.transpose(1, 2, 0)
 
-    def of_row(self, values: Sequence[Floats]) -> Floats:
-        """The probabilities, as (1, classes), of each stack's columns given as plain numbers."""
-        scores, out = np.zeros((1, self.n_classes, 1)), np.empty((1, self.n_classes))
-        for stack, own in zip(self.stacks, values, strict=True):
-            stack.add_row(own, scores)
-        normalise(scores[0], self.base, out)
-        return out
-
-    def of_record(self, record: Mapping[str, Any]) -> Floats:
-        """The probabilities, as (1, classes), of one row with no date or text in it."""
-        scores, out = np.zeros((1, self.n_classes, 1)), np.empty((1, self.n_classes))
-        for stack in self.stacks:
-            stack.add_record(record, scores)
-        normalise(scores[0], self.base, out)
-        return out
-
     def _score(self, table: Table, consume: Consumer, apart: bool = False) -> None:
         """Hand `consume` each block's scores: (1, classes, rows), or a plane a term if `apart`."""
         n_planes = self.n_terms if apart else 1
@@ -108,7 +93,9 @@ class Scorer:
             width = min(width, table.matrix.nnz // max(len(table), 1) + 1)
         copied = width - sum(each.width for each in self.stacks if isinstance(each, CurveStack))
         # An odd number of 64 rows, so that the classes' scores do not compete for one cache set.
-        at_once = (max(BLOCK_CELLS // max(copied // 2, n_planes * self.n_classes) // 64, 2) | 1) * 64
+        at_once = (
+            max(BLOCK_CELLS // max(copied // 2, n_planes * self.n_classes) // 64, 2) | 1
+        ) * 64
         planes: list[slice] = []
         for stack in self.stacks:
             start = planes[-1].stop if planes and apart else 0
@@ -132,13 +119,12 @@ class Scorer:
 
     def _converting_jobs(self, table: Table) -> list[slice]:
         """A long frame's jobs each convert their own rows, so that nothing is copied whole."""
-        has_text = any(isinstance(each, DotStack) and each.dot.vocabulary for each in self.stacks)
-        most = len(table) // (_FEWEST_TEXTS if has_text else LONG_COLUMN)
+        most = len(table) // (_FEWEST_TEXTS if self.texts else LONG_COLUMN)
         if most < 2 or not isinstance(table, FrameTable):
             return []
-        return spans(
-            len(table), min(len(table) // min(thread_count(), most) + 1, _MOST_ROWS_CONVERTED)
-        )
+        threads = min(thread_count(), most)
+        rounds = -(-len(table) // (threads * _MOST_ROWS_CONVERTED))
+        return spans(len(table), len(table) // (threads * rounds) + 1)
 
 
 def evidence_in(form: Form, table: Table) -> Floats:

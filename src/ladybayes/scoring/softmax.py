@@ -1,11 +1,12 @@
 """Turning a block of scores into probabilities, classes or contributions."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from ladybayes.arrays import Codes, Floats
-from ladybayes.compiling import helper, kernel
+from ladybayes.compiling import Step, helper, kernel
 
 _TILE = 256
 _LOG2_E = math.log2(math.e)
@@ -19,7 +20,11 @@ _UNDERFLOW = -708.0
 
 def normalise(scores: Floats, base: Floats, out: Floats, log: bool = False) -> None:
     """Write the softmax of base + (classes, rows) to (rows, classes). The scores are used up."""
-    _normalise(scores, base, log, np.empty((2, min(len(out), _TILE))), out)
+    normalising(scores, base, out, log)()
+
+
+def normalising(scores: Floats, base: Floats, out: Floats, log: bool = False) -> Step:
+    return partial(_normalise, scores, base, log, np.empty((2, min(len(out), _TILE))), out)
 
 
 @helper
