@@ -63,11 +63,8 @@ def multiply_add(_: Any, sums: Any, scale: Any, array: Any, start: Any) -> Any:
     """sums + scale * array[start : start + LANES], of a float64 array that is long enough."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[2]).data
-        place = builder.bitcast(builder.gep(data, [arguments[3]]), _VECTOR.as_pointer())
-        scales = _VECTOR(None)
-        for lane in range(LANES):
-            scales = builder.insert_element(scales, arguments[1], ir.IntType(32)(lane))
+        place = _place(context, builder, array, *arguments[2:])
+        scales = _repeated(builder, arguments[1])
         run = builder.fmul(scales, builder.load(place, typ=_VECTOR, align=8), flags=["contract"])
         return builder.fadd(arguments[0], run, flags=["contract"])
 
@@ -80,3 +77,46 @@ def lane_of(_: Any, sums: Any, lane: Any) -> Any:
         return builder.extract_element(*arguments)
 
     return types.float64(_VECTOR_TYPE, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def vector_at(_: Any, array: Any, start: Any) -> Any:
+    """array.flat[start : start + LANES], of a contiguous float64 array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_place(context, builder, array, *arguments), typ=_VECTOR, align=8)
+
+    return _VECTOR_TYPE(array, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
+    """array.flat[start : start + LANES] = vector."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _place(context, builder, array, *arguments[:2]), align=8)
+
+    return types.void(array, types.int64, _VECTOR_TYPE), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def fused(_: Any, first: Any, second: Any, addend: Any) -> Any:
+    """first * second + addend, each a vector or a float."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        a, b, c = (each if each.type == _VECTOR else _repeated(builder, each) for each in arguments)
+        return builder.fadd(builder.fmul(a, b, flags=["contract"]), c, flags=["contract"])
+
+    return _VECTOR_TYPE(first, second, addend), generate
+
+
+def _place(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
+
+
+def _repeated(builder: Any, number: Any) -> Any:
+    vector = _VECTOR(None)
+    for lane in range(LANES):
+        vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
+    return vector

@@ -42,6 +42,7 @@ class Case:
     planned: bool = False  # the plan depends on the rows
     weights: str | None = None
     pairs: object = 0
+    most_classes: int = 4
 
     def model(self, **options):
         return lb.NaiveBayes(self.families, weights=self.weights, pairs=self.pairs, **options)
@@ -50,7 +51,7 @@ class Case:
 @st.composite
 def tables(draw, case):
     """A frame and its labels. Classes may be tiny, and columns constant or mostly blank."""
-    n_classes = draw(st.integers(2, 4))
+    n_classes = draw(st.integers(2, case.most_classes))
     y = [*range(n_classes), *draw(exactly(draw(st.integers(8, 60)), st.integers(0, n_classes - 1)))]
     columns = {}
     for name, cells in zip("abcd", case.cells, strict=False):
@@ -73,6 +74,8 @@ CASES = {
     **{f: Case(f, (counts,) * 3) for f in ("poisson", "bernoulli", "multinomial", "complement")},
     "categorical": Case("categorical", (names, counts, names)),
     "text": Case("text", (texts, texts)),
+    "word counts": Case("multinomial", (texts, texts), planned=True),
+    "woe": Case("woe", MIXED, planned=True, most_classes=2),
     "weighted": Case("gaussian", (amounts,) * 3, True, True, "auto"),
     "auto": Case({"d": "text"}, (*MIXED[:3], texts), True, True, "auto"),
     "pairs": Case("auto", MIXED, True, True, "auto", [("a", "b"), ("c", "d")]),
@@ -93,7 +96,7 @@ def assert_agree(case, one, other):
     assert_allclose(one, other, rtol=0, atol=1e-6 if case.weights else 1e-9)
 
 
-@for_every(lambda case: case.families != "text")
+@for_every(lambda case: texts not in case.cells[:1])
 def test_probabilities_are_finite_and_sum_to_one(case, data):
     X, y = data.draw(tables(case))
     wild = [0, 1e-320, 1e-9, 1e9, 1e155, 1.7e308, np.inf, -np.inf, np.nan]

@@ -14,6 +14,7 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import FrameTable, MatrixTable, SparseTable, Table
 from ladybayes.errors import SettingError
 from ladybayes.estimators.base import Estimator
+from ladybayes.estimators.skl2onnx_support import register_with_skl2onnx
 from ladybayes.families import Complement, Multinomial
 from ladybayes.families.base import require_number
 from ladybayes.families.bernoulli import Presence
@@ -332,3 +333,6 @@ def _booleans_as_codes(table: Table) -> Table:
 
 def _with_infinities(logs: Floats) -> Floats:
     return np.where(np.abs(logs) > -LOG_ZERO / 2, np.copysign(np.inf, logs), logs)
+
+
+register_with_skl2onnx(GaussianNB, MultinomialNB, ComplementNB, BernoulliNB, CategoricalNB)

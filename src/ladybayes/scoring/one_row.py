@@ -163,14 +163,14 @@ def _days(cell: Any) -> float:
     if isinstance(cell, datetime):
         # pandas' own subtraction is ten times slower. Its NaT is a datetime too.
         since = datetime.__sub__(cell, _EPOCH if cell.tzinfo is None else _EPOCH_UTC)
-        return float(since / _DAY) if cell == cell else math.nan
+        return since / _DAY if cell == cell else math.nan
     if isinstance(cell, date):
-        return cell.toordinal() - _EPOCH.toordinal()
+        return float(cell.toordinal() - _EPOCH.toordinal())
     if isinstance(cell, str) and _ISO_DATE.fullmatch(cell):
         return (datetime.fromisoformat(cell) - _EPOCH) / _DAY
     if isinstance(cell, np.datetime64):
         return _days(cell.astype("datetime64[us]").item())
-    if cell is math.inf:  # an absent key
+    if isinstance(cell, float) and cell == math.inf:  # as an absent key is given
         return math.inf
     if is_missing(cell):
         return math.nan

@@ -1,9 +1,6 @@
 """Scoring a quadratic: a group of correlated number columns."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable
 
 from ladybayes.arrays import Floats
 from ladybayes.data.table import Table
@@ -26,9 +23,3 @@ class QuadraticStack:
             scores[0] += self._quadratic.evidence(grid.by_column(rows))
 
         return add
-
-    def add_row(self, values: Floats, scores: Floats) -> None:
-        scores[0] += self._quadratic.evidence(values[:, None])
-
-    def add_record(self, record: Mapping[str, Any], scores: Floats) -> None:
-        self.add_row(np.array([record.get(name) for name in self.columns], np.float64), scores)
