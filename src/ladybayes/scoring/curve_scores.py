@@ -9,6 +9,7 @@ from ladybayes.arrays import Floats, Integers
 from ladybayes.compiling import Step, helper, kernel
 from ladybayes.data.memory import TILE, Grid, aligned_zeros, read_column
 from ladybayes.data.table import Table
+from ladybayes.scoring.elementary import log
 from ladybayes.scoring.forms import (
     CENTRE,
     CONSTANT,
@@ -82,7 +83,7 @@ def _add_curves(
                 gaps += not inside
             if least > 0:
                 for i in range(size):
-                    logs[i] = np.log(xs[i])
+                    logs[i] = log(xs[i])
             us = logs if rules[term, _ON_LOG] else xs
 
             # The compiler makes shorter loops for the common case: a bell with every cell present.

@@ -13,6 +13,7 @@ from ladybayes.data.table import MatrixTable, Names
 from ladybayes.scoring.curve_scores import CurveStack
 from ladybayes.scoring.dot_scores import DotStack
 from ladybayes.scoring.lookup_scores import LookupStack
+from ladybayes.scoring.quadratic_scores import QuadraticStack
 from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.softmax import normalising
 
@@ -34,7 +35,7 @@ class RowBuffer:
         self._normalise = normalising(planes[0], scorer.base, self._out)
         self._steps: list[Step] = []
         for stack in scorer.stacks:
-            if isinstance(stack, CurveStack):
+            if isinstance(stack, CurveStack | QuadraticStack):
                 self._steps.append(stack.step(self._table.grid(stack.columns), 0, planes))
             elif isinstance(stack, LookupStack):
                 self._steps += self._lookup_steps(stack, places, planes)

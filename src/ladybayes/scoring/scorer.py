@@ -19,6 +19,7 @@ from ladybayes.threads import BLOCK_CELLS, LONG_COLUMN, in_parallel, shares, spa
 Stack = CurveStack | LookupStack | DotStack | QuadraticStack
 Consumer = Callable[[slice, Floats], object]
 
+_IN_PLACE = CurveStack | QuadraticStack  # these make no copy of a block's cells
 _FEWEST_TEXTS = 1000  # that are worth a thread
 _MOST_ROWS_CONVERTED = 1 << 18  # at once by one thread, as when strings become codes
 
@@ -91,7 +92,7 @@ class Scorer:
         width = sum(stack.width for stack in self.stacks)
         if isinstance(table, SparseTable):
             width = min(width, table.matrix.nnz // max(len(table), 1) + 1)
-        copied = width - sum(each.width for each in self.stacks if isinstance(each, CurveStack))
+        copied = width - sum(each.width for each in self.stacks if isinstance(each, _IN_PLACE))
         # An odd number of 64 rows, so that the classes' scores do not compete for one cache set.
         at_once = (
             max(BLOCK_CELLS // max(copied // 2, n_planes * self.n_classes) // 64, 2) | 1

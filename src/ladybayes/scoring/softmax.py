@@ -1,21 +1,14 @@
 """Turning a block of scores into probabilities, classes or contributions."""
 
-import math
 from functools import partial
 
 import numpy as np
 
 from ladybayes.arrays import Codes, Floats
-from ladybayes.compiling import Step, helper, kernel
+from ladybayes.compiling import Step, kernel
+from ladybayes.scoring.elementary import exp
 
 _TILE = 256
-_LOG2_E = math.log2(math.e)
-# log 2 in two parts, of which the first times any exponent is exact.
-_LN2_HIGH = float.fromhex("0x1.62e42fee00000p-1")
-_LN2_LOW = float.fromhex("0x1.a39ef35793c76p-33")
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
-_ROUNDER = 1.5 * 2**52  # adding this leaves the nearest whole number in a float's low bits
-_UNDERFLOW = -708.0
 
 
 def normalise(scores: Floats, base: Floats, out: Floats, log: bool = False) -> None:
@@ -25,19 +18,6 @@ def normalise(scores: Floats, base: Floats, out: Floats, log: bool = False) -> N
 
 def normalising(scores: Floats, base: Floats, out: Floats, log: bool = False) -> Step:
     return partial(_normalise, scores, base, log, np.empty((2, min(len(out), _TILE))), out)
-
-
-@helper
-def _exp(x: float) -> float:
-    """exp(x) = 2^k exp(x - k log 2), for x <= 0. Unlike the C library's, it is vectorised."""
-    rounded = x * _LOG2_E + _ROUNDER
-    exponent = rounded - _ROUNDER
-    rest = x - exponent * _LN2_HIGH - exponent * _LN2_LOW
-    series = 0.0
-    for coefficient in _TAYLOR:
-        series = series * rest + coefficient
-    power_of_two = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
-    return float(series * power_of_two) if x > _UNDERFLOW else 0.0
 
 
 @kernel
@@ -56,7 +36,7 @@ def _normalise(scores: Floats, base: Floats, log: bool, work: Floats, out: Float
             offset = base[label]
             for i in range(size):
                 below = scores[label, first + i] + offset - best[i]
-                share = _exp(below)
+                share = exp(below)
                 scores[label, first + i] = below if log else share
                 total[i] += share
         for i in range(size):
