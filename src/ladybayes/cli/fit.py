@@ -128,6 +128,7 @@ def _require_a_known_class(new: "Model", old: "Model", target: str) -> None:
 
 def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
     from ladybayes.display.cautions import cautions
+    from ladybayes.display.findings import in_words
     from ladybayes.display.sheet import Sheet
 
     sheet, n_rows = Sheet(), round(new.class_counts.sum())
@@ -150,6 +151,10 @@ def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
         used=len(new.inputs.schema),
         columns=ngettext("{n:,} column", "{n:,} columns", len(new.inputs.names)),
     )
-    for paragraph in [saved, *cautions(new.notes)]:
+    for paragraph in [
+        saved,
+        *map(in_words, () if old else new.notes.about_rows),
+        *cautions(new.notes),
+    ]:
         sheet.say(paragraph)
     print(sheet.text(), file=sys.stderr)

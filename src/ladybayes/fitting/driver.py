@@ -21,6 +21,7 @@ from ladybayes.model.model import Model
 from ladybayes.model.plan import Plan
 from ladybayes.model.settings import Settings
 from ladybayes.planning.assignment import Assignment, assign
+from ladybayes.planning.groups import find_key
 from ladybayes.planning.planner import make_plan, needs_sample
 from ladybayes.planning.sample import Sample
 
@@ -89,11 +90,15 @@ def _fit(settings: Settings, to_keep: bool, source: Source) -> Model:
 
 def _sample(settings: Settings, source: Source) -> Sample:
     """Draw rows. If they turn out to come in small groups, draw again by whole groups."""
-    sampler = Sampler(seed_of(settings))
+    sampler = Sampler(settings, seed_of(settings))
     sample = source.sample(sampler)
-    column = settings.groups or None
-    by_group = sample.is_partial and sampler.by_group(sample, column)
-    return source.sample(by_group) if by_group else sample
+    if not sample.is_partial or settings.groups is False or not sample.labels.counts.any():
+        return sample
+    key = find_key(sample, settings.groups)
+    by_group = sampler.by_group(sample, key.columns[0] if key else None)
+    if by_group is None:
+        return sample
+    return replace(source.sample(by_group), key=key)
 
 
 def _checked_classes(classes: Array, counts: Floats) -> Respelling:

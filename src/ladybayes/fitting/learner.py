@@ -39,11 +39,14 @@ class Learner:
     ) -> "Learner":
         model, table = fit_source(settings, source, to_keep), source.table
         is_planned = model.plan.rows_seen is not None and model.plan.adds_up
-        if not is_planned or len(table) > _MOST_SAMPLES_KEPT * sample_size(table):
+        if not is_planned:
+            return cls(model)
+        size = sample_size(table, settings)
+        if len(table) > _MOST_SAMPLES_KEPT * size:
             return cls(model)
         if any(_is_constant(table, name) for name in model.notes.ignored):
             rows_awaited = 2 * len(table)
-        if len(table) > max(sample_size(table), rows_awaited) and _has_minority(source.labels):
+        if len(table) > max(size, rows_awaited) and _has_minority(source.labels):
             return cls(model)
         return cls(model, ((_copy(table), source.labels),), rows_awaited)
 

@@ -1,5 +1,6 @@
 """Drawing the seeded sample on which a plan is chosen."""
 
+import sys
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.groups import group_numbers
 from ladybayes.data.labels import Labels, all_classes, joined_labels, places_among
 from ladybayes.data.table import Table, stacked
+from ladybayes.model.settings import Settings
 from ladybayes.planning.sample import Sample, sample_size
 
 _MOST_IN_WHOLE_GROUP = 100  # rows; whole groups of more would leave the sample too few of them
-_EVEN_ROWS = 4096
+_EVEN_ROWS, _NARROW = 4096, 100
 
 
 def draw(table: Table, labels: Labels, sampler: "Sampler") -> Sample:
     """Sample rows in memory. A small table is its own sample."""
-    is_small = len(table) <= sample_size(table) and labels.row_weights.all()
+    is_small = len(table) <= sampler.measure(table) and labels.row_weights.all()
     if is_small or not labels.counts.any():
         return Sample(table, labels, labels.counts)
     sampler.add(table, labels, first_row=0)
@@ -35,7 +37,7 @@ def draw_evenly(table: Table, labels: Labels) -> Sample:
     return Sample(table[rows], labels[rows], labels.counts)
 
 
-class Grouping(NamedTuple):
+class WholeGroups(NamedTuple):
     """The groups that a sampler keeps whole."""
 
     column: str | None  # None where the labels carry them
@@ -50,21 +52,30 @@ class Sampler:
 
     Each row has a random key, set by its position in the whole input, and is kept if the key is
     under its class's rate. Rates only fall as rows arrive, so no row is dropped too early.
-    With a `grouping`, the rows of a group share one key.
+    With `whole_groups`, the rows of a group share one key.
     """
 
-    def __init__(self, seed: int | None, grouping: Grouping | None = None) -> None:
-        self._seed, self._grouping = seed, grouping
+    def __init__(
+        self, settings: Settings, seed: int | None, whole_groups: WholeGroups | None = None
+    ) -> None:
+        self._settings, self._seed, self._whole_groups = settings, seed, whole_groups
+        self._size = sys.maxsize  # about how many rows it keeps; this only falls
         self._classes: Array = np.empty(0)
         self._totals = np.zeros((2, 0))  # each class's rows, and its weight
         self._pieces: list[_Piece] = []
 
     def emptied(self) -> "Sampler":
-        return Sampler(self._seed, self._grouping)
+        return Sampler(self._settings, self._seed, self._whole_groups)
+
+    def measure(self, table: Table) -> int:
+        """Shrink to the size that suits these rows. Of wide batches, only the first is measured."""
+        if len(table) and (self._size == sys.maxsize or len(table.names) <= _NARROW):
+            self._size = min(self._size, sample_size(table, self._settings))
+        return self._size
 
     def by_group(self, sample: Sample, column: str | None) -> "Sampler | None":
         """A sampler that keeps whole the groups of which `sample` has parts, if most are small."""
-        groups = Grouping(column, np.empty(0, np.int64)).numbers(sample.table, sample.labels, 0)
+        groups = WholeGroups(column, np.empty(0, np.int64)).numbers(sample.table, sample.labels, 0)
         if groups is None:
             return None
         numbers, rows = np.unique(groups, return_counts=True)
@@ -72,31 +83,33 @@ class Sampler:
         is_large = (rows > 1) & (rows > rate * _MOST_IN_WHOLE_GROUP)
         if 2 * rows[is_large].sum() > rows.sum():
             return None
-        return Sampler(self._seed, Grouping(column, numbers[is_large]))
+        return Sampler(self._settings, self._seed, WholeGroups(column, numbers[is_large]))
 
     def add(self, table: Table, labels: Labels, first_row: int) -> None:
         """Offer a batch that starts at this row of the whole input."""
         random = np.random.Generator(np.random.PCG64(self._seed).advance(first_row))
         keys = random.random(len(table))
         if (
-            self._grouping
-            and (groups := self._grouping.numbers(table, labels, first_row)) is not None
+            self._whole_groups
+            and (groups := self._whole_groups.numbers(table, labels, first_row)) is not None
         ):
             keys = np.where(
-                np.isin(groups, self._grouping.too_large), keys, _hashed(groups, self._seed)
+                np.isin(groups, self._whole_groups.too_large), keys, _hashed(groups, self._seed)
             )
         rows = labels.counts
         if labels.weights is not None:
             keys[labels.weights == 0] = np.inf
             rows = replace(labels, weights=np.sign(labels.weights)).counts[: len(rows)]
         self._count(labels.classes, np.array([rows, labels.counts]))
-        kept = self._kept(table, labels, keys)
+        self.measure(table)
+        kept = self._kept(labels, keys)
         self._pieces.append(_Piece(table[kept], labels[kept], keys[kept], first_row + kept))
         self._keep_bounded()
 
     def absorb(self, other: "Sampler") -> "Sampler":
         """Take in a sampler that saw other rows of the same input."""
         self._count(other._classes, other._totals)
+        self._size = min(self._size, other._size)
         self._pieces += other._pieces
         self._keep_bounded()
         return self
@@ -118,12 +131,11 @@ class Sampler:
         self._classes, self._totals = both, summed
 
     def _keep_bounded(self) -> None:
-        size = sample_size(self._pieces[0].table) if self._pieces else 0
-        if sum(len(piece.keys) for piece in self._pieces) > 2 * size:
+        if sum(len(piece.keys) for piece in self._pieces) > 2 * self._size:
             self._pieces = [self._in_one_piece()]
 
     def _in_one_piece(self) -> "_Piece":
-        pieces = [each[self._kept(each.table, each.labels, each.keys)] for each in self._pieces]
+        pieces = [each[self._kept(each.labels, each.keys)] for each in self._pieces]
         return _Piece(
             stacked([piece.table for piece in pieces]),
             joined_labels([piece.labels for piece in pieces]),
@@ -131,8 +143,8 @@ class Sampler:
             np.concatenate([piece.places for piece in pieces]),
         )
 
-    def _kept(self, table: Table, labels: Labels, keys: Floats) -> Integers:
-        rates = _rates(self._totals[0], sample_size(table))
+    def _kept(self, labels: Labels, keys: Floats) -> Integers:
+        rates = _rates(self._totals[0], self._size)
         own = np.append(rates[places_among(labels.classes, self._classes)], 0.0)
         candidates = np.flatnonzero(keys < own.max())
         return candidates[keys[candidates] < own.take(labels.codes[candidates])]
