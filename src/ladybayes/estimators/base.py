@@ -74,13 +74,13 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
         """Each row's class."""
         scoring = self.model_.scoring
-        if (row := scoring.one_row.of_array(X)) is not None:
+        if (row := scoring.one_row.of_table(X)) is not None:
             return scoring.decision.labels(scoring.decision.choose(row), scoring.classes)
         return self._scored(ScoringModel.predictions, X)
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probabilities, in the order of `classes_`."""
-        if (row := self.model_.scoring.one_row.of_array(X)) is not None:
+        if (row := self.model_.scoring.one_row.of_table(X)) is not None:
             return row
         return self._scored(ScoringModel.probabilities, X)
 

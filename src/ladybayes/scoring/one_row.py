@@ -40,7 +40,7 @@ class RowScorer:
         self._inputs, self._scorer = inputs, scorer
         self._idle: dict[np.dtype[Any], list[RowBuffer]] = defaultdict(list)
 
-    def of_array(self, data: Any) -> Floats | None:
+    def of_table(self, data: Any) -> Floats | None:
         """Score an array, a frame or a list of dicts. None unless it is one simple row."""
         if type(data) is np.ndarray:
             return self._of_numbers(data) if data.shape == (1, len(self._inputs.names)) else None
