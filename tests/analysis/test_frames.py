@@ -42,6 +42,12 @@ def test_pandas_comes_back_with_its_index_and_anything_else_as_polars():
     assert model.predict_frame(X[:0], reasons=1).shape == (0, 7)
 
 
+def test_a_column_that_has_moved_is_named():
+    X, y = table()
+    with pytest.warns(lb.DriftWarning, match="'x'"):
+        lb.NaiveBayes().fit(X, y).predict_frame(X.assign(x=X.x + 30))
+
+
 def test_the_top_classes_and_the_best_guess_beside_an_abstention():
     X, y = table(5)
     model = lb.NaiveBayes(min_confidence=0.7).fit(X, y)

@@ -1,6 +1,7 @@
 """`NaiveBayes`, the estimator for real tables."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
@@ -17,7 +18,8 @@ from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
 from ladybayes.data.texts import TEXT_COLUMN, are_texts, text_table
-from ladybayes.errors import DataError, SettingError
+from ladybayes.drift.watch import FEWEST_ROWS, DriftWatch
+from ladybayes.errors import DataError, DriftWarning, SettingError
 from ladybayes.estimators.base import Estimator
 from ladybayes.fitting.large import is_large
 from ladybayes.fitting.learner import Learner
@@ -150,9 +152,14 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         from ladybayes.analysis.prediction_columns import PredictionColumns
 
         columns = PredictionColumns(self.model_, top, reasons, reasons_for, typed=True)
+        table = self.model_.read(self._to_score(self._data(X)))
         with limited_to(self.n_jobs):
-            frames = columns.frames(self._to_score(self._data(X)))
-            return as_users_frame(pl.concat(frames), _index_of(X))
+            frame = pl.concat(columns.frames(table))
+        if len(table) >= FEWEST_ROWS:
+            (watch := DriftWatch(self.model_)).look_at(table)
+            if message := watch.warning():
+                warnings.warn(message, DriftWarning, stacklevel=2)
+        return as_users_frame(frame, _index_of(X))
 
     def decide_one(
         self, row: Mapping[Any, Any], *, reasons: int = 3, reasons_for: Any = None
