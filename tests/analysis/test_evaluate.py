@@ -114,7 +114,7 @@ def test_splits_fitted_side_by_side_equal_single_fits():
     X[::7, 0] = np.nan
     families = ["gamma", Gaussian(bins=4), "poisson", "exponential"]
     model = lb.NaiveBayes(families, weights={1: 0.5}, priors=[0.2, 0.2, 0.6])
-    result = lb.evaluate(model, X, y, folds=7, repeats=2)
+    result = lb.evaluate(model, X, y, folds=7, repeats=2, groups=False)
     for loss, (train, test) in zip(
         result.log_loss.values, Splitting(2, folds=7).of(y), strict=True
     ):

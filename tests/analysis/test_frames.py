@@ -186,6 +186,8 @@ def test_texts_as_x(make):
     assert model.predict(make(["more rain", "what a goal"])).tolist() == ["weather", "sport"]
     assert model.score(make(TEXTS), TOPICS) == 1
     assert model.predict_frame(make(["more rain"]), reasons=1)["reason_1_value"][0] == "rain"
+    grown = lb.NaiveBayes().partial_fit(make(TEXTS), TOPICS).partial_fit(make(TEXTS), TOPICS)
+    assert grown.predict(["more rain", "what a goal"]).tolist() == ["weather", "sport"]
 
 
 def test_texts_are_not_taken_for_files_nor_files_for_texts(tmp_path, monkeypatch):

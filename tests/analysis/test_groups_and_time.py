@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
+from sklearn.neighbors import KNeighborsClassifier
 
 import ladybayes as lb
 from ladybayes.analysis.splits import Splitting
@@ -27,6 +28,44 @@ def test_no_group_is_on_both_sides(options):
         assert not set(who[train]) & set(who[test])
         assert len(train) + len(test) == 400
     assert result.to_dict()["groups"] == {"column": None, "count": 60, "held_out_whole": True}
+
+
+def customers(n, rows_each, seed):
+    random = np.random.default_rng(seed)
+    y = random.integers(2, size=n)
+    return pl.DataFrame(
+        {
+            "customer": np.char.add(f"C{seed}-", np.arange(n).astype(str)).repeat(rows_each),
+            "x": random.normal(y.repeat(rows_each)),
+            "y": y.repeat(rows_each),
+        }
+    )
+
+
+def test_customers_are_found_and_scored_as_new_ones_would_be():
+    old, new = customers(800, 3, seed=0), customers(2000, 3, seed=1)
+    result = lb.evaluate(lb.NaiveBayes(), old, "y", folds=4)
+    on_new = lb.evaluate(lb.NaiveBayes(), old, "y", test=(new, "y"))
+    assert result.log_loss.mean == approx(on_new.log_loss.mean, rel=0.08)
+    assert result.to_dict()["groups"]["column"] == "customer"
+    assert "'customer'" in str(result)
+    assert "--group none" in str(result)
+    assert "groups" not in lb.evaluate(lb.NaiveBayes(), old, "y", groups=False).to_dict()
+
+
+def test_a_challenger_cannot_gain_by_remembering_copies():
+    random = np.random.default_rng(0)
+    X, y = np.tile(random.normal(size=(500, 4)), (2, 1)), np.tile(random.integers(2, size=500), 2)
+    honest, fooled = (lb.evaluate(KNeighborsClassifier(1), X, y, groups=g) for g in (None, False))
+    assert honest.accuracy.mean < 0.6 < 0.8 < fooled.accuracy.mean
+    assert "copies" in str(honest)
+    assert "--group none" in str(honest)
+
+
+@pytest.mark.parametrize("model", [lb.GaussianNB(), lb.NaiveBayes(), lb.NaiveBayes("kde")])
+def test_a_named_group_column_is_no_predictor(model):
+    result = lb.evaluate(model, customers(100, 3, seed=0), "y", groups="customer", repeats=6)
+    assert list(result.model.inputs.schema) == ["x"]
 
 
 def test_stratified_groups_spread_a_rare_class():

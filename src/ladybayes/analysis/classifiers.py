@@ -21,6 +21,7 @@ from ladybayes.fitting.driver import fit
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
+from ladybayes.planning.groups import GroupSetting
 from ladybayes.scoring.decision import ABSTAIN, Decision
 from ladybayes.threads import spans
 
@@ -91,7 +92,7 @@ class OtherClassifier(Classifier):
     """It gets the user's own frame, and its own `predict` decides."""
 
     estimator: Any
-    group_column: object  # which is no predictor
+    group_column: GroupSetting  # which is no predictor
 
     def test(
         self, train: Integers, tested: LabelledRows, test: Integers
@@ -135,15 +136,14 @@ class OtherClassifier(Classifier):
         return scores
 
 
-def classifier_for(model: Any, rows: LabelledRows, groups: Any, picks: bool) -> Classifier:
-    """`groups` is as the user gave it. `picks` says that a threshold is to be picked."""
+def classifier_for(model: Any, rows: LabelledRows, groups: GroupSetting, picks: bool) -> Classifier:
+    """`picks` says that a threshold is to be picked."""
     classes, counts = rows.labels.classes, rows.labels.counts
     settings = model.settings_for(rows.table) if hasattr(model, "settings_for") else model
     if picks and not (isinstance(settings, Settings) and settings.costs is not None):
         raise SettingError(_("Picking a threshold needs the costs of the mistakes."))
-    column = groups if isinstance(groups, str) or groups is False else None
     if isinstance(settings, Settings):
-        settings = settings if column is None else replace(settings, groups=column)
+        settings = replace(settings, groups=groups)
         decision = (replace(settings, threshold=0.5) if picks else settings).decision(classes)
         is_named = settings.positive is not None or settings.threshold is not None
         ranked = RankedClasses.of(counts, decision.positive if is_named or picks else None)
@@ -160,7 +160,7 @@ def classifier_for(model: Any, rows: LabelledRows, groups: Any, picks: bool) -> 
             _("evaluate takes a classifier, not a {type}.", type=type(model).__name__)
         )
     return OtherClassifier(
-        rows, RankedClasses.of(counts), Decision(len(classes) - 1), model, column
+        rows, RankedClasses.of(counts), Decision(len(classes) - 1), model, groups
     )
 
 

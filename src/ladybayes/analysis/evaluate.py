@@ -18,13 +18,14 @@ from ladybayes.analysis.thresholds import ThresholdPicker
 from ladybayes.analysis.times import Times, is_clearly_worse
 from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Floats
-from ladybayes.data.class_spellings import without_slips
-from ladybayes.data.groups import group_numbers, with_groups
+from ladybayes.data.class_spellings import respelled, slips, without_slips
+from ladybayes.data.groups import with_groups
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.errors import DataError, SettingError
 from ladybayes.i18n import _, in_language
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
+from ladybayes.planning.groups import GroupSetting, find_groups
 from ladybayes.progress import tracked
 from ladybayes.threads import limited_to
 
@@ -98,8 +99,9 @@ def evaluate(
         if groups is None and isinstance(model, Settings):
             groups = model.groups
         rows = _training_rows(LabelledRows.of(X, y, sample_weight), groups)
-        classifier = classifier_for(model, rows, groups, pick_threshold)
-        validation = _with_groups(Validation("random", splitting), rows, groups)
+        classifier = classifier_for(model, rows, _setting(groups), pick_threshold)
+        found = find_groups(rows.table, rows.labels, _setting(groups))
+        validation = Validation("random", splitting, *found)
         if pick_threshold:
             assert isinstance(classifier, OwnClassifier)
             classifier = ThresholdPicker.around(classifier, validation)
@@ -169,22 +171,20 @@ def _require_one_method(splitting: Splitting, time: Any, cv: Any, test: Any) -> 
         raise SettingError(_("test must be a pair: the new rows, and their labels."))
 
 
+def _setting(groups: Any) -> GroupSetting:
+    """Groups that are given by row travel with the labels instead."""
+    return groups if groups is False or isinstance(groups, str) else None
+
+
 def _training_rows(rows: LabelledRows, groups: Any) -> LabelledRows:
     labels = rows.labels
     refuse_continuous(labels.classes, labels.counts)
     labels = without_slips(labels)
-    if not (groups is None or groups is False or isinstance(groups, str)):
+    if groups is not _setting(groups):
         labels = with_groups(labels, groups)
     table = rows.table.settled()
     table.source_rows = rows.table.source_rows
     return replace(rows, table=table, labels=labels)
-
-
-def _with_groups(validation: Validation, rows: LabelledRows, groups: Any) -> Validation:
-    if isinstance(groups, str):
-        numbers = group_numbers(rows.table.column(groups))
-        return replace(validation, groups=numbers, group_column=groups)
-    return replace(validation, groups=rows.labels.groups)
 
 
 def _on_splits(classifier: Classifier, validation: Validation) -> Evaluation:
@@ -211,7 +211,9 @@ def _on_splits(classifier: Classifier, validation: Validation) -> Evaluation:
 
 def _on_other_rows(classifier: Classifier, validation: Validation, test: Any) -> Evaluation:
     rows, new = classifier.rows, LabelledRows.of(*test)
-    new = replace(new, labels=coded_after(rows.labels.classes, new.labels))
+    classes = rows.labels.classes
+    labels = respelled(new.labels, slips(new.labels.classes, new.labels.counts, classes))
+    new = replace(new, labels=coded_after(classes, labels))
     model, tested = classifier.test(rows.counted, new, new.counted)
     return Evaluation.of(
         [(tested, [len(new.counted)])],

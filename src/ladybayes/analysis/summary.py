@@ -107,6 +107,8 @@ def model_sheet(model: Model, verbose: bool = False) -> Sheet:
         return sheet
     if model.training.unlabelled:
         sheet.say(_("Rows left out for having no label: {n:,}.", n=model.training.unlabelled))
+    for finding in model.notes.about_rows:
+        sheet.say(in_words(finding))
     classes = zip(model.class_names, counts, model.scoring.priors, strict=True)
     sheet.table(
         [_("class"), _("rows"), _("prior")], [(c, rows_text(n), f"{p:.4f}") for c, n, p in classes]

@@ -12,10 +12,9 @@ from ladybayes.analysis.splits import Split, Splitting
 from ladybayes.analysis.times import Times
 from ladybayes.arrays import Integers
 from ladybayes.display.findings import in_words
-from ladybayes.display.wording import quoted
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _, ngettext
-from ladybayes.model.findings import Finding
+from ladybayes.model.findings import Copies, Finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,24 +95,16 @@ class Validation:
         said = self.times.sentences() if self.times else []
         if self.groups is None or self.method == "test":
             return said
-        said += [_("Rows belong together: {how}.", how=in_words(f)) for f in self.group_findings]
-        if self.group_column and not self.group_findings:
-            said.append(_("Rows are grouped by {column}.", column=quoted(self.group_column)))
         if self.parts_groups:
-            return [
-                *said,
-                _(
-                    "These splits put rows of one group on both sides, so the scores may be too "
-                    "good. Use a splitter that takes groups, such as GroupKFold."
-                ),
-            ]
-        return [
-            *said,
-            _(
-                "Each group is held out whole. To overrule this, give --group COLUMN or "
-                "--group none (groups= in Python)."
-            ),
-        ]
+            parted = _(
+                "Some rows belong together, and these splits put them on both sides, so the scores "
+                "may be too good. Use a splitter that takes groups, such as GroupKFold."
+            )
+            return [*said, parted]
+        said += map(in_words, self.group_findings)
+        if all(isinstance(each, Copies) for each in self.group_findings):
+            said.append(_("If they are separate cases, pass groups=False or --group none."))
+        return said
 
     @property
     def parts_groups(self) -> bool:
