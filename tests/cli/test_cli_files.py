@@ -13,9 +13,11 @@ import openpyxl
 import polars as pl
 import pytest
 import typer.core
+from polars.testing import assert_frame_equal
 
 import ladybayes as lb
 from ladybayes import progress
+from ladybayes.analysis import prediction_columns
 from ladybayes.cli import app, main
 from ladybayes.cli.reading import Labelled
 from ladybayes.data.table import stacked
@@ -92,7 +94,7 @@ def test_missing_and_unseen_cells_are_counted(run, model):
 def test_kept_columns_are_untouched_but_never_formulas(run, model):
     write("ID,size,grade,region,note\n007,1.50,1,EU,=1+1\n")
     scored, _ = run("predict m.lbm new.csv --keep id --keep size --keep note --reasons 1")
-    assert scored.columns == ["ID", "size", "note", "prediction", "p_No", "p_Yes", "reason_1"]
+    assert scored.columns[:7] == ["ID", "size", "note", "prediction", "p_No", "p_Yes", "reason_1"]
     assert scored.row(0)[:3] == ("007", "1.50", "'=1+1")
     assert scored["reason_1"].item().startswith("region = EU (+")
 
@@ -106,7 +108,7 @@ def test_parquet_output_and_abstentions(run, model, table):
 
 def test_no_rows_to_score(run, model):
     write("size,grade,region\n")
-    assert run("predict m.lbm new.csv --reasons 2")[0].shape == (0, 5)
+    assert run("predict m.lbm new.csv --reasons 2")[0].shape == (0, 11)
 
 
 def test_standard_input(run, table, monkeypatch):
@@ -244,7 +246,7 @@ def test_a_model_remembers_which_cells_are_missing(run):
     scores, said = run("predict m.lbm new.csv --reasons 9")
     assert "1 missing cell" in said
     assert scores["prediction"][1] == "b"
-    assert scores.columns[-1] == "reason_1"
+    assert scores.columns[-1] == "reason_1_evidence"
 
 
 def test_a_row_that_looks_like_totals_is_scored_too(run, caplog):
@@ -343,3 +345,23 @@ def test_a_star_is_kept_as_typed(monkeypatch):
     with pytest.raises(SystemExit, match=r"^0$"):
         main()
     assert lb.read_table("new.csv", like=lb.load("m.lbm"))["x"].null_count() == 1
+
+
+def test_top_classes_and_reasons_for_one_are_python_s(run, model, table, monkeypatch):
+    monkeypatch.setattr(prediction_columns, "_MOST_CELLS", 500)  # so that kept cells are cut too
+    run("predict m.lbm train.csv --keep id --top 1 --reasons 2 --reasons-for yes -o out.parquet")
+    expected = model.predict_frame(table, top=1, reasons=2, reasons_for="Yes")
+    assert_frame_equal(pl.read_parquet("out.parquet"), table.select("id").hstack(expected))
+
+
+def test_the_rules_that_act_are_stated(run, model):
+    scored, told = run("predict m.lbm train.csv --min-confidence 0.9")
+    assert "abstains under a probability of 0.9" in told
+    assert scored["best_guess"].null_count() == 0 < scored["prediction"].null_count()
+
+
+def test_a_test_file_is_read_as_the_training_file_was(tmp_path):
+    write("code;x;note;y\n007;1,5;a;01\n12;1.300,5;b;2\n")
+    (tmp_path / "test.csv").write_text("Y;X;code\n2;1.350;12\n")
+    test = Labelled.read(["new.csv"], "y", ReadOptions()).read_alike(["test.csv"], ReadOptions())
+    assert test.table.rows(named=True) == [{"y": "2", "x": 1350, "code": "12"}]

@@ -201,6 +201,7 @@ def test_globs_and_lists_match_columns_by_name(tmp_path):
         (b"PK\x03\x04 and no more", "not a workbook"),
         ('{"a": 1}\n{"a": \n', "Line 2 .* not a JSON object"),
         ('[{"a": 1},\n{"a": 2}', "not valid JSON"),
+        ('// exported\n{"a": 1}', "Line 1 .* not a JSON object"),
         ('{"a": [\n1, 2]}', "Line 1 .* not a JSON object"),
         ('{"a": 1.5}\n{"a": 2.5}\n\n{"a": 3.5}\n{"a": "x"}\n', "'x' at line 5"),
     ],

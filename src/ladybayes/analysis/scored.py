@@ -1,7 +1,8 @@
 """The columns of a scored file, and the cells that the model could not use."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ladybayes.analysis.prediction_columns import PredictionColumns
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.errors import SettingError, listing
@@ -17,9 +19,6 @@ from ladybayes.io.reader import Batch
 from ladybayes.model.model import Model
 from ladybayes.scoring.axes import UNSEEN, Levels
 from ladybayes.scoring.forms import Curve, Lookup
-from ladybayes.threads import spans
-
-_MOST_CELLS = 1 << 22  # of scores at a time
 
 
 class Scored(NamedTuple):
@@ -29,17 +28,11 @@ class Scored(NamedTuple):
 
 
 class ScoredColumns:
-    """The kept columns, then prediction, p_<class> for each class, and reason_<rank>."""
+    """The kept columns of the input, and then the predictions."""
 
-    def __init__(self, model: Model, kept: Sequence[str] = (), n_reasons: int = 0) -> None:
-        n_reasons = min(n_reasons, model.scoring.scorer.n_terms)
-        self._model, self._n_reasons = model, n_reasons
-        self.names = [
-            *kept,
-            "prediction",
-            *(f"p_{name}" for name in model.class_names),
-            *(f"reason_{rank + 1}" for rank in range(n_reasons)),
-        ]
+    def __init__(self, model: Model, kept: Sequence[str], predictions: PredictionColumns) -> None:
+        self._model, self._predictions = model, predictions
+        self.names = [*kept, *predictions.names]
         if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
             raise SettingError(
                 _(
@@ -48,39 +41,18 @@ class ScoredColumns:
                     names=listing(repeated),
                 )
             )
-        are_whole = model.classes.dtype.kind == "i"
-        labels = model.classes.tolist() if are_whole else model.class_names
-        self._labels = pl.Series([*labels, None])  # an abstention is -1
-        self._cells_a_row = len(model.classes) * (
-            model.scoring.scorer.n_terms + 1 if n_reasons else 1
-        )
 
-    def of(self, keep: Callable[[Batch], list[pl.Series]], batch: Batch, table: Table) -> Scored:
-        table = self._model.read(table)
-        kept = keep(batch)
-        runs = spans(len(table), max(_MOST_CELLS // self._cells_a_row, 1)) or [slice(0, 0)]
-        frames = (self._frame(table[rows], [column[rows] for column in kept]) for rows in runs)
+    def of(self, kept: list[pl.Series], batch: Batch, table: Table) -> Scored:
+        """`table` is the batch as the model reads it."""
+        frames = self._frames(kept, table)
         # Scores that are far larger than their rows are made only as they are written.
-        return Scored(
-            list(frames) if len(runs) == 1 else frames, _missing(batch), self._unseen(table)
-        )
+        return Scored(chain([next(frames)], frames), _missing(batch), self._unseen(table))
 
-    def _frame(self, table: Table, kept: list[pl.Series]) -> pl.DataFrame:
-        probabilities = self._model.scoring.probabilities(table)
-        columns = [
-            *kept,
-            self._labels.gather(self._model.scoring.decision.choose(probabilities)),
-            *(pl.Series(values=np.ascontiguousarray(column)) for column in probabilities.T),
-            *(pl.Series(values=texts, dtype=pl.String) for texts in self._reasons(table)),
-        ]
-        return pl.DataFrame(dict(zip(self.names, columns, strict=True)))
-
-    def _reasons(self, table: Table) -> list[list[str | None]]:
-        if not self._n_reasons:
-            return []
-        from ladybayes.analysis.explain import explain
-
-        return explain(self._model, table).top_reasons(self._n_reasons)
+    def _frames(self, kept: list[pl.Series], table: Table) -> Iterator[pl.DataFrame]:
+        start = 0
+        for frame in self._predictions.frames(table):
+            yield pl.DataFrame([*(column.slice(start, len(frame)) for column in kept), *frame])
+            start += len(frame)
 
     def _unseen(self, table: Table) -> Counter[str]:
         """Categories that training never met, and numbers outside their family's support."""

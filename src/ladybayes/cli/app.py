@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import ladybayes
-from ladybayes.cli import check, evaluate, fit, inspect, language, pages, predict, query
+from ladybayes.cli import check, evaluate, export, fit, inspect, language, pages, predict, query
 from ladybayes.cli.options import with_option_groups
 from ladybayes.errors import LadybayesError
 from ladybayes.i18n import N_, _, current_language, in_language
@@ -29,7 +29,7 @@ COMMANDS: dict[Callable[..., None], str] = {
     inspect.show: N_("Say how a model treats each column, and why."),
     pages.explore: N_("Describe a table, and draw its scatter matrices."),
     pages.report: N_("Fit and evaluate a model, and write what was found as one HTML page."),
-    inspect.export: N_("Write a model as SQL, JavaScript, ONNX or a scorecard."),
+    export.export: N_("Write a model as SQL, JavaScript, ONNX or a scorecard."),
 }
 
 

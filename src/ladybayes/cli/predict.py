@@ -45,11 +45,26 @@ def predict(
     keep_all: Annotated[
         bool, Option("--keep-all", help=N_("Copy all the input's columns to the output."))
     ] = False,
+    top: Annotated[
+        int | None,
+        Option(
+            metavar="K", min=1, help=N_("Give the K likeliest classes in place of every p_ column.")
+        ),
+    ] = None,
     reasons: Annotated[
         int, Option(metavar="N", min=0, max=100, help=N_("Give each row's N strongest reasons."))
     ] = 0,
+    reasons_for: Annotated[
+        str | None,
+        Option(
+            metavar="CLASS", help=N_("The class that reasons are for. By default, the prediction.")
+        ),
+    ] = None,
 ) -> None:
+    from ladybayes.analysis.prediction_columns import PredictionColumns
     from ladybayes.analysis.scored import ScoredColumns
+    from ladybayes.display.decision import decision_sentences
+    from ladybayes.display.wording import short
     from ladybayes.drift.watch import DriftWatch
     from ladybayes.fitting.batches import reader_for, score_batches
     from ladybayes.io.reader import tell_of_skipped_rows
@@ -58,16 +73,17 @@ def predict(
 
     model = load(model_path)
     model = decision.applied_to_model(model)
+    predictions = PredictionColumns(model, top, reasons, reasons_for)
     reader = reader_for(model, data, reading.options())
     reader.keep(list(dict.fromkeys(map(reader.find, keep or ()))))
     if keep_all:
         reader.keep_all()
-    columns = ScoredColumns(model, reader.kept, reasons)
+    columns = ScoredColumns(model, reader.kept, predictions)
     kept, watch = _kept_cells(reader, output, len(columns.names)), DriftWatch(model)
 
     def score(batch: "Batch", table: "Table") -> "Scored":
         watch.look_at(table := model.read(table))
-        return columns.of(kept, batch, table)
+        return columns.of(kept(batch), batch, table)
 
     gaps = _Gaps()
     prints_to_terminal = output is None and sys.stdout.isatty()  # where a bar would be in the way
@@ -75,7 +91,8 @@ def predict(
         batches = score_batches(reader, score, None if prints_to_terminal else show)
         write_frames(gaps.frames(batches), output)
     tell_of_skipped_rows(reader.skipped_rows)
-    print(gaps, file=sys.stderr)
+    rules = decision_sentences(model.scoring.decision, list(map(short, model.class_names)))
+    print(gaps, *rules, file=sys.stderr)
     if warning := watch.warning():
         print(_("Warning: {message}", message=warning), file=sys.stderr)
 

@@ -1,6 +1,6 @@
 """The options for reading a file, and reading one whole."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from ladybayes.arrays import Integers
+    from ladybayes.io.reader import TableReader
 
 
 @dataclass(frozen=True)
@@ -62,19 +63,38 @@ class Labelled:
 
     table: "pl.DataFrame"
     target: str
-    find: Callable[[str], str]  # gives a column's name as the table spells it
     row_numbers: "Integers"  # each row's own number in the file, from 1, counting those left out
+    _reader: "TableReader"
 
     @classmethod
     def read(cls, data: list[str], target: str, options: ReadOptions) -> "Labelled":
-        from ladybayes.io.frames import whole_table
         from ladybayes.io.reader import TableReader
 
         reader = TableReader(data, options)
-        reader.read_as_labels(reader.find(target))
+        return cls._whole(reader, reader.find(target))
+
+    def read_alike(self, data: list[str], options: ReadOptions) -> "Labelled":
+        """Read other files by this table's names, kinds and spellings. They may lack columns."""
+        from ladybayes.io.reader import TableReader
+
+        kinds = {name: parser.kind for name, parser in self._reader.parsers.items() if parser.kind}
+        spellings = self._reader.inference.to_remember(kinds)
+        reader = TableReader(data, options, like=kinds, spellings=spellings, may_lack=True)
+        reader.find(self.target)  # which alone is needed
+        return self._whole(reader, self.target)
+
+    @classmethod
+    def _whole(cls, reader: "TableReader", target: str) -> "Labelled":
+        from ladybayes.io.frames import whole_table
+
+        reader.read_as_labels(target)
         with progress_bar(_("Reading")) as show:
             table = whole_table(reader, show)
-        return cls(table, reader.find(target), reader.find, reader.row_numbers(len(table)))
+        return cls(table, target, reader.row_numbers(len(table)), reader)
+
+    def find(self, name: str) -> str:
+        """Give a column's name as the file spells it."""
+        return self._reader.find(name)
 
     @property
     def X(self) -> "pl.DataFrame":

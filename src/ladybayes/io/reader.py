@@ -79,8 +79,9 @@ class TableReader:
     Kinds are guessed from the first rows. When a later cell does not fit, its column is scanned
     over the whole input and its parser fixed; `retrying` then starts the work again.
 
-    With `like`, only its columns are read, by its kinds and `spellings`. `order` names the columns
-    of a file that has just so many, and no header or none of the names in `like`.
+    With `like`, only its columns are read, by its kinds and `spellings`; with `may_lack`, only
+    those that are there. `order` names the columns of a file that has just so many, and no header
+    or none of the names in `like`.
     """
 
     def __init__(
@@ -91,6 +92,7 @@ class TableReader:
         like: Schema | None = None,
         spellings: Mapping[str, Spelling] | None = None,
         order: Sequence[str] = (),
+        may_lack: bool = False,
     ) -> None:
         self.options = options = with_remembered(options or ReadOptions(), spellings or {})
         self.skipped_rows = 0  # in the latest pass
@@ -113,6 +115,8 @@ class TableReader:
                 fragment.rename(order)
         self.name, self.header = self.fragments[0].name, self.fragments[0].header
         self.names = self.header if like is None else list(like)
+        if may_lack:
+            self.names = list(filter(self.fragments[0].has, self.names))
         self._unnamed = set(self.header) - set(self.fragments[0].names)
         self.kept: list[str] = []
         self._own_inference: dict[int, TypeInference] = {}  # of files with another separator

@@ -142,7 +142,7 @@ class _Opener:
 
     def _by_text(self, text: TextFile) -> Fragment:
         refuse_other_formats(text.magic, text.name)
-        if re.match(r'(\[\s*)?\{\s*["}]', text.start):
+        if re.match(r'((//|```).*\s+)*+(\[\s*)?\{\s*["}]', text.start):
             from ladybayes.io.json_files import JsonFile
 
             return JsonFile(text)
