@@ -13,7 +13,7 @@ import ladybayes as lb
 from ladybayes.data.names import class_name
 from ladybayes.data.tokens import Tokenizer, tokenize
 from ladybayes.data.words import character_roles
-from ladybayes.export.javascript import scorer_script, script_data, to_javascript
+from ladybayes.export.javascript import scorer_script, script_data
 from ladybayes.export.javascript.arrays import hashes_of
 from ladybayes.i18n import in_language
 
@@ -34,7 +34,7 @@ TEXTS = [
 
 
 def module_of(model):
-    return to_javascript(model.model_.scoring)
+    return model.to_javascript()
 
 
 def assert_equal_to_python(answers, model, rows):
@@ -63,9 +63,10 @@ def test_an_absent_key_is_unknown_and_null_is_blank(node, settings):
     assert_equal_to_python([nothing], model, [{}])
 
 
-@pytest.mark.parametrize("family", ["text"])
-def test_texts_in_any_script(node, family):
-    model = textbook(pl.DataFrame({"note": TEXTS}), np.arange(len(TEXTS)) % 3, family)
+@pytest.mark.parametrize("family", ["text", "multinomial"])
+@pytest.mark.parametrize("n_classes", [2, 7])
+def test_texts_in_any_script(node, family, n_classes):
+    model = textbook(pl.DataFrame({"note": TEXTS}), np.arange(len(TEXTS)) % n_classes, family)
     texts = [*TEXTS, *map(str.upper, TEXTS), *(text[::-1] for text in TEXTS), " ".join(TEXTS), None]
     rows = [{"note": text} for text in texts]
     answers = node.predict(module_of(model), rows)
@@ -185,6 +186,12 @@ def test_no_word_or_category_is_shown():
     module = module_of(textbook(X, [0, 1], {"note": "text", "ward": "categorical"})).lower()
     assert "ward" in module
     assert not any(word in module for word in ("quillfeather", "larkspur", "teasel"))
+
+
+def test_a_text_of_many_classes_takes_far_less_than_its_table():
+    texts = [" ".join(f"w{label}x{n}" for n in range(50)) for label in range(60)]
+    model = textbook(pl.DataFrame({"note": texts}), range(60), "text")
+    assert len(module_of(model)) < model.model_.scoring.terms[0].form.table.nbytes / 5
 
 
 def test_hashes_of_like_texts_differ():

@@ -8,7 +8,6 @@ from numpy.testing import assert_allclose
 
 import ladybayes as lb
 from ladybayes.errors import DataError, SettingError
-from ladybayes.export.onnx import write_onnx
 
 from .onnx_runtime import run_onnx, session_of
 from .tables import HOSTILE, mixed, textbook
@@ -79,4 +78,4 @@ def test_a_negative_count_stops_the_run(tmp_path):
 def test_without_the_extra(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(SettingError, match=r"ladybayes\[onnx\]"):
-        write_onnx(textbook([[1.0], [2.0]], [0, 1], "gaussian").model_.scoring, tmp_path / "x")
+        textbook([[1.0], [2.0]], [0, 1], "gaussian").to_onnx(tmp_path / "x")

@@ -1,16 +1,26 @@
 // The arrays of numbers and of hashed names that arrays.py writes.
 
-// A copy of the data in which each {base64} has become a Float64Array.
+// A copy of the data in which each packed array or table has become a Float64Array.
 function unpacked(data) {
   if (data === null || typeof data !== "object") return data;
   if (Array.isArray(data)) return data.map(unpacked);
-  if (!Object.hasOwn(data, "base64")) {
-    return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, unpacked(value)]));
-  }
-  const text = atob(data.base64);
+  if ("base64" in data) return decoded(data.base64);
+  const copy = Object.fromEntries(Object.entries(data).map(([key, own]) => [key, unpacked(own)]));
+  return "usual" in copy ? filled(copy) : copy;
+}
+
+function decoded(base64) {
+  const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   return new Float64Array(bytes.buffer);
+}
+
+function filled({ size, usual, places, values }) {
+  const table = new Float64Array(size);
+  for (let start = 0; start < size; start += usual.length) table.set(usual, start);
+  places.forEach((place, at) => (table[place] = values[at]));
+  return table;
 }
 
 function countBelow(sorted, value) {

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,16 @@ from ladybayes.arrays import Floats
 def packed(numbers: ArrayLike) -> dict[str, str]:
     """Half the size of decimal digits, quicker to load, and able to hold infinities."""
     return {"base64": base64.b64encode(np.asarray(numbers, "<f8").tobytes()).decode()}
+
+
+def packed_table(table: Floats) -> dict[str, Any]:
+    """In a text's table of many classes, most entries are their class's value for "never seen"."""
+    usual = np.median(table, axis=0) if len(table) else np.zeros(table.shape[1])
+    places = np.flatnonzero(table != usual)
+    if 2 * len(places) >= table.size:
+        return packed(table)
+    exceptions = {"places": packed(places), "values": packed(table.ravel()[places])}
+    return {"size": table.size, "usual": packed(usual), **exceptions}
 
 
 def hashes_of(texts: Collection[str]) -> Floats:

@@ -12,7 +12,7 @@ from ladybayes.data import words
 from ladybayes.data.names import class_name
 from ladybayes.data.numerals import BLANKS
 from ladybayes.data.schema import Kind
-from ladybayes.export.javascript.arrays import hashes_of, packed
+from ladybayes.export.javascript.arrays import hashes_of, packed, packed_table
 from ladybayes.export.labels import plain_labels
 from ladybayes.i18n import _
 from ladybayes.scoring.axes import Axis, Bins
@@ -111,7 +111,7 @@ def _dot(dot: Dot) -> Json:
     return common | {
         "tokenizer": int(dot.tokenizer),
         "hashes": packed(hashes[order]),
-        "table": packed(dot.table[order]),
+        "table": packed_table(dot.table[order]),
     }
 
 
