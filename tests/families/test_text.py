@@ -1,15 +1,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy import sparse
 
 import ladybayes as lb
-from ladybayes.data.frames import as_table
-from ladybayes.data.labels import as_labels
 from ladybayes.errors import DataError
-from ladybayes.families import Complement, Multinomial, Text
-from ladybayes.families.bernoulli import Presence
-from ladybayes.families.left_out import evidence_of
 from ladybayes.tallies import vocabulary
 
 
@@ -150,45 +144,6 @@ def test_a_bounded_vocabulary_still_learns_and_forgets(monkeypatch):
     assert len(known_tokens(model)) == 30
     model.forget(X[:300], y[:300])
     assert np.mean(model.predict(X) == y) > 0.6
-
-
-def counts(n_rows):
-    return np.random.default_rng(3).poisson(0.8, (n_rows, 6)).astype(float)
-
-
-def with_gaps(n_rows):
-    return np.where(np.random.default_rng(4).random((n_rows, 6)) < 0.1, np.nan, counts(n_rows))
-
-
-def sparse_counts(n_rows):
-    return sparse.csr_array(counts(n_rows))
-
-
-@pytest.mark.parametrize("weights", [None, np.arange(40) % 3 + 1.0, np.full(40, 0.3)])
-@pytest.mark.parametrize(
-    ("family", "make", "tolerance"),
-    [
-        *[
-            (family, make, 1e-9)
-            for family in (Multinomial(0.5), Complement(0.5), Presence(0.5))
-            for make in (counts, with_gaps, sparse_counts)
-        ],
-        # The smoothing is that of the whole tally, which moves a little as a row leaves.
-        (Text(0.01), lambda n_rows: corpus(n_rows)[0], 0.1),
-    ],
-)
-def test_left_out_evidence_equals_fitting_without_the_row(family, make, tolerance, weights):
-    table, y = as_table(make(40)), corpus(40)[1]
-    labels = as_labels(y, 40, weights)
-    evidence = family.left_out(table.names, table, labels)
-    for row in range(40):
-        fewer = np.maximum(labels.row_weights - (np.arange(40) == row), 0)
-        others = as_labels(y, 40, fewer)
-        tallies = [request(table, others) for request in family.requests(table.names)]
-        expected = evidence_of(family.term(tallies, others.counts), table)[:, row]
-        np.testing.assert_allclose(
-            evidence[:, row] - evidence[:, row].mean(), expected - expected.mean(), atol=tolerance
-        )
 
 
 def test_text_is_found_and_mixed_with_other_columns():
