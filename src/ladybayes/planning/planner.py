@@ -27,7 +27,7 @@ from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
 from ladybayes.planning.pairs import Candidate, PairSearch, disjoint
 from ladybayes.planning.sample import DETAILED, Sample, wants_detail
 from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
-from ladybayes.planning.texts import plan_text
+from ladybayes.planning.texts import plan_phrases, plan_text
 from ladybayes.planning.weights import FittedWeights, WeightFitter
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.terms import COLUMN, TermId
@@ -138,6 +138,15 @@ class _Planner:
         for column in columns:
             if column.kind is Kind.TEXT:
                 self._add_text(column.name)
+            elif as_text := plan_phrases(
+                column,
+                choices[column.name].held_out,
+                self.settings,
+                self.sample,
+                self.folds,
+                self.validation,
+            ):
+                self._add_unless_identifier(*as_text, FreeText())
             else:
                 self._add_choice(column, choices[column.name])
 
@@ -183,7 +192,7 @@ class _Planner:
             self.draft.findings[name] += findings
 
     def _add_text(self, name: str) -> None:
-        planned = plan_text(name, self.settings.alpha, self.sample, self.folds, self.validation)
+        planned = plan_text(name, self.settings, self.sample, self.folds, self.validation)
         self._add_unless_identifier(*planned, FreeText())
 
     def _add_choice(self, column: BinnedColumn, choice: Choice) -> None:
@@ -237,8 +246,7 @@ class _Planner:
         )
         return [
             replace(
-                part,
-                weights=tuple(islice(by_term, part.n_terms)),
+                _scaled(part, tuple(islice(by_term, part.n_terms))),
                 offsets={
                     name: tuple(islice(own, part.n_terms))
                     for name, own in zip(classes, by_class, strict=True)
@@ -246,6 +254,14 @@ class _Planner:
             )
             for part in parts
         ]
+
+
+def _scaled(part: Part, weights: tuple[float, ...]) -> Part:
+    """A text comes with a weight and a correction, which its held-out evidence already has in."""
+    if part.correction is not None:
+        table = weights[0] * part.correction.table
+        part = replace(part, correction=replace(part.correction, table=table))
+    return replace(part, weights=tuple((part.term_weights * weights).tolist()))
 
 
 def _gathered(parts: list[Part]) -> list[Part]:
