@@ -50,7 +50,9 @@ def test_the_weights_are_those_that_a_general_optimiser_finds(rng):
     y = rng.integers(0, 3, 200)
     evidence = rng.normal(size=(4, 200, 3)) + np.multiply.outer([1, 0.5, 0, -1], np.eye(3)[y])
     log_prior = np.log(np.bincount(y) / 200)
-    rows = ValidationRows(np.arange(200), y.astype(np.int32), np.ones(200), 0 * y, log_prior, 1, 0)
+    rows = ValidationRows(
+        np.arange(200), y.astype(np.int32), np.ones(200), 0 * y, log_prior, 1, 0, y[:0]
+    )
     found = WeightFitter([HeldOut.by_row(each) for each in evidence], rows).fit()
 
     def loss(point):

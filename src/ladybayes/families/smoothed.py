@@ -57,11 +57,17 @@ class ShrunkFamily(AutomaticFamily):
 
 @dataclass(frozen=True)
 class ShrunkCategorical(ShrunkFamily, tag="auto-categorical"):
-    """With `only`, the other categories give no evidence."""
+    """With `only`, the other categories give no evidence. Nor do those of under `fewest` rows."""
 
     name = "categorical"
     kind = Kind.CATEGORY
     only: Names | None = None
+    fewest: float = 0.0
+
+    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
+        lookup = super().term(tallies, class_counts)
+        lookup.table[are_rare(tallies[0].counts / self.row_weight, self.fewest)] = 0.0
+        return lookup
 
     def narrowed(self, axes: Sequence[Axis]) -> "ShrunkCategorical":
         (levels,) = axes
@@ -120,6 +126,10 @@ def smoothed(counts: Floats, bandwidth: float, is_special: Mask) -> Floats:
     by_class = np.moveaxis(counts, -1, 0)
     flat = by_class.reshape(-1, by_class.shape[-1]) @ neighbours(by_class.shape[-1], bandwidth)
     return np.moveaxis(flat.reshape(by_class.shape), 0, -1)
+
+
+def are_rare(counts: Floats, fewest: float) -> Mask:
+    return np.asarray(counts.sum(axis=-1) < fewest - 1e-6)
 
 
 @lru_cache(maxsize=512)

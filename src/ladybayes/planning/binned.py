@@ -113,14 +113,15 @@ class BinnedSample:
     def binning(self, column: BinnedColumn, most: int, set_apart: bool = True) -> Binning:
         """Bins of about equal counts. With `set_apart`, spikes and codes get further bins."""
         values, mass = column.values, column.counts(self._rare_class_weights)
-        special = _special_places(column, self._labels.weights) if set_apart else np.arange(0)
-        if len(values) <= most:
-            starts = np.arange(max(len(values), 1))
-            means = values
-        else:
-            capped, spikes = _capped(mass, most)
+        special = spikes = np.arange(0)
+        if set_apart and (len(values) < len(column.cells) or self._labels.weights is not None):
+            is_repeated = column.counts(self._labels.weights) >= TUNING.fewest_special - 1e-6
+            special, spikes = _special_places(column, is_repeated), is_repeated.nonzero()[0]
+        starts, means = np.arange(max(len(values), 1)), values
+        if len(values) > most:
+            capped = _capped(mass, most)
             ends = equal_count_ends(capped, most)
-            if set_apart and len(alone := np.concatenate([spikes, special])):
+            if len(alone := np.concatenate([special, spikes[mass[spikes] > capped[spikes]]])):
                 ends = np.unique(np.concatenate([ends, alone, alone - 1]).clip(0, len(values) - 2))
             starts, mass = np.concatenate([[0], ends + 1]), mass / mass.sum()
             means = np.add.reduceat(values * mass, starts) / np.add.reduceat(mass, starts)
@@ -160,9 +161,11 @@ def _binned(table: Table, names: Names, out: Codes) -> list[BinnedColumn]:
 
 def _kind(table: Table, name: str) -> Kind:
     try:
-        return table.kind(name)
+        if (kind := table.kind(name)) in (Kind.NUMBER, Kind.DATE):
+            table.numbers(name)
     except DataError:  # numbers among words: an error only if the column is left to be automatic
         return Kind.CATEGORY
+    return kind
 
 
 def _rank(floats: Floats, cells: Codes) -> Floats:
@@ -182,7 +185,7 @@ def _rank(floats: Floats, cells: Codes) -> Floats:
     return values
 
 
-def _capped(mass: Floats, bins: int) -> tuple[Floats, Integers]:
+def _capped(mass: Floats, bins: int) -> Floats:
     """Cap each value's mass at one bin's, which leaves the other bins to the other values."""
     capped = mass
     for _ in range(8):
@@ -190,21 +193,19 @@ def _capped(mass: Floats, bins: int) -> tuple[Floats, Integers]:
         if capped.max() < 1.05 * fair:
             break
         capped = np.minimum(capped, fair)
-    return capped, (mass > 1.050_001 * fair).nonzero()[0]
+    return capped
 
 
-def _special_places(column: BinnedColumn, weights: Floats | None) -> Integers:
+def _special_places(column: BinnedColumn, is_repeated: Mask) -> Integers:
     """Repeated values at either end that a gap parts from the measurements."""
     values, most = column.values, TUNING.most_special
     n_values, none = len(values), np.empty(0, np.int64)
     if column.kind is Kind.DATE or n_values < 2 * most + 2:
         return none
-    if weights is None and n_values > len(column.cells) - TUNING.fewest_special + 1:
-        return none
-    counts, found = column.counts(weights), [none]
+    found = [none]
     for places in np.arange(2 * most + 1), n_values - 1 - np.arange(2 * most + 1):
-        n_repeated = int(np.cumprod(counts[places[:most]] >= TUNING.fewest_special - 1e-6).sum())
-        steps = np.abs(np.diff(values[places] / 2))
+        n_repeated = int(np.cumprod(is_repeated[places[:most]]).sum())
+        steps = np.abs(np.diff(values[places] / 2)) if n_repeated else none
         for last in range(n_repeated, 0, -1):
             if steps[last - 1] / TUNING.special_gap > 1.000_001 * steps[last : last + most].mean():
                 found.append(places[:last])

@@ -23,6 +23,7 @@ class Tuning:
     most_rows_each: float = 50.0  # past this, only its name marks a column as a key
     constant_kappa: float = 0.9  # agreement within groups; under 1, since values collide by chance
     label_kappa: float = 0.25  # a shop or a district seldom decides so much of the label
+    amount_kappa: float = 0.3  # nothing but an entity makes equal amounts agree, and not near ones
     significant: float = 4.0  # standard errors, as many columns are tried
 
     # Identifiers and cautions
@@ -32,6 +33,7 @@ class Tuning:
     longest_name: int = 30  # characters; longer cells are prose
     least_long_number: int = 100_000  # phone and account numbers have six digits or more
     luck: float = 5.0  # a column of noise seldom gains more
+    decisive: float = 0.6  # of the prior's loss of a class's only row; a bin gains less by chance
     giveaway: float = 0.9  # of the prior's log loss; honest columns almost never remove so much
 
     # Families
@@ -40,6 +42,7 @@ class Tuning:
     most_counts: int = 8_000_000  # cells x classes: of all number columns, or one category column
     many_categories: int = 32  # fewer all have rows enough to need no more shrinkage
     shrinkages: tuple[float, ...] = (1.0, 4.0, 16.0)  # imagined rows in each category
+    fewest_named: float = 3.0  # rows; among many, a rarer category may well be a person's name
     bandwidths: tuple[float, ...] = (0.0, 1.0, 3.0, 9.0)  # in bins
     most_special: int = 8  # codes such as -9999 at either end of a column
     fewest_special: int = 5  # rows; a rarer far value is an outlier

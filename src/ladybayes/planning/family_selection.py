@@ -12,6 +12,7 @@ from ladybayes.families.smoothed import (
     AutomaticFamily,
     ShrunkCategorical,
     SmoothedHistogram,
+    are_rare,
     lift,
     smoothed,
 )
@@ -89,10 +90,17 @@ class FamilySelector:
 
         shrinkages = TUNING.shrinkages[: None if n_categories > TUNING.many_categories else 1]
         cost, shrinkage, loss, lifts = min(map(tried, shrinkages))
+        fewest = TUNING.fewest_named * (n_categories > TUNING.many_categories)
+        if fewest:  # leave out the rare ones, unless that clearly costs
+            common = np.where(are_rare(counts.training, fewest)[..., None], 1.0, lifts)
+            if (common_loss := counts.score(common)[0]) < loss + TUNING.luck:
+                loss, lifts = common_loss, common
+            else:
+                fewest = 0.0
         strength = float(counts.strength(loss)[0])
         held_out = self.validation.held_out(self.folds, cells, lifts[:, 0], strength)
         finding = findings.Categories(n_categories, self.sample.is_partial, shrinkage > 1)
-        return Choice(ShrunkCategorical(shrinkage), held_out, cost, (finding,))
+        return Choice(ShrunkCategorical(shrinkage, fewest=fewest), held_out, cost, (finding,))
 
     def _for_numbers(self, columns: Sequence[BinnedColumn], most_bins: int) -> Iterator[Choice]:
         """Try all histograms and Gaussians on all these columns at once."""

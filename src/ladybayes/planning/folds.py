@@ -103,8 +103,9 @@ class CellCounts:
 
     @cached_property
     def _prior(self) -> Floats:
-        rows = self.class_counts[-1].ravel()
-        return np.asarray(rows / rows.sum()).clip(min=1e-100)
+        """Among the classes that are validated, since ruling out another would cost nothing."""
+        rows = self.class_counts[-1].ravel() * self.held[-1].any(axis=(0, 1))
+        return np.asarray(rows / (rows.sum() or 1.0)).clip(min=1e-100)
 
     @cached_property
     def _in_cell(self) -> Floats:

@@ -51,6 +51,7 @@ class ValidationRows:
     log_prior: Floats
     share: float  # of the sample's rows
     crowding: float  # terms for each row
+    lone: Integers  # the places here of rows whose whole class is in one fold
 
     @classmethod
     def of(cls, sample: Sample, folds: Folds, n_terms: int, most: int) -> "ValidationRows":
@@ -65,9 +66,8 @@ class ValidationRows:
         codes = labels.codes[rows]
         weights = labels.row_weights[rows] * stands_for[codes]
         share, crowding = len(rows) / len(labels), n_terms / max(weights.sum(), 1.0)
-        return cls(
-            rows, codes, weights, folds.of_row[rows], np.log(prior + 1e-300), share, crowding
-        )
+        lone, log_prior = np.flatnonzero(~folds.is_validated[rows]), np.log(prior + 1e-300)
+        return cls(rows, codes, weights, folds.of_row[rows], log_prior, share, crowding, lone)
 
     @property
     def n_classes(self) -> int:
@@ -84,15 +84,26 @@ class ValidationRows:
     def held_out(self, folds: Folds, cells: Array, lifts: Floats, strength: float = 0.0) -> HeldOut:
         """From the sample's cells, and likelihood ratios as (folds + 1, cells, classes)."""
         n_cells = lifts.shape[1]
-        cells = np.where(folds.is_validated, folds.of_row * n_cells + cells, n_cells - 1)
+        places = np.where(folds.is_validated, folds.of_row * n_cells + cells, n_cells - 1)
         table = np.log(lifts[:-1], order="C")
         table[:, -1] = 0.0  # UNSEEN
-        term = HeldOut(
-            self.among(cells).astype(np.int32), table.reshape(-1, self.n_classes), strength
-        )
-        return (
-            term if len(term.table) <= len(self.rows) else HeldOut.by_row(term.evidence, strength)
-        )
+        places, table = self.among(places).astype(np.int32), table.reshape(-1, self.n_classes)
+        if len(table) <= len(self.rows) and not len(self.lone):
+            return HeldOut(places, table, strength)
+        evidence = table[places]
+        self.doubt_lone_rows(evidence, np.log(lifts[-1][self.among(cells)[self.lone]]))
+        return HeldOut.by_row(evidence, strength)
+
+    def doubt_lone_rows(self, evidence: Floats, seen: Floats) -> None:
+        """Give them the average row's evidence, unless the term, having `seen` them, is decisive.
+
+        Else noise would only ever count against their class, and so seem to help.
+        """
+        if len(self.lone):
+            codes, scores = self.codes[self.lone], seen + self.log_prior
+            gains = seen[np.arange(len(codes)), codes] - np.logaddexp.reduce(scores, axis=1)
+            is_luck = gains < np.minimum(TUNING.luck, -TUNING.decisive * self.log_prior[codes])
+            evidence[self.lone[is_luck]] = self.weights @ evidence / self.weights.sum()
 
     def strength(self, evidence: Floats) -> float:
         """The share of the prior's log loss that this (rows, classes) removes."""
@@ -115,7 +126,7 @@ def cross_fit(
     # model's will be. One such miss must not cost the column its weight.
     is_curve: Mask = np.repeat([part.family.takes == "each" for part in parts], n_terms)
     leeway = np.where(labels.counts < TUNING.fewest_for_curves, 0.0, TUNING.curve_leeway)
-    whole = _Evidence(plan, table, labels) if is_curve.any() else None
+    whole = _Evidence(plan, table, labels) if is_curve.any() or len(validation.lone) else None
 
     for fold in np.unique(validation.folds % TUNING.folds):
         weights = labels.row_weights * (folds.of_row % TUNING.folds != fold)
@@ -129,6 +140,11 @@ def cross_fit(
                 least -= np.where(is_curve[:, None, None], leeway[validation.codes[held]], np.inf)
                 np.maximum(found, least, out=found)
             evidence[:, held] = found.transpose(0, 2, 1)
+    if whole is not None and len(validation.lone):
+        for own, seen in zip(
+            evidence, whole.about(table, validation.rows[validation.lone]), strict=True
+        ):
+            validation.doubt_lone_rows(own, seen.T)
     is_sum = np.repeat([_is_sum(part) for part in parts], n_terms).tolist()
     return [
         HeldOut.by_row(own, validation.strength(own), own_is_sum)

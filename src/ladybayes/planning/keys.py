@@ -24,43 +24,101 @@ _ENTITY = re.compile(
     r"(u?id|nr|no|num(ber)?|key|code|name|编号|号|姓名)?(?<!^code)(?<!^num)(?<!^number)"
 )
 _PREDICTOR = re.compile(
-    r"zip|post(al|code)|shop|store|branch|city|town|county|district|region|product|item|sku|title"
+    r"zip|post(al|.?code)|shop|store|branch|city|town|county|district|region|product|item|sku|title"
     r"|categor|邮编|邮政|店|城市|地区|商品|产品|职位"
 )
-_MOST_PAIRS, _MOST_CANDIDATES = 4_000, 8
+_MOST_PAIRS, _MOST_TRIED, _MOST_EXTENDED, _LONGEST_KEY = 4_000, 12, 2, 5  # these bound the time
 
 
 class _Pairs(NamedTuple):
-    """Pairs of rows, each as (2, pairs): with the same value, and with neighbouring values."""
+    """Pairs of rows, each as (2, pairs), that share a key, or whose keys are neighbours."""
 
     same: Integers
     neighbours: Integers
+    rows_each: float  # that a row's key has, on average
+    repeats: float  # the share of the rows whose key an earlier row has
 
 
 def search_key(sample: Sample, distinct: DistinctRows) -> GroupedBy | None:
     """The best key, if any. The sample may be a random share of the rows."""
-    rows, codes = distinct.firsts, sample.labels.codes
-    candidates = []
-    for column in sample.binned.columns.values():
-        if _repeats_as_a_key(column, rows, sample.share) and not _is_named(column, _PREDICTOR):
-            rows = rows[distinct.ranks[rows].argsort()] if rows is distinct.firsts else rows
-            pairs = _pairs(column, rows)
-            kappa = _kappa(codes, pairs.same, _random_pairs(rows))
-            if _is_named(column, _ENTITY) or kappa >= TUNING.label_kappa:
-                candidates.append((_is_named(column, _ENTITY), kappa, column.name, pairs))
-    candidates.sort(key=lambda each: each[:3], reverse=True)
-    keys = [
-        sample.binned[name]
-        for *_, name, pairs in candidates[:_MOST_CANDIDATES]
-        if _marks_entities(sample.binned[name], pairs, rows, sample)
-    ]
-    if not keys:
+    rows = distinct.firsts
+    columns = [c for c in sample.binned.columns.values() if _repeats(c, rows, sample.share)]
+    if not columns:
         return None
-    best = max(keys, key=lambda key: (_is_named(key, _ENTITY), _is_id(key), -key.n_values))
-    return GroupedBy((best.name,), is_id=_is_id(best))
+    search = _Search(sample, rows[distinct.ranks[rows].argsort()])
+    columns.sort(key=lambda c: (not _names_an_entity(c), -c.n_values, c.name))
+    columns = [column for column in columns if not _names_a_predictor(column)]
+    if keys := [column for column in columns[:_MOST_TRIED] if search.marks_entities([column])]:
+        best = max(keys, key=lambda key: (_names_an_entity(key), _is_id(key), -key.n_values))
+        return GroupedBy((best.name,), is_id=_is_id(best))
+    for column in [column for column in columns if not column.names][:_MOST_EXTENDED]:
+        if key := search.extended(column):
+            return GroupedBy(tuple([each.name for each in key]))
+    return None
 
 
-def _repeats_as_a_key(column: BinnedColumn, rows: Integers, share: float) -> bool:
+class _Search:
+    def __init__(self, sample: Sample, rows: Integers) -> None:
+        """`rows` are distinct, and in the order of their hashes."""
+        self._sample, self._rows = sample, rows
+        self._columns = list(sample.binned.columns.values())
+        self._random = _thinned(np.array([rows[:-1], rows[1:]]))
+
+    def marks_entities(self, key: list[BinnedColumn], pairs: _Pairs | None = None) -> bool:
+        first, pairs, codes = key[0], pairs or self._pairs(key), self._sample.labels.codes
+        # A measurement that merely predicts the label agrees with its neighbouring values too.
+        baseline = self._random if first.names else pairs.neighbours
+        label = _agreement(codes, pairs.same, self._random).kappa
+        is_named = _names_an_entity(first)
+        if not is_named and (label < TUNING.label_kappa or pairs.rows_each > TUNING.most_rows_each):
+            return False
+        kappas = _agreement(self._sample.binned.cells, pairs.same, baseline).kappa
+        constant = [self._columns[at] for at in np.flatnonzero(kappas >= TUNING.constant_kappa)]
+        attributes = [column for column in constant if column not in key]
+        if is_named:
+            return bool(label > 0 or attributes)
+        if any(_names_a_predictor(c) and 2 * c.n_values > first.n_values for c in attributes):
+            return False  # these are the attributes of a shop or a place
+        label = _agreement(codes, pairs.same, baseline).kappa
+        if len(attributes) >= 2:
+            return bool(label >= TUNING.label_kappa or _is_id(first))
+        if len(key) == 1 and _is_amount(first):
+            return bool(label >= TUNING.amount_kappa)
+        # Words that decide the label, such as job titles, are what a model should learn.
+        is_code = all(re.search(r"\d|@", name) for name in first.names[:100])
+        return bool(is_code and label >= TUNING.constant_kappa)
+
+    def extended(self, first: BinnedColumn) -> list[BinnedColumn] | None:
+        """Entities share an age by chance. Add what else their rows share, to tell them apart."""
+        key, pairs = [first], self._pairs([first])
+        while len(key) < _LONGEST_KEY:
+            scores = _agreement(self._sample.binned.cells, pairs.same, pairs.neighbours).z_score
+            others = [(z, c) for z, c in zip(scores, self._columns, strict=True) if c not in key]
+            z, best = max(others, key=lambda each: (each[0], each[1].name), default=(0, first))
+            if z < TUNING.significant:
+                break
+            key.append(best)
+            pairs = self._pairs(key)
+            if pairs.repeats < TUNING.least_repeated:
+                break
+            if self.marks_entities(key, pairs):
+                return key
+        return None
+
+    def _pairs(self, key: list[BinnedColumn]) -> _Pairs:
+        """Neighbours differ in the first column and, as far as can be, in no other."""
+        rows = self._rows[key[0].is_filled[self._rows]]
+        cells = np.array([column.cells[rows] for column in key])
+        order = np.lexsort(cells.astype(np.min_scalar_type(cells.max())))
+        pairs, is_same = rows[[order[:-1], order[1:]]], ~np.diff(cells[:, order]).any(axis=0)
+        sizes = np.diff(np.flatnonzero(np.concatenate([[True], ~is_same, [True]])))
+        rows_each = 1 + sizes @ (sizes - 1) / len(rows) / self._sample.share
+        repeats = is_same.mean() / self._sample.share
+        return _Pairs(_thinned(pairs[:, is_same]), _thinned(pairs[:, ~is_same]), rows_each, repeats)
+
+
+def _repeats(column: BinnedColumn, rows: Integers, share: float) -> bool:
+    """Whether many values repeat, and none is common."""
     if not TUNING.fewest_groups <= column.n_values <= len(rows) - TUNING.fewest_groups:
         return False
     counts = np.bincount(column.cells[rows], minlength=column.n_values)[: column.n_values]
@@ -72,63 +130,43 @@ def _repeats_as_a_key(column: BinnedColumn, rows: Integers, share: float) -> boo
     )
 
 
-def _marks_entities(column: BinnedColumn, pairs: _Pairs, rows: Integers, sample: Sample) -> bool:
-    codes, is_number = sample.labels.codes, not column.names
-    # A measurement that merely predicts the label agrees with its neighbouring values too.
-    chance = _random_pairs(rows)
-    baseline = pairs.neighbours if is_number else chance
-    constant = _kappa(sample.binned.cells, pairs.same, baseline) >= TUNING.constant_kappa
-    n_attributes = int(constant.sum()) - 1
-    label, label_alone = (_kappa(codes, pairs.same, each) for each in (chance, baseline))
-    if _is_named(column, _ENTITY):
-        return bool(label > 0 or n_attributes > 0)
-
-    counts = np.bincount(column.cells[rows])[: column.n_values]
-    if 1 + counts @ (counts - 1) / counts.sum() / sample.share > TUNING.most_rows_each:
-        return False
-    if n_attributes >= 2:
-        return bool(label_alone >= TUNING.label_kappa or _is_id(column))
-    if is_number and column.kind is Kind.NUMBER and not column.is_whole:
-        return bool(label_alone >= TUNING.label_kappa)
-    # Words that decide the label, such as job titles, are what a model should learn.
-    is_code = is_number or all(re.search(r"\d|@", name) for name in column.names[:100])
-    return bool(is_code and label_alone >= TUNING.constant_kappa)
+def _is_amount(column: BinnedColumn) -> bool:
+    """Whether these numbers are fractions or round sums, and so cannot be codes."""
+    return column.kind is Kind.NUMBER and not (column.is_whole and (column.values % 10).any())
 
 
 def _is_id(column: BinnedColumn) -> bool:
     """Whether its values only name the entity, unlike an income or a date of birth."""
     if column.is_whole and np.ptp(column.values) < 2 * column.n_values:
         return True
-    return column.kind is Kind.CATEGORY or _is_named(column, _ENTITY)
+    return column.kind is Kind.CATEGORY or _names_an_entity(column)
 
 
-def _is_named(column: BinnedColumn, pattern: re.Pattern[str]) -> bool:
-    name = re.sub(r"[\W_]", "", column.name.lower())
-    return bool(pattern.fullmatch(name) if pattern is _ENTITY else pattern.search(name))
+def _names_an_entity(column: BinnedColumn) -> bool:
+    return bool(_ENTITY.fullmatch(re.sub(r"[\W_]", "", column.name.lower())))
 
 
-def _pairs(column: BinnedColumn, rows: Integers) -> _Pairs:
-    rows = rows[column.is_filled[rows]]
-    rows = rows[column.cells[rows].argsort(kind="stable")]
-    pairs = np.array([rows[:-1], rows[1:]])
-    is_same = column.cells[pairs[0]] == column.cells[pairs[1]]
-    return _Pairs(_thinned(pairs[:, is_same]), _thinned(pairs[:, ~is_same]))
-
-
-def _random_pairs(rows: Integers) -> Integers:
-    """The rows are in the order of their hashes."""
-    return _thinned(np.array([rows[:-1], rows[1:]]))
+def _names_a_predictor(column: BinnedColumn) -> bool:
+    return bool(_PREDICTOR.search(column.name.lower()))
 
 
 def _thinned(pairs: Integers) -> Integers:
     return pairs[:, :: pairs.shape[1] // _MOST_PAIRS + 1]
 
 
-def _kappa(cells: Array, pairs: Integers, baseline: Integers) -> Array:
-    """(agreement - chance) / (1 - chance) along the last axis, or 0 where it is not significant."""
-    agreed, chance = ((cells[..., a] == cells[..., b]).mean(axis=-1) for a, b in (pairs, baseline))
-    sizes = pairs.shape[1], baseline.shape[1]
+class _Agreement(NamedTuple):
+    kappa: Array  # (agreement - baseline) / (1 - baseline), or 0 where that is not significant
+    z_score: Array
+
+
+def _agreement(cells: Array, pairs: Integers, baseline: Integers) -> _Agreement:
+    """Compare two sets of pairs, along the last axis, by a two-proportion z-test."""
+    sizes = [max(each.shape[1], 1) for each in (pairs, baseline)]
+    agreed, chance = (
+        (cells.take(a, axis=-1) == cells.take(b, axis=-1)).sum(axis=-1) / size
+        for (a, b), size in zip((pairs, baseline), sizes, strict=True)
+    )
     pooled = (agreed * sizes[0] + chance * sizes[1]) / sum(sizes)
-    error = np.sqrt(pooled * (1 - pooled) * (1 / sizes[0] + 1 / sizes[1]))
-    is_significant = agreed - chance > TUNING.significant * error
-    return np.where(is_significant, (agreed - chance) / np.maximum(1 - chance, 1e-9), 0.0)
+    z_score = (agreed - chance) / np.sqrt(pooled * (1 - pooled) * sum(1 / n for n in sizes) + 1e-12)
+    kappa = (agreed - chance) / np.maximum(1 - chance, 1e-9)
+    return _Agreement(np.where(z_score > TUNING.significant, kappa, 0.0), z_score)

@@ -47,6 +47,7 @@ def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Pla
         with one_blas_thread:
             planner = _Planner(draft)
             planner.choose_families(draft.assignment.get(AUTO, ()))
+            planner.hold_out_named_families()
             if _fits_weights(settings):
                 planner.fit_weights()
             planner.note_giveaways()
@@ -125,8 +126,9 @@ class _Planner:
         draft, sample, identifiers = self.draft, self.sample, self.grouping.identifiers
         key, columns = self.grouping.key, []
         for name in names:
-            sample.table.kind(name)  # raises if the cells are of mixed kinds
             column = sample.binned[name]
+            if column.kind is not sample.table.kind(name):
+                sample.table.numbers(name)  # raises, naming the cell that is no number
             if key and key.is_id and name == key.columns[0]:
                 draft.ignore(name, "group")
             elif reason := column_checks.reason_to_ignore(column, identifiers.get(name)):
@@ -150,13 +152,15 @@ class _Planner:
             else:
                 self._add_choice(column, choices[column.name])
 
-    def fit_weights(self) -> None:
-        """Learn the weights and offsets, and add pairs. Pairs need weights even to be chosen."""
-        draft = self.draft
-        if named := [part for part in draft.parts if part.term_ids[0] not in self.held_out]:
+    def hold_out_named_families(self) -> None:
+        if named := [part for part in self.draft.parts if part.term_ids[0] not in self.held_out]:
             ids = [each for part in named for each in part.term_ids]
             evidence = cross_fit(named, self.sample, self.folds, self.validation)
             self.held_out.update(zip(ids, evidence, strict=True))
+
+    def fit_weights(self) -> None:
+        """Learn the weights and offsets, and add pairs. Pairs need weights even to be chosen."""
+        draft = self.draft
         terms = [self.held_out[each] for part in draft.parts for each in part.term_ids]
         if not terms:
             return
