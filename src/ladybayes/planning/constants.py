@@ -16,6 +16,10 @@ class Tuning:
     # Rows that belong together
     fewest_to_judge: int = 20  # rows or values; fewer show no pattern in a column
     chance_repeats: float = 0.1  # a row that chance would repeat less often than this is a copy
+    contested: float = (
+        0.05  # of such rows differ in the label alone: chance is likelier than thought
+    )
+    common_row: float = 20.0  # times as many repeats as the median row's are no copying
     most_totals: int = 100  # fewer rows with weights are probably a table of totals
     fewest_groups: int = 30  # fewer repeated values are categories
     least_repeated: float = 0.3  # of the rows share their value of a key with another
@@ -49,7 +53,7 @@ class Tuning:
     special_gap: float = 5.0  # times the usual step near that end
     # Of many candidates one looks best by luck. So each is charged some standard errors of its
     # loss, and a handicap against the plainest: Gaussians of one width.
-    standard_errors: float = 1.3
+    standard_errors: float = 1.6
     histogram_handicap: float = 0.5
     own_widths_handicap: float = 2.5
     log_handicap: float = 3.0

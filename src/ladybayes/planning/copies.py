@@ -24,19 +24,29 @@ class DistinctRows:
         self._cells = binned.cells
         if len(self._columns) < len(binned.cells):
             self._cells = binned.cells[[name not in without for name in binned.columns]]
-        hashes = self._hashes(_scrambled(np.arange(len(self._cells))), slice(None))
-        _, self.firsts, self.of_row = np.unique(hashes, return_index=True, return_inverse=True)
+        self._features = self._hashes(_scrambled(np.arange(len(self._cells))), self._cells)
+        if isinstance(table := sample.table, SparseTable):
+            mixed = table.matrix @ np.random.default_rng(0).random(len(table.names))
+            self._features += _scrambled(mixed.view(np.uint64))
+        self._classes = _scrambled(-1 - np.arange(len(sample.labels.classes)))[sample.labels.codes]
+        hashes = self._features + self._classes
+        order = hashes.argsort()
+        is_first = np.concatenate([[True], np.diff(hashes[order]) != 0])
+        self.firsts, self.of_row = order[is_first], np.empty(len(order), np.int64)
+        self.of_row[order] = is_first.cumsum() - 1
 
     @cached_property
     def ranks(self) -> Integers:
         """Each row's place in an order of the distinct rows that rests on their content alone."""
-        rows, codes = self.firsts, self._sample.labels.codes
-        if self._sample.is_partial:  # which rows were drawn depends on their order anyway
+        if self._sample.is_partial or not len(self._cells):  # a draw rests on their order anyway
             return self.of_row
         # Each column is salted by its own content, so that the columns' order does not matter.
-        cells = self._cells[:, rows].astype(np.uint64)
-        salts = _scrambled(cells @ _scrambled(cells.sum(axis=0) + _scrambled(codes[rows])))
-        return self._hashes(salts, rows).argsort(kind="stable").argsort()[self.of_row]
+        cells, classes = self._cells.take(self.firsts, axis=1), self._classes[self.firsts]
+        of_rows = _scrambled(cells.sum(axis=0).astype(np.uint64) + classes)
+        salts = _scrambled(np.einsum("cr,r->c", cells.view(np.uint32), of_rows))
+        ranks = np.empty(len(classes), np.int64)
+        ranks[(self._hashes(salts, cells) + classes).argsort(kind="stable")] = np.arange(len(ranks))
+        return ranks[self.of_row]
 
     @cached_property
     def is_unique(self) -> Mask:
@@ -52,24 +62,29 @@ class DistinctRows:
             log_chance += _log_shares(column, self.firsts)
             if log_chance.max() < bar - 1e-9:
                 break
-        return np.asarray(log_chance < bar - 1e-9)[self.of_row]
+        is_unlikely = log_chance < bar - 1e-9
+        # That took the columns to be independent. Equal rows of different classes refute it.
+        features = np.sort(self._features[self.firsts[is_unlikely]])
+        if (features[1:] == features[:-1]).sum() > TUNING.contested * len(features):
+            return np.zeros(len(self.of_row), bool)
+        # So does a row that is far commoner than the others, such as one of all zeros.
+        totals = np.bincount(self.of_row, self._sample.labels.weights)
+        common = max(TUNING.common_row * np.median(totals), totals.sum() / 100)
+        return np.asarray(is_unlikely & (totals <= common))[self.of_row]
 
     @cached_property
     def copies(self) -> Integers | None:
-        """For each row, the first row that it is a copy of, or itself. None if there is no copy."""
+        """For each row, one row that stands for all its copies. None if there is no copy."""
         if len(self.firsts) == len(self.of_row):
             return None
         rows = np.arange(len(self.of_row))
         originals = np.where(self.is_unique, self.firsts[self.of_row], rows)
         return originals if (originals != rows).any() else None
 
-    def _hashes(self, salts: Array, rows: slice | Integers) -> Array:
+    @staticmethod
+    def _hashes(salts: Array, cells: Array) -> Array:
         """A random linear combination of each row's cells, modulo 2^64."""
-        hashes = np.einsum("c,cr->r", salts, self._cells.view(np.uint32))
-        if isinstance(table := self._sample.table, SparseTable):
-            mixed = table.matrix @ np.random.default_rng(0).random(len(table.names))
-            hashes += mixed.view(np.uint64)
-        return np.asarray(hashes + _scrambled(-1 - self._sample.labels.codes))[rows]
+        return np.asarray(np.einsum("c,cr->r", salts, cells.view(np.uint32)))
 
 
 def _log_shares(column: BinnedColumn, rows: Integers) -> Floats:
