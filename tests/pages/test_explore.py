@@ -29,6 +29,10 @@ def test_it_prints_and_displays():
     assert "&lt;b&gt;sort" in shown and "<b>" not in shown and "<img" in shown
 
 
+def test_it_speaks_chinese():
+    assert str(lb.explore(SMALL, "label", lang="zh")).startswith("共 5 行、3 列。")
+
+
 def test_a_large_table_is_cut_to_its_strongest_columns_and_says_so():
     random = np.random.default_rng(0)
     y = (np.arange(5000) % 2) + 2 * (np.arange(5000) < 10)
@@ -51,6 +55,21 @@ def test_there_is_a_matrix_for_all_classes_and_one_for_each(cli, ladybug_csv, tm
     picture = (tmp_path / "all.svg").read_text("utf-8")
     assert "All classes" in picture and picture.count(">温度<") == 2 * 3
     assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_identifiers_never_show_and_rows_and_columns_can_be_left_out(cli, tmp_path):
+    rows = [f"p{at}@example.org,{at % 7}.25,ward{at % 3},{at % 2},{at % 2}" for at in range(90)]
+    (tmp_path / "t.csv").write_text("\n".join(["mail,size,ward,copy,y", *rows]))
+
+    def shown(*options):
+        run = cli("explore", tmp_path / "t.csv", "-t", "y", "-o", tmp_path / "t.html", *options)
+        return run.out + (tmp_path / "t.html").read_text("utf-8")
+
+    plain = shown()
+    assert "example.org" not in plain and "4.25" in plain and "ward1" in plain
+    assert plain.count("“copy” alone gives the label away") == 2
+    assert "4.25" not in shown("--no-rows") and "4.25" not in shown("--first-rows", 2)
+    assert "ward1" not in shown("--ignore", "ward")
 
 
 def test_a_table_with_nothing_to_draw_still_has_a_page(tmp_path):

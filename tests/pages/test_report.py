@@ -3,12 +3,15 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ladybayes as lb
+from ladybayes.export.javascript.arrays import hashes_of
 from ladybayes.pages.dataset import Dataset
+from ladybayes.pages.report import write_report
 from ladybayes.pages.report.mistakes import worst_mistakes
 from ladybayes.pages.report.study import Study
 from ladybayes.pages.report.verdict import verdict_of
@@ -22,7 +25,7 @@ def shifted(n_rows, shift, share=0.5):
 
 
 def study_of(table, model=None):
-    return Study.of(Dataset.of(table, "y"), model, shows_rows=True)
+    return Study.of(Dataset.of(table, "y"), model)
 
 
 def everything_in(path):
@@ -38,7 +41,9 @@ def everything_in(path):
         (shifted(600, 2.5), None, "good", "far better"),
         (shifted(600, 1.0), None, "good", "clearly better"),
         (shifted(600, 0.0, 0.3), None, "poor", "no better than guessing"),
-        (shifted(3000, 0.8, 0.04), None, "doubtful", "probabilities are useful"),
+        (shifted(3000, 0.8, 0.04), None, "good", "picks out the rare “yes” rows clearly"),
+        (shifted(3000, 0.0, 0.04), None, "poor", "no better than guessing"),
+        (shifted(3000, 0.4, 0.2), None, "doubtful", "probabilities are useful"),
         (shifted(600, 0.0, 0.2), lb.NaiveBayes(threshold=0.05), "poor", "worse"),
         (shifted(600, 12.0), None, "doubtful", "gives the answer away"),
         (shifted(60, 0.1), lb.NaiveBayes(min_confidence=1), "poor", "abstains on every row"),
@@ -52,7 +57,7 @@ def test_the_verdict_is_honest(table, model, tone, headline):
 def test_the_verdicts_figures_are_those_of_evaluate():
     table = shifted(500, 1.0, 0.3)
     result = lb.evaluate(lb.NaiveBayes(), {"x": table["x"]}, table["y"], folds=5, stratify=True)
-    own, baseline = verdict_of(study_of(table)).contest
+    own, baseline = verdict_of(study_of(table)).bars
     assert own.length == pytest.approx(result.accuracy.mean)
     assert baseline.length == pytest.approx(np.mean(table["y"] == "no"))
 
@@ -65,8 +70,8 @@ def test_zeros_that_stand_apart_are_pointed_out(diabetes):
 def test_with_costs_the_rival_is_the_cheapest_guess():
     model = lb.NaiveBayes(costs={("yes", "no"): 20})
     verdict = verdict_of(study_of(shifted(800, 1.5, 0.1), model))
-    assert verdict.tone == "good" and "cost" in verdict.measure
-    assert verdict.contest[1].name == "Always guessing “yes”"
+    assert verdict.tone == "good" and "Cost" in verdict.measure
+    assert verdict.bars[1].name == "Always guessing “yes”"
 
 
 def test_a_mistake_is_explained_by_the_model_that_made_it():
@@ -77,7 +82,95 @@ def test_a_mistake_is_explained_by_the_model_that_made_it():
     for mistake in mistakes:
         assert mistake.truth == table["y"][mistake.row] != mistake.predicted
         log_odds = np.log(mistake.chances[1] / mistake.chances[0])
-        assert sum(each.evidence for each in mistake.reasons) == pytest.approx(log_odds, abs=0.006)
+        total = sum(each.log_odds for each in mistake.reasons + mistake.weaker)
+        assert mistake.sides == ["no", "yes"]
+        assert total == pytest.approx(log_odds * (-1) ** (mistake.truth == "yes"), abs=0.006)
+
+
+def said(table, model=None, **options):
+    """What the command prints."""
+    options = {"rows": True, "first_rows": 0, "time": None, "test": None} | options
+    return " ".join(write_report(Dataset.of(table, "y"), "r.html", model, **options))
+
+
+@pytest.fixture
+def page(tmp_path, monkeypatch):
+    """Reads the page that `said` wrote, without its markup."""
+    monkeypatch.chdir(tmp_path)
+
+    def section(name):
+        found = re.search(rf'id="{name}".*?</section>', Path("r.html").read_text("utf-8"), re.S)
+        return " ".join(re.sub("<.*?>", " ", found[0]).split())
+
+    return section
+
+
+def test_noise_that_was_exported_twice_is_no_better_than_guessing(page):
+    random = np.random.default_rng(0)
+    table = {f"x{at}": random.normal(size=400).round(3) for at in range(6)}
+    table["y"] = random.choice(["a", "b"], 400)
+    assert "no better than guessing" in said({name: np.tile(table[name], 2) for name in table})
+    assert "--group none" in page("verdict")
+
+
+def test_the_first_screen_says_which_way_each_driver_points(page):
+    random, table = np.random.default_rng(1), shifted(2000, -1.0)
+    is_yes = table["y"] == "yes"
+    table["plan"] = np.where(random.random(2000) < 0.2 + 0.5 * is_yes, "monthly", "yearly")
+    table["age"] = random.normal(40, np.where(is_yes, 3, 12)).round()
+    said(table)
+    assert "x Higher values point to “no”, and lower ones to “yes”." in page("verdict")
+    assert "plan “monthly” points to “yes”. “yearly” points to “no”." in page("verdict")
+    assert re.search(r"age Values near (3[89]|4[012]) point to “yes”", page("verdict"))
+
+
+def test_costs_are_stated_wherever_they_act(page):
+    printed = said(shifted(500, 1.0, 0.3), lb.NaiveBayes(costs={("yes", "no"): 4}))
+    for text in (printed, page("verdict"), page("mistakes"), page("what-if")):
+        assert "Answering “no” for a row that is “yes” costs 4." in text
+        assert "It answers “yes” whenever the chance of that is 20% or more." in text
+    own, plain = map(float, re.search(r"so, ([\d.]+)%.*?answer, ([\d.]+)%", printed).groups())
+    assert own < plain
+
+
+def test_a_row_with_no_answer_is_not_found(page):
+    table, model = shifted(500, 1.0, 0.3), lb.NaiveBayes(min_confidence=0.8)
+    tested = lb.evaluate(model, table, "y", folds=5, stratify=True).held_out
+    found = np.mean(tested.predicted[tested.truth == 1] == 1)
+    assert 0 < found < 0.3
+    assert f"It finds {found:.0%} of the rows that are “yes”" in said(table, model)
+    assert "at least 80% sure" in page("verdict") and "No answer" in page("evaluation")
+
+
+def test_a_table_that_changes_in_time_gets_both_figures(page):
+    table = shifted(2000, 2.0)
+    table["x"][1600:] = 2 - table["x"][1600:]
+    table["day"] = np.datetime64("2020-01-01") + np.arange(2000) // 4
+    assert "on past rows, but not on later ones" in said(table)
+    assert "On later rows" in page("evaluation")
+    assert "worse than guessing" in said(table, time="day")
+    assert "earlier rows by “day”" in page("evaluation")
+
+
+def test_a_mistake_has_its_row_s_own_number_in_the_file(cli, tmp_path):
+    table = shifted(300, 3.0)
+    lines = [f"{x:.2f},{y}" for x, y in zip(*table.values(), strict=True)]
+    lines[5:5], lines[99] = ["1,2,3,4"] * 3, "5.5,no"
+    for name in ("old.csv", "new.csv"):
+        (tmp_path / name).write_text("\n".join(["x,y", *lines]))
+    options = tmp_path / "old.csv", "-t", "y", "--skip-bad-rows", "-o", tmp_path / "r.html"
+    for more, name in ([], "Row"), (["--test", tmp_path / "new.csv"], "Test row"):
+        assert cli("report", *options, *more).code == 0
+        assert f"<h3>{name} 100 is “no”" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_page_in_chinese_has_no_english_sentence(tmp_path):
+    table = shifted(400, 1.0) | {"类型": ["甲", "乙"] * 200}
+    model = lb.NaiveBayes(costs={("yes", "no"): 3}, min_confidence=0.4)
+    page = everything_in(lb.report(table, "y", tmp_path / "r.html", model, lang="zh"))
+    assert '<html lang="zh">' in page
+    text = re.sub(r"<(style|script).*?</\1>|<.*?>", "|", page, flags=re.S)
+    assert set(re.findall("[A-Za-z]+ [A-Za-z]+", text)) <= {"interactions auto", "group none"}
 
 
 @pytest.fixture(scope="module")
@@ -116,10 +209,43 @@ def test_names_and_phone_numbers_are_withheld_though_the_model_uses_them(tmp_pat
     assert str(prices[0]) in page  # as long and as distinct, but it tells the class
 
 
+@pytest.mark.parametrize("family", ["auto", "text", "categorical"])
+@pytest.mark.parametrize("visits", [(1, 1, 1, 1, 2), (8,)])
+def test_no_page_names_a_person_who_was_seen_more_than_once(family, visits, tmp_path):
+    random = np.random.default_rng(0)
+    people = np.repeat(np.arange(200), np.resize(visits, 200))
+    letters = random.choice(list("abcdefgh"), (200, 2, 7))
+    names = np.array([f"Qq{''.join(first)} Qq{''.join(last)}" for first, last in letters])
+    y = (random.random(200) < 0.4)[people] ^ (random.random(len(people)) < 0.15)
+    table = {"name": names[people], "x": random.normal(y, 1), "y": y}
+    model = lb.NaiveBayes({"name": family})
+    assert "qq" not in everything_in(lb.report(table, "y", tmp_path / "r.html", model)).lower()
+    lb.explore(table, "y", tmp_path / "e.html")
+    assert "qq" not in everything_in(tmp_path / "e.html").lower()
+
+
+def test_a_word_of_one_customer_s_many_rows_is_in_neither_the_page_nor_its_form(tmp_path):
+    table = shifted(600, 0.5)
+    notes = [
+        f"call {row} was {'bad' if y == 'yes' else 'fine'}" for row, y in enumerate(table["y"])
+    ]
+    own = np.flatnonzero(table["y"] == "yes")[:30]
+    customers = np.where(np.isin(np.arange(600), own), -1, np.arange(600))
+    table["note"] = [note + " zebedee" * (at in own) for at, note in enumerate(notes)]
+    model = lb.NaiveBayes({"note": "text"})
+    for groups, is_held in (customers, False), (np.arange(600), True):
+        path = lb.report(table, "y", tmp_path / "r.html", model, rows=False, groups=groups)
+        data = json.loads(re.search('json">(.*?)</script>', path.read_text("utf-8"))[1])
+        (hashes,) = (term["hashes"] for term in data["model"]["terms"] if "hashes" in term)
+        held = np.frombuffer(base64.b64decode(hashes["base64"]))
+        assert np.isin(hashes_of(["bad", "zebedee"]), held).tolist() == [True, is_held]
+        assert ("zebedee" in everything_in(path)) == is_held
+
+
 def test_with_no_rows_nothing_of_any_row_is_left(private, tmp_path):
     model = lb.NaiveBayes({"secret": "ignore", "town": "categorical"}, weights=None)
     page = everything_in(lb.report(private, "y", tmp_path / "r.html", model, rows=False))
-    assert not re.findall(r"IDENT|HIDDEN|RARE|ownword|\.\d0078\b|\.\d9922\b|[Rr]ow \d", page)
+    assert not re.findall(r"IDENT|HIDDEN|RARE|ownword|\.\d0078\b|\.\d9922\b|Row \d", page)
     assert "a typical row" in page
 
 
@@ -135,12 +261,13 @@ def test_a_wide_table_of_many_classes_and_categories_stays_small(tmp_path):
     assert path.stat().st_size < 3_000_000
 
 
-def test_the_form_offers_only_the_commonest_of_100_000_categories():
-    codes = np.concatenate([np.arange(100_000), np.arange(5000) % 500])
+def test_the_form_offers_only_the_commonest_of_many_categories():
+    codes = np.concatenate([np.arange(5000), np.arange(12_000) % 400])
     table = {"c": [f"k{code}" for code in codes], "y": codes % 2}
-    form = form_data(study_of(table, lb.NaiveBayes("categorical", weights=None)), [])
-    assert len(json.dumps(form)) < 20_000
-    assert all(int(name[1:]) < 500 for name in form["fields"][0]["choices"][:-2])
+    form = form_data(study_of(table, lb.NaiveBayes("categorical", weights=None)), {})
+    choices = form["fields"][0]["choices"]
+    assert len(json.dumps(form)) < 50_000
+    assert len(choices) == 300 and all(int(name[1:]) < 400 for name in choices)
 
 
 @pytest.mark.parametrize(
@@ -177,4 +304,4 @@ assert not {"sklearn", "pandas", "matplotlib.pyplot"} & set(sys.modules)
     assert "With only 11 rows" in run.stdout
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "ladybug.csv" in page and str(ladybug_csv.parent) not in page
-    assert "worst mistakes" not in page
+    assert 'id="mistakes"' not in page

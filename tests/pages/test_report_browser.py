@@ -1,6 +1,7 @@
 """The report in headless Chromium, used as a reader would use it."""
 
 import datetime as dt
+import io
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ import shutil
 import numpy as np
 import polars as pl
 import pytest
+from matplotlib.image import imread
 
 import ladybayes as lb
 from ladybayes.families.bernoulli import Presence
@@ -19,7 +21,7 @@ TYPE_IN = """(cells) => {
     const box = label.control, cell = new Map(cells).get(label.textContent);
     if (cell === undefined || box.disabled) continue;
     box.value = cell ?? (box.options ? "(missing)" : "");
-    box.dispatchEvent(new Event("input"));
+    box.dispatchEvent(new Event("input", { bubbles: true }));
   }
 }"""
 CHANCES = "(bars) => bars.map((bar) => [+bar.dataset.label, +bar.dataset.probability])"
@@ -61,7 +63,7 @@ def assert_agrees(page, model, row):
     shown = page.eval_on_selector_all("#chances .bar", CHANCES)
     assert len(shown) == len(chances)
     assert [chance for _, chance in sorted(shown)] == pytest.approx(chances, abs=1e-6)
-    predicted = page.eval_on_selector("#prediction", "(shown) => shown.lastChild.textContent")
+    predicted = page.locator("#prediction").text_content()
     assert predicted == (model.predict(row)[0] or "Too unsure to say")
     return predicted
 
@@ -121,17 +123,17 @@ ODD_CELLS = [
             "pairs": [("gappy", "sort"), ("day", "kde")],
             "costs": {("top", "low"): 30, ("top", "middle"): 30},
         },
+        {"weights": None, "families": dict.fromkeys(["gappy", "far", "kde"], "joint_gaussian")},
     ],
 )
 def test_the_form_agrees_with_python_for_every_form_of_term(opened, table, options):
-    X = table.drop("y")
-    model = lb.NaiveBayes(EVERY_FORM | {"note": "text"}, **options).fit(X, table["y"])
+    X, families = table.drop("y"), EVERY_FORM | {"note": "text"} | options.get("families", {})
+    model = lb.NaiveBayes(**options | {"families": families}).fit(X, table["y"])
     page = opened(table, model)
     start = X.row(start_from_a_mistake(page), named=True)
     assert_agrees(page, model, [start])
-    assert "note" not in page.locator("#fields label").all_inner_texts()
 
-    others = X.drop("note").head(12).to_dicts()
+    others = X.head(12).to_dicts()
     predictions = set()
     for cells in [*others, *(others[0] | odd for odd in ODD_CELLS), dict.fromkeys(others[0])]:
         type_in(page, cells)
@@ -164,6 +166,72 @@ def test_a_group_of_flags_and_a_threshold(opened, table, monkeypatch):
         type_in(page, cells := {"gappy": gappy, "kde": kde})
         predictions.add(assert_agrees(page, model, [start | cells]))
     assert predictions == {"no", "yes"}
+
+
+@pytest.fixture
+def simple(opened, table):
+    X = table.select("gappy", "kde", "histogram", "gamma", "sort", "u", "v", "day")
+    model = lb.NaiveBayes(dict.fromkeys("uv", "multinomial"), weights=None).fit(X, table["y"])
+    page = opened(X.with_columns(y=table["y"]), model)
+    return page, model, X
+
+
+def test_the_boxes_and_the_answer_agree_after_back_and_forward(simple):
+    page, model, X = simple
+
+    def assert_boxes_agree():
+        page.wait_for_timeout(100)  # a browser puts old values back after the page has loaded
+        cells = {name: page.get_by_label(name, exact=True).input_value() for name in X.columns}
+        cells = {name: None if cell == "(missing)" else cell for name, cell in cells.items()}
+        assert_agrees(page, model, [cells])
+
+    page.goto(page.url + "#what-if")
+    page.get_by_label("gappy", exact=True).fill("-2.5")
+    page.get_by_label("sort", exact=True).select_option("c")
+    for step in (page.go_back, page.go_forward, page.reload):
+        step()
+        assert_boxes_agree()
+    page.get_by_label("gappy", exact=True).fill("-2.5")
+    page.go_back(), page.go_back(), page.go_forward()  # out of the page, and in again
+    assert_boxes_agree()
+
+
+def test_a_bad_or_far_value_gets_a_message_and_can_be_reset(simple):
+    page, _model, _X = simple
+    before = page.locator("#chances").inner_text()
+    for name, typed, message, is_answered in [
+        ("gappy", "12-3", "not a number", False),
+        ("gappy", "33,6", "no comma", False),
+        ("u", "-1", "cannot be negative", False),
+        ("gappy", "-50", "Nearly all rows lie between", True),
+        ("gappy", "999999999", "Nearly all rows lie between", True),
+    ]:
+        box = page.get_by_label(name, exact=True)
+        box.fill(typed)
+        assert message in page.locator("#" + box.get_attribute("aria-describedby")).inner_text()
+        assert page.locator("#chances").is_visible() == is_answered
+        page.get_by_role("button", name="Reset").click()
+        assert page.locator("#chances").inner_text() == before
+        assert not any(page.locator(".message").all_inner_texts())
+
+
+def test_a_field_that_takes_the_focus_is_not_behind_the_answer(simple):
+    page, _model, X = simple
+    page.set_viewport_size({"width": 360, "height": 480})
+    page.locator(".controls > *").last.focus()
+    for _step in X.columns:
+        page.keyboard.press("Shift+Tab")
+        answer = page.locator("#answer").bounding_box()
+        top = page.evaluate("document.activeElement.getBoundingClientRect().top")
+        assert answer["y"] + answer["height"] <= top < 480
+
+
+def test_a_dark_page_has_dark_pictures(simple):
+    page, _model, _X = simple
+    for scheme, is_dark in ("light", False), ("dark", True):
+        page.emulate_media(color_scheme=scheme)
+        for part in (page.locator("#verdict"), page.locator("#evaluation img").first):
+            assert (np.median(imread(io.BytesIO(part.screenshot()))[..., :3]) < 0.3) == is_dark
 
 
 def test_names_and_values_stay_text(opened):

@@ -13,6 +13,7 @@ import ladybayes as lb
 from ladybayes import plots
 from ladybayes.data.schema import Kind
 from ladybayes.plots import canvas, colours, fonts
+from ladybayes.plots.phrases import as_phrases, by_clause
 
 PNG = b"\x89PNG"
 
@@ -137,6 +138,51 @@ def test_curves_state_the_areas_that_scikit_learn_finds(result):
     )
     curve = plots.precision_recall(result, ax=Figure().add_subplot())
     assert f"1 (mean {metrics.average_precision_score(truth, chance):.2f})" in texts(curve)
+
+
+def test_gain_lift_and_ks_show_the_evaluation_s_figures(result):
+    gain, lift, ks = (draw(result) for draw in (plots.gain, plots.lift, plots.ks))
+    for ax, figures in (gain, result.pooled["gain"]), (lift, result.pooled["lift"]):
+        drawn = np.interp(np.arange(1, 11) / 10, *ax.lines[0].get_data())
+        assert drawn == pytest.approx(figures, abs=0.02)
+    truth, chance = result.held_out.truth, result.probability_of(1)
+    gap = stats.ks_2samp(chance[truth == 1], chance[truth == 0]).statistic
+    assert np.ptp(ks.lines[2].get_ydata()) == pytest.approx(gap)
+
+
+def test_a_weekday_is_drawn_by_name_and_in_order(ax):
+    days = np.arange(2100) // 3
+    y = np.random.default_rng(0).random(2100) < np.where((days + 3) % 7 == 5, 0.9, 0.2)
+    model = lb.NaiveBayes().fit({"day": days.astype("datetime64[D]")}, y)
+    plots.effect(model, "day (weekday)", ax=ax, lang="zh")
+    assert [label.get_text() for label in ax.get_yticklabels()][::6] == ["周一", "周日"]
+    assert np.argmax([bar.get_width() for bar in ax.patches]) == 5
+
+
+def test_a_joint_gaussian_is_drawn_around_most_of_each_class(ax):
+    random, y = np.random.default_rng(0), np.arange(4000) % 2
+    a, b, c = random.normal(size=(3, 4000))
+    X = {"a": a + y, "b": b, "c": 3 * c + 5 * a * (2 * y - 1)}
+    plots.effect(lb.NaiveBayes("joint_gaussian").fit(X, y), "a", ax=ax)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("a", "c")
+    for label, line in enumerate(ax.lines):
+        inside = line.get_path().contains_points(np.c_[X["a"], X["c"]][y == label])
+        assert inside.mean() == pytest.approx(0.8, abs=0.04)
+
+
+def test_scraps_of_chinese_words_are_shown_as_their_phrase():
+    texts = [f"{start}电话打不通，非常差{end}" for start in "他她你" for end in "啊吧呀"]
+    assert as_phrases(["话打", "非", "常", "不通"], texts) == {0: "电话打不通", 1: "非常差"}
+    assert as_phrases(["card", "my card", "cards"], []) == {0: "card", 2: "cards"}
+    evidence = dict.fromkeys(["话打", "通非", "常", "ok"], np.ones(2))
+    totals = {name: own[0] for name, own in by_clause(evidence, "电话打不通，非常差 OK").items()}
+    assert totals == {"电话打不通": 2, "非常差": 1, "ok": 1}
+
+
+def test_long_class_names_stay_distinct(rows, ax):
+    y = np.array(["Customer account closed", "Customer account retained"])[rows[1]]
+    plots.effect(lb.NaiveBayes().fit(rows[0], y), "sort", ax=ax)
+    assert "closed" in ax.get_xlabel() and "retain" in ax.get_xlabel()
 
 
 def test_calibration_matches_scikit_learn(result, ax):

@@ -1,11 +1,16 @@
 """Names, numbers and shares, written for a reader."""
 
+import math
+import os.path
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.schema import Kind
+from ladybayes.i18n import _, current_language
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FARTHEST_DAY = 1e9
@@ -19,6 +24,25 @@ def short(text: object, most: int = 40) -> str:
     """
     line = _UNPRINTABLE.sub(" ", str(text)[: most + 1])
     return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def short_names(names: Sequence[str], most: int = 40) -> list[str]:
+    """Cut names short, and keep them distinct: by where they differ, or else by a number.
+
+    >>> short_names(["Customer account closed", "Customer account retained", "New"], 14)
+    ['Cust…closed', 'Cust…retained', 'New']
+    """
+    cut, alike = [short(name, most) for name in names], defaultdict(list)
+    for at, name in enumerate(cut):
+        alike[name].append(at)
+    for places in (places for places in alike.values() if len(places) > 1):
+        shared = os.path.commonprefix([names[at] for at in places])  # noqa: RUF071
+        start = len(shared) - len(re.split(r"[\W_]", shared)[-1][-most // 4 :])
+        for at in (at for at in places if len(names[at]) > most and start > most // 3):
+            rest = short(names[at][start:], most - 1)
+            cut[at] = f"{names[at][: min(most // 3, most - 1 - len(rest))]}…{rest}"
+    uses = Counter(cut)
+    return [name if uses[name] == 1 else f"{name} ({at + 1})" for at, name in enumerate(cut)]
 
 
 def amount(value: float, kind: Kind = Kind.NUMBER, digits: int = 3) -> str:
@@ -60,6 +84,18 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{share:.{decimals}%}"
 
 
+def times(log_odds: float) -> str:
+    """What evidence multiplies the odds of the class that it favours by.
+
+    >>> [times(log_odds) for log_odds in (0, 0.04, -0.7, 4.6, 50)]
+    ['×1', '×1.04', '×2', '×99', '×1,000,000+']
+    """
+    factor = math.exp(min(abs(log_odds), 14))
+    if factor > 1.1e6:
+        return "×1,000,000+"
+    return f"×{float(f'{factor:.{3 if factor < 1.1 else 2}g}'):,.7g}"
+
+
 def counted(number: float, noun: str, plural: str | None = None) -> str:
     """
     >>> counted(1, "row"), counted(1200, "class", "classes")
@@ -73,7 +109,13 @@ def in_words(names: list[str]) -> str:
     >>> in_words(["a", "b", "c"])
     'a, b and c'
     """
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    first = _(", ").join(names[:-1])
+    return _("{first} and {last}", first=first, last=names[-1]) if first else "".join(names)
+
+
+def paragraph(sentences: Iterable[str]) -> str:
+    """Chinese leaves no space between sentences."""
+    return ("" if current_language() == "zh" else " ").join(filter(None, sentences))
 
 
 def quoted(name: object) -> str:

@@ -4,14 +4,16 @@ import base64
 import os
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
 from matplotlib import style
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ladybayes.display import wording
+from ladybayes.errors import SettingError
+from ladybayes.i18n import _, current_language, ngettext
 from ladybayes.io.atomic import whole_file
 from ladybayes.plots.canvas import Size, picture
 
@@ -23,6 +25,7 @@ class Picture(NamedTuple):
     title: str
     address: str
     caption: str = ""
+    on_a_phone: str = ""  # the address of a plainer picture, if this one would be too small
 
 
 def render(template: str, **values: Any) -> str:
@@ -30,16 +33,23 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(**values)
 
 
+def require_html(path: str | os.PathLike[str]) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm", ""):
+        raise SettingError(
+            _("A page's name must end in .html, not {name!r}.", name=Path(path).name)
+        )
+
+
 def write(page: str, path: str | os.PathLike[str]) -> None:
     with whole_file(path) as file:
         file.write(page.encode(errors="replace"))
 
 
-def embedded(draw: Callable[[Axes], object], size: Size, dpi: float = 120) -> str:
+def embedded(draw: Callable[..., object], size: Size, dpi: float = 120) -> str:
     """A picture as the address of an image, whatever Matplotlib style the caller has set."""
     with style.context("default"):
         figure = Figure(size, layout="constrained")
-        draw(figure.add_subplot())
+        draw(ax=figure.add_subplot())
         svg = picture(figure, "svg", dpi).replace(b"</style>", _OWN_FONT, 1)
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
@@ -54,7 +64,15 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    for write_out in (wording.short, wording.percent, wording.counted):
+    for write_out in (
+        wording.short,
+        wording.percent,
+        wording.paragraph,
+        wording.quoted,
+        wording.times,
+    ):
         environment.filters[write_out.__name__] = write_out
     environment.filters["whole"] = "{:,.0f}".format
+    # What these give is plain text, and so is escaped like any other value.
+    environment.globals.update(_=_, ngettext=ngettext, language=current_language)
     return environment

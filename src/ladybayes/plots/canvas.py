@@ -7,10 +7,11 @@ import math
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 import numpy as np
@@ -24,14 +25,29 @@ from rich.cells import cell_len
 from ladybayes.data.schema import Kind
 from ladybayes.display.wording import amounts
 from ladybayes.errors import SettingError, listing
+from ladybayes.i18n import _, in_language
 from ladybayes.io.atomic import whole_file
 from ladybayes.plots import fonts
 from ladybayes.plots.colours import FAINT, MUTED
 
 Size = tuple[float, float]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _DPI, _MOST_PIXELS_ACROSS = 150, 4500
 _FARTHEST_DAY = 7e5  # Matplotlib's dates begin in the year 1
+
+
+def takes_lang(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Run a function in the language that its argument `lang` names."""
+
+    @wraps(function)
+    def translated(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        language: Any = options.get("lang")
+        with in_language(language):
+            return function(*arguments, **options)
+
+    return translated
 
 
 def new_figure(size: Size) -> Figure:
@@ -71,6 +87,12 @@ def caption(ax: Axes, title: str, x: str = "", y: str = "") -> None:
     ax.set_title(title, loc="left", fontsize=11)
     ax.set_xlabel(x, color=MUTED, fontsize=9)
     ax.set_ylabel(y, color=MUTED, fontsize=9)
+
+
+def largest_of(shown: int, n_classes: int) -> str:
+    """Say that classes are left out, if any are."""
+    note = _("the {shown} largest of {n:,} classes", shown=shown, n=n_classes)
+    return note if shown < n_classes else ""
 
 
 def legend(ax: Axes, handles: Sequence[Any], names: Sequence[str], **options: Any) -> None:
@@ -130,7 +152,8 @@ def save(plot: Any, path: str | os.PathLike[str]) -> None:
 def picture_format(path: str | os.PathLike[str]) -> str:
     form = Path(path).suffix.lower()[1:]
     if form not in ("png", "svg"):
-        raise SettingError(f"A picture's name must end in .png or .svg, not {Path(path).name!r}.")
+        name = Path(path).name
+        raise SettingError(_("A picture's name must end in .png or .svg, not {name!r}.", name=name))
     return form
 
 
@@ -153,6 +176,9 @@ def _require_fonts(figure: Figure) -> None:
     }
     if boxes:
         raise SettingError(
-            f"No installed font has {listing(sorted(boxes), 5)}, so a PNG would show boxes. Save "
-            "the picture as .svg, which keeps text as text, or install a font that has them."
+            _(
+                "No installed font has {characters}, so a PNG would show boxes. Save the "
+                "picture as .svg, which keeps text as text, or install a font that has them.",
+                characters=listing(sorted(boxes), 5),
+            )
         )

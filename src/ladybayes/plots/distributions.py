@@ -10,20 +10,26 @@ from matplotlib.axes import Axes
 from ladybayes.arrays import Array, Floats
 from ladybayes.data.labels import Labels, as_labels, find_class
 from ladybayes.data.table import Table
-from ladybayes.display.wording import short
+from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError, SettingError
+from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
-from ladybayes.plots.canvas import caption, drawing, grid, legend, slant_if_crowded, value_axis
-from ladybayes.plots.colours import INK, colour
-from ladybayes.plots.profiles import (
-    has_distribution,
-    largest_classes,
-    model_of,
-    nameable,
-    strongest_terms,
-    term_called,
+from ladybayes.plots.canvas import (
+    caption,
+    drawing,
+    grid,
+    largest_of,
+    legend,
+    slant_if_crowded,
+    takes_lang,
+    value_axis,
 )
+from ladybayes.plots.colours import INK, colour
+from ladybayes.plots.privacy import Nameable, nameable_in
+from ladybayes.plots.profiles import commonest
+from ladybayes.plots.ranges import histogram_edges
+from ladybayes.plots.terms import has_distribution, largest_classes, model_of, term_called
 from ladybayes.scoring.axes import MISSING, Bins, Levels
 from ladybayes.scoring.forms import CONSTANT, LARGEST, SHARPNESS, Curve, Lookup
 from ladybayes.scoring.scorer import evidence_at
@@ -41,13 +47,18 @@ class ClassShares(NamedTuple):
     names: list[str] | None = None  # of the categories
 
 
-def distribution(model: Any, X: Any, y: Any, column: object, *, ax: Axes | None = None) -> Axes:
+@takes_lang
+def distribution(
+    model: Any, X: Any, y: Any, column: object, *, ax: Axes | None = None, lang: str | None = None
+) -> Axes:
     """Draw each class's fitted distribution of a column, as a line over its histogram."""
     model = model_of(model)
     table = model.read(X)
-    return draw_distribution(model, term_called(model, column), table, as_labels(y, len(table)), ax)
+    term, labels = term_called(model, column), as_labels(y, len(table))
+    return draw_distribution(model, term, table, labels, nameable_in(table), ax)
 
 
+@takes_lang
 def distributions(
     model: Any,
     X: Any,
@@ -55,39 +66,28 @@ def distributions(
     columns: Sequence[object] | None = None,
     *,
     axes: Any = None,
+    lang: str | None = None,
 ) -> list[Axes]:
     """Draw `distribution` for several columns: by default, the twelve most important."""
     model = model_of(model)
     table = model.read(X)
     labels = as_labels(y, len(table))
     if columns is None:
-        terms = [term for term in strongest_terms(model) if has_distribution(term)]
-        terms = terms[:_MOST_COLUMNS]
+        terms = list(filter(has_distribution, model.terms))
+        terms = sorted(terms, key=lambda term: -term.importance)[:_MOST_COLUMNS]
     else:
         terms = [term_called(model, column) for column in columns]
     if not terms:
-        raise DataError("There is no column of numbers, dates or categories to draw.")
+        raise DataError(_("There is no column of numbers, dates or categories to draw."))
     places = grid(len(terms), (4.4, _height(model))) if axes is None else list(np.ravel(axes))
     if len(places) < len(terms):
-        raise SettingError(f"{len(places)} axes are too few for {len(terms)} columns.")
+        raise SettingError(
+            _("{axes} axes are too few for {n} columns.", axes=len(places), n=len(terms))
+        )
     pairs = zip(terms, places, strict=False)
-    return [draw_distribution(model, term, table, labels, ax) for term, ax in pairs]
-
-
-def histogram_edges(values: Floats) -> Floats:
-    """Even bins over all but far outliers. Whole numbers fall in the middle of theirs."""
-    values = values[np.abs(values) < LARGEST / 4]
-    if not len(values):
-        return np.array([0.0, 1.0])
-    low, high = np.quantile(values, [0.005, 0.995], method="nearest")
-    margin = (high - low) / 4 or np.inf
-    low, high = values[values >= low - margin].min(), values[values <= high + margin].max()
-    count = int(np.clip(np.sqrt(len(values)), 6, 30))
-    if (values == np.rint(values)).all() and max(-low, high) < 1e15:
-        step = np.ceil((high - low + 1) / max(count, 20))
-        edges: Floats = np.arange(low - 0.5, high + step, step)
-        return edges
-    return np.histogram_bin_edges([], count, (low, max(high, low + 1e-9 * abs(low))))
+    return [
+        draw_distribution(model, term, table, labels, nameable_in(table), ax) for term, ax in pairs
+    ]
 
 
 def draw_distribution(
@@ -95,15 +95,20 @@ def draw_distribution(
     term: DescribedTerm,
     table: Table,
     labels: Labels,
+    nameable: Nameable,
     ax: Axes | None,
-    fewest: int = 1,
 ) -> Axes:
     if not has_distribution(term):
-        raise DataError(f"{term.name!r} is a text, group or pair. plots.effect draws those.")
+        raise DataError(
+            _(
+                "{name!r} is not one column's own distribution. plots.effect draws it.",
+                name=term.name,
+            )
+        )
     places = np.array([find_class(label, model.classes) for label in labels.classes], np.int32)
     labels = Labels(model.classes, places[labels.codes], labels.weights)
     if isinstance(term.density, Lookup) and isinstance(levels := term.density.axes[0], Levels):
-        shapes = _of_categories(term.density, levels, table, labels, fewest)
+        shapes = _of_categories(term.density, levels, table, labels, nameable)
     else:
         shapes = _of_numbers(term, table.floats(term.columns[0]), labels)
     with drawing(ax, (5.5, 1.15 * _height(model))) as ax:
@@ -151,16 +156,14 @@ def _draw(ax: Axes, shapes: ClassShares, model: Model) -> None:
         ax.set_ylim(0, 1.22 * tallest)
         ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-        ax.set_ylabel("share of the class")
-        shortened = [short(names[at], 36 // len(shown)) for at in shown]
+        ax.set_ylabel(_("share of the class"))
+        shortened = short_names([names[at] for at in shown], 42 // len(shown))
         options = {"ncols": len(shown), "handlelength": 1.2, "columnspacing": 1, "borderpad": 0}
         legend(ax, handles, shortened, loc="upper right", **options)
     else:
         rows = np.arange(len(shown))[::-1] + 0.4
-        ax.set_yticks(rows, [short(names[at], 16) for at in shown], color=INK, size=8)
-        ax.set_ylim(0, len(shown) + 0.3)
-        if len(shown) < len(names):
-            ax.set_ylabel(f"the {len(shown)} largest of {len(names):,} classes")
+        ax.set_yticks(rows, short_names([names[at] for at in shown], 16), color=INK, size=8)
+        ax.set(ylim=(0, len(shown) + 0.3), ylabel=largest_of(len(shown), len(names)))
 
 
 def counts_by_class(cells: Array, n_cells: int, labels: Labels) -> Floats:
@@ -175,14 +178,14 @@ def _shares(counts: Floats) -> Floats:
 
 
 def _of_categories(
-    lookup: Lookup, levels: Levels, table: Table, labels: Labels, fewest: int
+    lookup: Lookup, levels: Levels, table: Table, labels: Labels, nameable: Nameable
 ) -> ClassShares:
     counts = counts_by_class(levels.cells_in(table), levels.n_cells, labels)[:MISSING]
-    kept = nameable(counts.sum(axis=1), fewest)[:_MOST_CATEGORIES]
+    kept = commonest(levels, counts.sum(axis=1), nameable)[:_MOST_CATEGORIES]
     if all(levels.names[at].isdecimal() for at in kept):
-        kept = np.array(sorted(kept, key=lambda at: float(levels.names[at])), int)
+        kept.sort(key=lambda at: float(levels.names[at]))
     fitted = _shares(np.exp(lookup.table[:MISSING]))[kept]
-    names, edges = [short(levels.names[at], 20) for at in kept], np.arange(len(kept) + 1.0)
+    names, edges = short_names([levels.names[at] for at in kept], 20), np.arange(len(kept) + 1.0)
     return ClassShares(edges, _shares(counts)[kept], edges[:-1], fitted, names)
 
 

@@ -9,11 +9,14 @@ from rich.cells import cell_len
 from ladybayes.arrays import Floats
 from ladybayes.data.labels import find_class
 from ladybayes.data.schema import Kind
-from ladybayes.display.wording import short
+from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError
-from ladybayes.plots.canvas import caption, drawing, round_values
+from ladybayes.i18n import _
+from ladybayes.plots.canvas import caption, drawing, round_values, takes_lang
 from ladybayes.plots.colours import FAINT, INK, sides
-from ladybayes.plots.profiles import Profile, model_of, profile_of, strongest_terms
+from ladybayes.plots.profiles import Profile, profile_of
+from ladybayes.plots.terms import model_of, strongest_terms, title_of
+from ladybayes.scoring.quadratic import Quadratic
 
 _CHARACTERS_ACROSS = 115
 _CHANCES = (0.5, 0.01, 0.99, 0.1, 0.9, 0.25, 0.75, 0.05, 0.95, 0.001, 0.999, 0.4, 0.6)
@@ -21,6 +24,7 @@ _CHANCES = (0.5, 0.01, 0.99, 0.1, 0.9, 0.25, 0.75, 0.05, 0.95, 0.001, 0.999, 0.4
 Marks = list[tuple[float, str]]
 
 
+@takes_lang
 def nomogram(
     model: Any,
     X: Any = None,
@@ -29,6 +33,7 @@ def nomogram(
     against: object = None,
     most: int = 20,
     ax: Axes | None = None,
+    lang: str | None = None,
 ) -> Axes:
     """Draw each term's values on one scale of log odds, the most important term first.
 
@@ -46,38 +51,47 @@ def nomogram(
     others = np.where(np.arange(len(model.classes)) == first, -1, model.scoring.priors)
     second = int(others.argmax()) if against is None else find_class(against, model.classes)
     if first == second or not model.scoring.priors[[first, second]].all():
-        raise DataError("A nomogram needs two classes with a prior above 0.")
-    terms = [term for term in strongest_terms(model) if term.weight]
+        raise DataError(_("This plot needs two classes with a prior above 0."))
+    terms = strongest_terms(model)
     scales, table = [], None if X is None else model.read(X)
-    for term in terms[:most]:
+    for term in [term for term in terms if not isinstance(term.form, Quadratic)][:most]:
         profile = profile_of(model, term, table)
         kind = model.inputs.schema[term.columns[0]]
         scales.append(
-            (short(term.name, 28), _marks(profile, profile.log_odds(first, second), kind))
+            (short(title_of(term), 28), _marks(profile, profile.log_odds(first, second), kind))
         )
 
     base = model.scoring.base[first] - model.scoring.base[second]
-    ends = [-base - 2.3, -base + 2.3, 0.0, *(place for _, marks in scales for place, _ in marks)]
+    ends = [
+        -base - 2.3,
+        -base + 2.3,
+        0.0,
+        *(place for _name, marks in scales for place, _label in marks),
+    ]
     low, high = min(ends) - 0.06 * np.ptp(ends), max(ends) + 0.06 * np.ptp(ends)
     chances = [(np.log(p / (1 - p)) - base, f"{100 * p:g}%") for p in _CHANCES]
-    names = [short(model.class_names[at], 24) for at in (first, second)]
+    names = short_names([model.class_names[at] for at in (first, second)], 24)
     with drawing(ax, (10, 1.9 + 0.52 * len(scales))) as ax:
-        for row, (_, marks) in enumerate(scales):
+        for row, (_name, marks) in enumerate(scales):
             _draw_scale(ax, row, marks, high - low, sides(first, len(model.classes)))
         last = len(scales) + 0.3
         chances = [each for each in chances if low < each[0] < high]
         _draw_scale(ax, last, chances, high - low, (INK, INK))
-        rows = [*(name for name, _ in scales), f"sum → chance of {names[0]}"]
+        rows = [*(name for name, marks in scales), _("sum → chance of {name}", name=names[0])]
         ax.set_yticks([*range(len(scales)), last], rows)
         ax.set(xlim=(low, high), ylim=(last + 0.7, -0.7))
         ax.grid(axis="x", color=FAINT, linewidth=0.6)
-        cut = f": the {most} strongest of {len(terms):,} terms" * (len(terms) > most)
-        alone = ", if it is one of the two" * (len(model.classes) > 2)
+        notes = [_("Points (log odds). Add each column's, and find the sum on the last line.")]
+        if len(model.classes) > 2:
+            notes.append(_("That is the chance if the class is one of these two."))
+        if any(isinstance(term.form, Quadratic) for term in terms):
+            notes.append(_("A joint Gaussian has no scale, and is left out of the sum."))
         caption(
-            ax,
-            f"{names[0]} against {names[1]}{cut}",
-            f"Points (log odds). Add each column's, and find the sum on the last line{alone}.",
+            ax, _("{first} against {second}", first=names[0], second=names[1]), "\n".join(notes)
         )
+        if len(scales) < len(terms):
+            cut = _("{shown} of {n:,} terms", shown=len(scales), n=len(terms))
+            ax.set_title(cut, loc="right", fontsize=9)
     return ax
 
 
@@ -85,7 +99,9 @@ def _marks(profile: Profile, log_odds: Floats, kind: Kind) -> Marks:
     """Values and their places on the scale, those most worth a label first."""
     if not len(log_odds):
         return []
-    marks = list(zip(log_odds.tolist(), profile.labels, strict=True))
+    marks = list(
+        zip(log_odds.tolist(), (label.replace("\n", ", ") for label in profile.labels), strict=True)
+    )
     ends = [marks[log_odds.argmax()], marks[log_odds.argmin()]]
     if profile.points is not None and len(log_odds) > 10:
         values, labels = round_values(profile.points[0], profile.points[-1], kind, 10)
@@ -95,12 +111,13 @@ def _marks(profile: Profile, log_odds: Floats, kind: Kind) -> Marks:
 
 def _draw_scale(ax: Axes, row: float, marks: Marks, span: float, colours: tuple[str, str]) -> None:
     """Labels go above the line where there is room, or else below it, or else are left out."""
-    places = np.array([place for place, _ in marks] or [0.0])
+    places = np.array([place for place, _label in marks] or [0.0])
     for side, colour in zip((np.maximum, np.minimum), colours, strict=True):
         ends = side([places.min(), places.max()], 0)
         ax.plot(ends, [row, row], color=colour, linewidth=2.5, solid_capstyle="butt")
+    by_label = {label: place for place, label in marks}
     taken: dict[int, list[tuple[float, float]]] = {-1: [], 1: []}
-    for label, place in {short(label, 30): place for place, label in marks}.items():
+    for label, place in zip(short_names(list(by_label), 30), by_label.values(), strict=True):
         half = (cell_len(label) + 1.5) / 2 * span / _CHARACTERS_ACROSS
         for down, others in taken.items():
             if all(abs(place - other) > half + theirs for other, theirs in others):

@@ -1,7 +1,7 @@
 """A scatter matrix. Its panels are squares of one Axes, which draws far faster than one each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,12 +16,15 @@ from ladybayes.data.labels import Labels, as_labels, find_class
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
-from ladybayes.display.wording import counted, short
+from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError
-from ladybayes.plots.canvas import drawing, legend, round_values
+from ladybayes.i18n import _, ngettext
+from ladybayes.plots.canvas import drawing, largest_of, legend, round_values, takes_lang
 from ladybayes.plots.colours import FAINT, MUTED, colour, marker
-from ladybayes.plots.distributions import counts_by_class, histogram_edges
-from ladybayes.plots.profiles import largest_classes
+from ladybayes.plots.distributions import counts_by_class
+from ladybayes.plots.privacy import Nameable, nameable_in
+from ladybayes.plots.ranges import histogram_edges
+from ladybayes.plots.terms import largest_classes
 
 MOST_COLUMNS, MOST_ROWS = 8, 2000
 
@@ -41,22 +44,32 @@ class Scale(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Matrix:
+class ScatterMatrix:
     """The columns and rows that a scatter matrix shows."""
 
     scales: list[Scale]
+    ranking: list[str]  # their names, the strongest first
+    side: float  # in inches
     labels: Labels
     sampled: Integers
-    cut: str  # says which columns are left out, if any
+    n_ranked: int  # among how many columns these are the strongest; 0 if they were asked for
 
     @classmethod
     def of(
-        cls, table: Table, labels: Labels, columns: Sequence[object] | None, most_rows: int
-    ) -> "Matrix":
+        cls,
+        table: Table,
+        labels: Labels,
+        columns: Sequence[object] | None,
+        most_rows: int,
+        nameable: Nameable,
+        withheld: Container[str] = (),
+    ) -> "ScatterMatrix":
         if columns is None:
-            names, cut = _strongest(table, labels)
+            ranking, n_ranked = _strongest(table, labels, withheld), len(table.names)
+            names = sorted(ranking, key=table.places.__getitem__)
         else:
-            names, cut = [column_called(each, table.names) for each in columns], ""
+            names, n_ranked = [column_called(each, table.names) for each in columns], 0
+            ranking = names
         random = np.random.default_rng(0)
         # Each row is as likely as any other, but a small class is topped up so that it shows.
         share = max(most_rows, 1) / labels.counts.sum()
@@ -64,21 +77,28 @@ class Matrix:
         keys = random.random(len(table)) / rates[labels.codes]
         order = np.argsort(np.where(labels.row_weights > 0, keys, np.inf))
         sampled = random.permutation(order[: min(most_rows, int(labels.counts.sum()))])
-        return cls([_scale(table, name, random) for name in names], labels, sampled, cut)
+        scales = [_scale(table, name, nameable, random) for name in names]
+        return cls(scales, ranking, 3.2 + 0.9 * len(scales), labels, sampled, n_ranked)
+
+    def strongest(self, count: int) -> "ScatterMatrix":
+        return replace(
+            self, scales=[each for each in self.scales if each.name in self.ranking[:count]]
+        )
 
     @property
-    def side(self) -> float:
-        """A comfortable size, in inches."""
-        return 3.2 + 0.9 * len(self.scales)
+    def size(self) -> tuple[float, float]:
+        """With room for the notes above and the legend below."""
+        lines = len(largest_classes(self.labels.counts)) / self._legend_columns()
+        return self.side, self.side + 0.5 + 0.2 * int(lines)
 
     def draw(self, ax: Axes | None, only: int | None = None) -> Axes:
         """All the classes, or one alone on the same scales."""
         if not self.scales:
-            raise DataError("There is no column of numbers, dates or categories to draw.")
+            raise DataError(_("There is no column of numbers, dates or categories to draw."))
         labels, size = self.labels, len(self.scales)
         classes = largest_classes(labels.counts).tolist() if only is None else [only]
         rows = self.sampled[np.isin(labels.codes[self.sampled], classes)]
-        with drawing(ax, (self.side, self.side + 0.5)) as ax:
+        with drawing(ax, self.size) as ax:
             self._draw_frame(ax)
             self._draw_dots(ax, rows)
             if len(classes) > _MOST_OVERLAID:
@@ -86,23 +106,31 @@ class Matrix:
             else:
                 for label in classes:
                     self._draw_histograms(ax, [label], colour(self._place(label)))
-            in_all = labels.counts[classes].sum()
-            notes = [counted(in_all, "row"), self.cut]
-            if len(rows) < in_all:
-                notes[0] = f"dots are a sample of {len(rows):,} of {notes[0]}"
-            if only is None and len(classes) < len(labels.classes):
-                notes.append(f"the {len(classes)} largest of {len(labels.classes):,} classes")
-            name = "All classes" if only is None else short(class_name(labels.classes[only]))
-            ax.text(0, 1.0, f"{name}\n", fontsize=13, va="bottom", transform=ax.transAxes)
-            note = "; ".join(filter(None, notes))
+            name = _("All classes") if only is None else short(class_name(labels.classes[only]))
+            note = self._note(classes, len(rows), only is None)
+            above = 13 * (note.count("\n") + 1)  # points
+            ax.annotate(
+                name, (0, 1), (0, above), "axes fraction", "offset points", size=13, va="bottom"
+            )
             ax.text(0, 1.0, note, fontsize=9, color=MUTED, va="bottom", transform=ax.transAxes)
             if only is None:
-                self._draw_legend(ax, classes)
+                self._draw_legend(ax)
             start = -self._tick_room - 0.33 * self._inch
             ax.set(xlim=(start, size), ylim=(start, size + 0.1 * self._inch))
             ax.set(aspect="equal", xticks=[], yticks=[])
             ax.set_axis_off()
         return ax
+
+    def _note(self, classes: list[int], n_dots: int, is_of_all: bool) -> str:
+        n_rows, size = self.labels.counts[classes].sum(), len(self.scales)
+        notes = [ngettext("{n:,} row", "{n:,} rows", int(n_rows))]
+        if n_dots < n_rows:
+            notes = [_("dots are a sample of {shown:,} of {n:,.0f} rows", shown=n_dots, n=n_rows)]
+        if size < self.n_ranked:
+            notes.append(_("the {shown} strongest of {n:,} columns", shown=size, n=self.n_ranked))
+        if is_of_all:
+            notes.append(largest_of(len(classes), len(self.labels.classes)))
+        return ("; " if self.side > 7 else "\n").join(filter(None, notes))
 
     @property
     def _inch(self) -> float:
@@ -110,7 +138,7 @@ class Matrix:
 
     @property
     def _tick_room(self) -> float:
-        widths = (cell_len(label) for scale in self.scales for _, label in scale.ticks)
+        widths = (cell_len(label) for scale in self.scales for _place, label in scale.ticks)
         return (0.12 + 0.068 * max(widths, default=0)) * self._inch
 
     def _place(self, label: int) -> int:
@@ -159,15 +187,22 @@ class Matrix:
         ax.add_collection(PolyCollection(outlines, color=ink, alpha=0.3, lw=0))
         ax.add_collection(LineCollection(outlines, color=ink, lw=1.1))
 
-    def _draw_legend(self, ax: Axes, classes: list[int]) -> None:
-        names = [short(class_name(self.labels.classes[at]), 20) for at in classes]
-        places = range(len(classes))
+    def _legend_names(self) -> list[str]:
+        shown = self.labels.classes[largest_classes(self.labels.counts)]
+        return short_names(list(map(class_name, shown)), 20)
+
+    def _legend_columns(self) -> int:
+        return max(int(11 * self.side // (max(map(cell_len, self._legend_names())) + 7)), 1)
+
+    def _draw_legend(self, ax: Axes) -> None:
+        names, across = self._legend_names(), self._legend_columns()
+        places = range(len(names))
         marks = [Line2D([], [], color=colour(at), marker=marker(at), ls="") for at in places]
-        across = max(int(11 * self.side // (max(map(len, names)) + 7)), 1)
         options = {"ncols": across, "handletextpad": 0, "columnspacing": 0.8, "borderaxespad": 0}
         legend(ax, marks, names, loc="upper center", bbox_to_anchor=(0.54, -0.01), **options)
 
 
+@takes_lang
 def scatter_matrix(
     X: Any,
     y: Any,
@@ -176,6 +211,7 @@ def scatter_matrix(
     only: object = None,
     most_rows: int = MOST_ROWS,
     ax: Axes | None = None,
+    lang: str | None = None,
 ) -> Axes:
     """Draw each pair of columns by class, with histograms on the diagonal.
 
@@ -191,16 +227,18 @@ def scatter_matrix(
     table = as_table(X).settled()
     labels = as_labels(y, len(table))
     label = None if only is None else find_class(only, labels.classes)
-    return Matrix.of(table, labels, columns, most_rows).draw(ax, label)
+    return ScatterMatrix.of(table, labels, columns, most_rows, nameable_in(table)).draw(ax, label)
 
 
-def _strongest(table: Table, labels: Labels) -> tuple[list[str], str]:
-    """The columns that say most about the class, in the table's order. Texts are not drawn."""
+def _strongest(table: Table, labels: Labels, withheld: Container[str]) -> list[str]:
+    """The columns that say most about the class, the strongest first. Texts are not drawn."""
     rows = np.random.default_rng(0).permutation(len(table))[:_ROWS_RANKED]
     sample, sample_labels = table[rows], labels[rows]
-    strengths = {}
-    for name in (name for name in table.names if table.kind(name) is not Kind.TEXT):
-        scale = _scale(sample, name, None)
+    nameable, strengths = nameable_in(sample), {}
+    for name in table.names:
+        if name in withheld or table.kind(name) is Kind.TEXT:
+            continue
+        scale = _scale(sample, name, nameable, None)
         cells = np.searchsorted(scale.edges, scale.places)  # a blank falls past the last edge
         counts = counts_by_class(cells, len(scale.edges) + 1, sample_labels)
         counts = counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
@@ -208,13 +246,12 @@ def _strongest(table: Table, labels: Labels) -> tuple[list[str], str]:
             # Pearson's chi-squared, less its degrees of freedom.
             expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
             strengths[name] = ((counts - expected) ** 2 / expected).sum() - counts[1:, 1:].size
-    strongest = sorted(strengths, key=lambda name: -strengths[name])[:MOST_COLUMNS]
-    kept = [name for name in strengths if name in strongest]
-    cut = f"the {len(kept)} strongest of {len(table.names):,} columns"
-    return kept, cut * (len(kept) < len(table.names))
+    return sorted(strengths, key=lambda name: -strengths[name])[:MOST_COLUMNS]
 
 
-def _scale(table: Table, name: str, random: np.random.Generator | None) -> Scale:
+def _scale(
+    table: Table, name: str, nameable: Nameable, random: np.random.Generator | None
+) -> Scale:
     kind = table.kind(name)
     jitter = random.uniform(-0.3, 0.3, len(table)) if random else 0.0
     if kind in (Kind.NUMBER, Kind.DATE):
@@ -226,8 +263,9 @@ def _scale(table: Table, name: str, random: np.random.Generator | None) -> Scale
     else:
         codes, names = table.categories(name)
         counts = np.bincount(codes[codes >= 0], minlength=len(names))
-        kept = largest_classes(counts, _MOST_CATEGORIES)
-        labels = [names[at] for at in kept] + ["(other)"] * (len(kept) < len(names))
+        allowed = nameable(name)
+        kept = [at for at in largest_classes(counts, _MOST_CATEGORIES) if names[at] in allowed]
+        labels = [names[at] for at in kept] + [_("(other)")] * (len(kept) < len(names))
         places = np.append(np.full(len(names), float(len(kept))), np.nan)
         places[kept] = np.arange(len(kept))
         values = places[codes] + jitter
@@ -237,5 +275,5 @@ def _scale(table: Table, name: str, random: np.random.Generator | None) -> Scale
     def placed(some: Any) -> Any:
         return np.interp(some, edges[[0, -1]], [1.5 * _GAP, 1 - 1.5 * _GAP], np.nan, np.nan)
 
-    marks = zip(placed(ticks).tolist(), (short(label, 11) for label in labels), strict=True)
+    marks = zip(placed(ticks).tolist(), short_names(labels, 11), strict=True)
     return Scale(name, placed(values), placed(edges), list(marks))

@@ -5,19 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from ladybayes.analysis.summary import Treatment, treatments
-from ladybayes.errors import SettingError
-from ladybayes.families.base import require_number
-from ladybayes.pages.dataset import Dataset
-from ladybayes.pages.rendering import render, write
+from ladybayes.display.wording import paragraph
+from ladybayes.export.javascript import scorer_script
+from ladybayes.i18n import in_language
+from ladybayes.pages.dataset import Dataset, kind_name
+from ladybayes.pages.disclosure import require_first_rows
+from ladybayes.pages.rendering import render, require_html, write
 from ladybayes.pages.report import pictures
+from ladybayes.pages.report.decision import answering_rules, costs_in_words, effect_on_accuracy
+from ladybayes.pages.report.directions import direction_of
+from ladybayes.pages.report.interactions import gain_from_interactions
 from ladybayes.pages.report.mistakes import worst_mistakes
-from ladybayes.pages.report.scores import scores_of
 from ladybayes.pages.report.study import Study
-from ladybayes.pages.report.verdict import Verdict, verdict_of
+from ladybayes.pages.report.verdict import verdict_of
 from ladybayes.pages.report.what_if import form_data
+from ladybayes.pages.scores import evaluation_section
+from ladybayes.plots.terms import title_of
 
-_MOST_COLUMNS, _MOST_DRIVERS = 150, 12
-_MOST_FIRST_ROWS, _MOST_ACROSS = 50, 30
+_MOST_COLUMNS, _MOST_DRIVERS, _MOST_LEADING = 150, 12, 4
 
 
 def report(
@@ -28,6 +33,10 @@ def report(
     *,
     rows: bool = True,
     first_rows: int = 0,
+    groups: Any = None,
+    time: Any = None,
+    test: Any = None,
+    lang: str | None = None,
 ) -> Path:
     """Fit and evaluate a model, and write what was found as one HTML page.
 
@@ -43,49 +52,83 @@ def report(
         If false, even the worst mistakes are left out, and the page holds no row at all.
     first_rows : int
         Show so many of the table's first rows, up to 50.
+    groups : a column's name, an array or False, optional
+        Which rows belong together. By default they are looked for.
+    time : a column's name, optional
+        Learn from the earlier rows, and test on the later.
+    test : a table with the target, or a pair (X, y), optional
+        Learn from all of `table`, and test on these rows.
+    lang : "en" or "zh", optional
     """
-    write_report(Dataset.of(table, target), output, model, rows, first_rows)
+    with in_language(lang):
+        data = Dataset.of(table, target, groups)
+        if test is not None and not isinstance(test, tuple):
+            other = Dataset.of(test, data.target)
+            test = other.X, other.labels
+        write_report(data, output, model, rows, first_rows, time, test)
     return Path(output)
 
 
 def write_report(
-    data: Dataset, output: str | os.PathLike[str], model: Any, rows: bool, first_rows: int
-) -> Verdict:
-    require_number("first_rows", first_rows, whole=True)
-    if first_rows > _MOST_FIRST_ROWS * rows:
-        limit = f"at most {_MOST_FIRST_ROWS}" if rows else "no"
-        raise SettingError(f"This report can show {limit} first rows, not {first_rows}.")
-    if Path(output).suffix.lower() not in (".html", ".htm", ""):
-        raise SettingError(f"A report's name must end in .html, not {Path(output).name!r}.")
-    study = Study.of(data, model, rows)
+    data: Dataset,
+    output: str | os.PathLike[str],
+    model: Any,
+    rows: bool,
+    first_rows: int,
+    time: Any,
+    test: tuple[Any, Any] | None,
+) -> list[str]:
+    """Write the page, and give its verdict as paragraphs."""
+    require_first_rows(first_rows, rows)
+    require_html(output)
+    study = Study.of(data, model, time, test)
     verdict, mistakes = verdict_of(study), worst_mistakes(study) if rows else []
-    columns = treatments(study.model)
-    shown = study.model.inputs.schema.keys() - study.withheld
-    used = [name for name in data.X.names if name in shown][:_MOST_ACROSS]
+    rules = costs_in_words(study) + answering_rules(study)
+    groups = study.evaluation.validation.sentences()
+    deciding = [*rules, effect_on_accuracy(study)] if rules else []
+    columns, interactions = treatments(study.model), gain_from_interactions(study)
+    drivers = [term for term in study.drivers if term.importance][:_MOST_DRIVERS]
+    leading = drivers[:_MOST_LEADING] if verdict.tone != "poor" else []
+    evaluation = evaluation_section(study.evaluation)
+    evaluation["sentences"].append(interactions)
     page = render(
         "report.html",
         data=data,
         verdict=verdict,
+        rules=rules,
+        deciding=deciding,
+        groups=groups,
+        leading=[(title_of(term), direction_of(study, term)) for term in leading],
         distributions=pictures.distributions(study),
-        first_rows=data.first_rows(first_rows, used) if first_rows else None,
-        columns=[(each, _missing_share(data, each.column)) for each in _worth_listing(columns)],
+        first_rows=first_rows and data.first_rows(first_rows, study.disclosure.withheld),
+        columns=_listed(study, columns),
         columns_left_out=max(len(columns) - _MOST_COLUMNS, 0),
-        drivers=[term for term in study.drivers if term.importance][:_MOST_DRIVERS],
+        drivers=[(title_of(term), term.importance) for term in drivers],
         effects=pictures.effects(study),
         words=pictures.words(study),
-        scores=scores_of(study.evaluation),
-        curves=pictures.curves(study),
+        evaluation=evaluation,
         mistakes=mistakes,
-        what_if=form_data(study, [mistake.row for mistake in mistakes]),
+        what_if=form_data(study, {mistake.row: mistake.name for mistake in mistakes}),
+        scorer=scorer_script(),
     )
     write(page, output)
-    return verdict
+    paragraphs = [[verdict.headline], verdict.sentences, deciding, groups, [interactions]]
+    return [*filter(None, map(paragraph, paragraphs)), *verdict.cautions]
 
 
-def _worth_listing(columns: list[Treatment]) -> list[Treatment]:
+def _listed(study: Study, columns: list[Treatment]) -> list[tuple[Treatment, str, float, bool]]:
+    """The most important columns, each with its kind, its share of blanks and whether it acts."""
     kept = set(sorted(columns, key=lambda each: -each.importance)[:_MOST_COLUMNS])
-    return [each for each in columns if each in kept]
+    data, active = (
+        study.data,
+        {name for term in study.drivers for name in (term.name, *term.columns)},
+    )
 
+    def blanks(name: str) -> float:
+        return data.facts(name).missing / len(data.X) if name in data.X.places else 0.0
 
-def _missing_share(data: Dataset, name: str) -> float:
-    return data.facts(name).missing / len(data.X) if name in data.X.places else 0.0
+    return [
+        (each, kind_name(each.kind), blanks(each.column), each.column in active)
+        for each in columns
+        if each in kept
+    ]

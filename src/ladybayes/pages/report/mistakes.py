@@ -4,77 +4,116 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladybayes.analysis.explain import Reason, explain
-from ladybayes.data.schema import Kind
+from ladybayes.analysis.explain import explain
+from ladybayes.arrays import Floats
+from ladybayes.data.table import Table
 from ladybayes.display.wording import short
-from ladybayes.fitting.driver import fit
+from ladybayes.i18n import _, ngettext
 from ladybayes.model.model import Model
 from ladybayes.pages.report.study import Study
-from ladybayes.plots.colours import sides
+from ladybayes.plots.phrases import by_clause
+from ladybayes.plots.terms import is_text, strongest_terms, title_of
 from ladybayes.scoring.forms import Dot
 
-_MOST_MISTAKES, _MOST_REASONS, _MOST_TEXTS = 6, 5, 2
+_MOST_MISTAKES, _MOST_TEXTS, _MOST_CELLS = 6, 2, 3
+_FEWEST_OPEN, _MOST_OPEN, _MOST_LISTED = 5, 12, 60
+_NEGLIGIBLE = 0.005
+
+
+class Reason(NamedTuple):
+    name: str
+    value: str
+    log_odds: float  # for the card's right side over its left
 
 
 class Mistake(NamedTuple):
-    row: int
+    row: int  # in the evaluation's table
+    name: str  # by its number in the file
     truth: str
     predicted: str
     chances: list[float]  # of the truth, and of the prediction
-    reasons: list[Reason]  # for the prediction over the truth; they sum to its log odds
+    sides: list[str]  # as in the form: two classes in their order, or else the prediction right
+    reasons: list[Reason]  # with `weaker`, they sum to the log odds
+    weaker: list[Reason]
     texts: list[str]
-    colours: tuple[str, str]
 
 
 def worst_mistakes(study: Study) -> list[Mistake]:
-    result, labels = study.evaluation, study.data.labels
-    worst = result.mistakes()[:_MOST_MISTAKES].tolist()
-    rows = np.flatnonzero(labels.row_weights)
-    found: dict[int, Mistake] = {}
-    for number, (train, test) in enumerate(result.splitting.of(labels.codes[rows])):
-        if own := [at for at in worst if result.held_out.rows[at] in rows[test]]:
-            model = result.model  # the evaluation keeps only its first
-            if number:
-                model = fit(model.settings, result.table[rows[train]], labels[rows[train]])
+    result = study.evaluation
+    known = result.mistakes()
+    known = known[result.held_out.truth[known] < len(study.model.classes)]
+    if result.validation.method != "test":  # one person's rows would all tell the same story
+        rows = result.held_out.rows[known]
+        known = known[np.isin(rows, study.disclosure.one_each(rows))]
+    worst, found = known[:_MOST_MISTAKES].tolist(), dict[int, Mistake]()
+    for test in [test for _train, test in result.splits] or [result.held_out.rows]:
+        if own := [at for at in worst if result.held_out.rows[at] in test]:
+            model = result.model_that_tested(result.held_out.rows[own[0]])
             found |= {at: _explained(study, model, at) for at in own}
     return [found[at] for at in worst]
 
 
 def _explained(study: Study, model: Model, at: int) -> Mistake:
-    trial, names = study.evaluation.held_out, model.class_names
-    row, truth, predicted = trial.rows[at], trial.truth[at], trial.predicted[at]
-    why = explain(model, study.evaluation.table[np.array([row])])
-    values = {reason.term: reason.value for reason in why.reasons(0)}
-    evidence = dict(zip(why.terms, why.contributions[0], strict=True))
-    parts, texts = [], []
-    for term in model.terms:
-        # On fewer rows, a column may have passed for useful that the whole table shows to be an id.
-        if not term.weight or not study.model.inputs.schema.keys() >= set(term.columns):
-            continue
-        if study.withheld & set(term.columns):
-            parts.append((term.name, "(withheld)", evidence[term.name]))
-            continue
-        if isinstance(term.form, Dot):
-            parts += [
-                (term.name, short(word), own) for word, own in why.words(0, term.name).items()
-            ]
-        else:
-            parts.append(
-                (term.name, short(values[term.name], 50) or "missing", evidence[term.name])
-            )
-        if model.inputs.schema[column := term.columns[0]] is Kind.TEXT:
-            texts += [short(text, 240) for text in why.table.texts(column) if text]
-
-    reasons = [Reason(name, value, own[predicted] - own[truth]) for name, value, own in parts]
-    reasons = sorted(reasons, key=lambda reason: -abs(reason.evidence))[:_MOST_REASONS]
-    reasons = [reason for reason in reasons if abs(reason.evidence) >= 0.005]
-    total = why.contributions[0].sum(axis=0)
-    rest = total[predicted] - total[truth] - sum(reason.evidence for reason in reasons)
-    reasons += [Reason("All the rest", "", rest)] * bool(abs(rest) >= 0.005 or not reasons)
-    if np.isfinite(base := why.base[predicted] - why.base[truth]):
-        reasons.append(Reason("Before any evidence", "", base))
-    chances = trial.probabilities[at, [truth, predicted]].tolist()
-    colours = sides(predicted, len(names))
-    return Mistake(
-        row, names[truth], names[predicted], chances, reasons, texts[:_MOST_TEXTS], colours
+    tested, names = study.evaluation.held_out, study.class_names
+    row, truth, predicted = int(tested.rows[at]), tested.truth[at], tested.predicted[at]
+    left, right = (0, 1) if len(study.model.classes) == 2 else (truth, predicted)
+    cells = model.read(study.evaluation.table[np.array([row])])
+    parts, texts = _evidence(study, model, cells)
+    reasons = [Reason(name, value, own[right] - own[left]) for name, value, own in parts]
+    reasons.sort(key=lambda reason: -abs(reason.log_odds))
+    count = min(sum(abs(reason.log_odds) >= _NEGLIGIBLE for reason in reasons), _MOST_LISTED)
+    if abs(rest := sum(reason.log_odds for reason in reasons[count:])) >= _NEGLIGIBLE:
+        name = ngettext("{n:,} other term", "{n:,} other terms", len(reasons) - count)
+        reasons[count], count = Reason(name, "", rest), count + 1
+    del reasons[count:]
+    # The weaker reasons are folded away only once their sum no longer leads.
+    sizes = [reason.log_odds for reason in reasons]
+    folded = (
+        n
+        for n in range(_FEWEST_OPEN, _MOST_OPEN)
+        if abs(sum(sizes[n:])) <= max(map(abs, sizes), default=0)
     )
+    n_open, base = next(folded, _MOST_OPEN), model.scoring.base[right] - model.scoring.base[left]
+    start = [Reason(_("Before any evidence"), "", base)] if np.isfinite(base) else []
+    chances = [tested.p_truth[at], tested.p_predicted[at]]
+    sides, shown = [names[left], names[right]], start + reasons[:n_open]
+    return Mistake(
+        row,
+        _name_of(study, row),
+        names[truth],
+        names[predicted],
+        chances,
+        sides,
+        shown,
+        reasons[n_open:],
+        texts,
+    )
+
+
+def _name_of(study: Study, row: int) -> str:
+    number = int(study.evaluation.table.source_rows[row]) + 1
+    is_apart = study.evaluation.validation.method == "test"
+    return _("Test row {n}", n=number) if is_apart else _("Row {n}", n=number)
+
+
+def _evidence(
+    study: Study, model: Model, row: Table
+) -> tuple[list[tuple[str, str, Floats]], list[str]]:
+    """Each term's or word's name, value and evidence, and the row's texts."""
+    why, parts, texts = explain(model, row), [], []
+    evidence = dict(zip(why.terms, why.contributions[0], strict=True))
+    for term in strongest_terms(model):
+        name = short(title_of(term))
+        if study.disclosure.withheld & set(term.columns):
+            parts.append((name, _("(withheld)"), evidence[term.name]))
+        elif isinstance(term.form, Dot):
+            words = why.words(0, term.name)
+            if is_text(term) and (text := row.texts(term.columns[0])[0]):
+                texts.append(short(text, 240))
+                words = by_clause(words, text)
+            parts += [(name, short(word), own) for word, own in words.items()]
+        else:
+            columns = term.columns if len(term.columns) <= _MOST_CELLS else ()
+            cells = [short(row.texts(column)[0], 30) or _("(missing)") for column in columns]
+            parts.append((name, ", ".join(cells), evidence[term.name]))
+    return parts, texts[:_MOST_TEXTS]

@@ -4,21 +4,26 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ladybayes.analysis.metrics import Trial
+from ladybayes.analysis.evaluation import Evaluation
+from ladybayes.analysis.predictions import Predictions
 from ladybayes.arrays import Floats
-from ladybayes.display.wording import counted, in_words, percent, quoted, short
-from ladybayes.model.findings import Giveaway, UnmeasuredZeros
+from ladybayes.display.cautions import cautions
+from ladybayes.display.wording import amount, percent, quoted
+from ladybayes.i18n import _
+from ladybayes.model.findings import Giveaway
 from ladybayes.pages.report.study import Study
+from ladybayes.pages.significance import SURE, z_score
 from ladybayes.scoring.decision import ABSTAIN
 
 Tone = Literal["good", "doubtful", "poor"]
 
-_SURE = 2.0  # standard errors
-_SLIGHT, _GREAT = 0.15, 0.6  # shares of the baseline's loss that are saved
-_TOO_GOOD, _FEW_ROWS, _MOST_NAMED = 0.995, 100, 3
+_SLIGHT, _GREAT = 0.15, 0.6  # shares of the guess's loss that the model saves
+_SURE_OF_RANKS = 3.0  # folds share training rows, so noise that one ranks well, all do
+_GOOD_LIFT, _GREAT_LIFT = 2, 5
+_TOO_GOOD, _FEW_ROWS = 0.995, 100
 
 
-class Contestant(NamedTuple):
+class Bar(NamedTuple):
     name: str
     length: float
     figure: str
@@ -28,138 +33,213 @@ class Verdict(NamedTuple):
     tone: Tone
     headline: str
     sentences: list[str]
-    measure: str
-    contest: list[Contestant]
-    cautions: list[str]
+    measure: str = ""  # what the bars show
+    bars: tuple[Bar, ...] = ()  # the model, and then the guess
+    cautions: tuple[str, ...] = ()
 
 
 def verdict_of(study: Study) -> Verdict:
-    """Set the model against the best single guess, on the rows that it had not seen."""
-    whole, costs = study.evaluation.held_out, study.model.scoring.decision.costs
-    trial = Trial(*(each[whole.predicted != ABSTAIN] for each in whole))
-    if not len(trial.truth):
-        why = "No prediction reached the least confidence that was asked for."
-        return Verdict("poor", "The model abstains on every row", [why], "", [], [])
-    counts = np.bincount(trial.truth, minlength=len(study.model.classes))
+    """Set the model against guessing, on the rows that it had not seen."""
+    result = study.evaluation
+    verdict, warnings = _judged(study, result), _cautions(study)
+    if verdict.tone == "poor":
+        verdict.sentences.append(_("Do not rely on its predictions, or on the patterns below."))
+    elif result.forward is not None:
+        later = _judged(study, result.forward)
+        warnings.insert(0, _on_later_rows(result, result.forward))
+        on_later = (
+            bar._replace(name=_("On later rows: {name}", name=bar.name)) for bar in later.bars
+        )
+        verdict = verdict._replace(bars=(*verdict.bars, *on_later))
+        if later.tone == "poor":
+            headline = _("The model beats guessing on past rows, but not on later ones")
+            verdict = verdict._replace(tone="doubtful", headline=headline)
+    if study.model.notes.columns_with(Giveaway):
+        verdict = verdict._replace(tone="doubtful", headline=_("A column gives the answer away"))
+    return verdict._replace(cautions=tuple(warnings))
+
+
+def _judged(study: Study, result: Evaluation) -> Verdict:
+    answered = result.held_out.where(result.held_out.predicted != ABSTAIN)
+    if not len(answered.rows):
+        why = _("No prediction reached the least confidence that was asked for.")
+        return Verdict("poor", _("The model abstains on every row"), [why])
+    verdict = _by_answers(study, result, answered)
+    has_costs = study.model.scoring.decision.costs is not None
+    if result.has_rare_class and not has_costs and not np.isnan(result.pooled["ks"]):
+        ranking = _by_ranking(study, result)
+        verdict = ranking._replace(sentences=ranking.sentences + verdict.sentences)
+    if verdict.tone != "poor":
+        verdict.sentences.append(_what_it_finds(study, result))
+    return verdict
+
+
+def _by_answers(study: Study, result: Evaluation, answered: Predictions) -> Verdict:
+    """The rival always gives the commonest answer or, with costs, the cheapest."""
+    truth, costs = answered.truth, study.model.scoring.decision.costs
+    counts = np.bincount(truth, minlength=len(result.classes))
+    if costs is not None:
+        costs = np.pad(costs, (0, len(counts) - len(costs)), constant_values=1.0)
     guess = int(counts.argmax() if costs is None else (counts @ costs).argmin())
-    answers = np.stack([trial.predicted, np.full(len(trial.truth), guess)])
-    own, baseline = 1.0 - (answers == trial.truth) if costs is None else costs[trial.truth, answers]
-    always = f"Always guessing {quoted(study.model.class_names[guess])}"
-    accuracy = float(np.mean(trial.predicted == trial.truth))
-    decimals = int(abs(own.mean() - baseline.mean()) < 0.03)
-    opening = f"On rows it had not seen, it was right {percent(accuracy, decimals)} of the time."
+    answers = np.stack([answered.predicted, np.full(len(truth), guess)])
+    losses = 1.0 - (answers == truth) if costs is None else costs[truth, answers]
+    means, label = losses.mean(axis=1), quoted(study.class_names[guess])
+    decimals = int(abs(means[0] - means[1]) < 0.03)
+    right, guessed = (percent(share, decimals) for share in (answers == truth).mean(axis=1))
+    sentences = [_("On rows it had not seen, it was right {right} of the time.", right=right)]
+    if len(truth) < len(result.held_out.rows):
+        share = percent(1 - len(truth) / len(result.held_out.rows))
+        sentences = [
+            _(
+                "It gave no answer for {share} of the rows it had not seen, and on the others it "
+                "was "
+                "right {right} of the time.",
+                share=share,
+                right=right,
+            )
+        ]
     if costs is None:
-        measure, lengths = "Share of rows predicted correctly", [accuracy, 1 - baseline.mean()]
+        measure, lengths = _("Share of its answers that were right"), 1 - means
         figures = [percent(share, 1) for share in lengths]
-        opening += f" {always} would be right {percent(lengths[1], decimals)} of the time."
-    else:
-        measure, means = "Average cost of a row: lower is better", [own.mean(), baseline.mean()]
-        lengths = [max(mean, 0) / (max(means) or 1) for mean in means]
-        figures = [f"{mean:.3g}" for mean in means]
-        opening += f" Its mistakes cost {figures[0]} a row. {always} would cost {figures[1]}."
-
-    tone, headline = _judged(own, baseline, _ranks_rows(study))
-    sentences = [opening, *_details(study, tone)]
-    if len(trial.truth) < len(whole.truth):
-        withheld = percent(1 - len(trial.truth) / len(whole.truth))
-        sentences.insert(1, f"That leaves out the {withheld} of rows on which it abstained.")
-    if leaks := study.model.notes.columns_with(Giveaway):
-        tone, headline = "doubtful", "A column gives the answer away"
-    contest = list(map(Contestant, ["This model", always], lengths, figures))
-    return Verdict(tone, headline, sentences, measure, contest, _cautions(study, leaks, accuracy))
-
-
-def _lead(gains: Floats) -> float:
-    """How many standard errors the mean of these gains lies above zero."""
-    return float(gains.sum() / (np.sqrt(gains @ gains) or 1.0))
-
-
-def _judged(own: Floats, baseline: Floats, ranks_rows: bool) -> tuple[Tone, str]:
-    lead = _lead(baseline - own)
-    saved = (baseline.mean() - own.mean()) / (abs(baseline.mean()) or 1.0)
-    if lead >= _SURE:
-        degree = "far" if saved > _GREAT else "clearly" if saved > _SLIGHT else "a little"
-        return (
-            "good" if saved > _SLIGHT else "doubtful",
-            f"The model does {degree} better than guessing",
-        )
-    if ranks_rows:
-        return (
-            "doubtful",
-            "Its probabilities are useful, but its answers are no better than guessing",
-        )
-    if lead <= -_SURE:
-        return "poor", "The model does worse than guessing"
-    if saved > _SLIGHT:
-        return "doubtful", "The model may beat guessing, but the rows are too few to tell"
-    return "poor", "The model does no better than guessing"
-
-
-def _ranks_rows(study: Study) -> bool:
-    """Whether its probabilities beat the classes' plain shares, by the log loss."""
-    trial, counts = study.evaluation.held_out, study.data.labels.counts
-    own = trial.probabilities[np.arange(len(trial.truth)), trial.truth]
-    return _lead(np.log(own.clip(1e-6) * counts.sum() / counts[trial.truth])) >= _SURE
-
-
-def _details(study: Study, tone: Tone) -> list[str]:
-    if tone == "poor":
-        return ["Do not rely on its predictions, or on the patterns below."]
-    confusion, names = study.evaluation.confusion, study.model.class_names
-    rows, right, called = confusion.sum(axis=1), confusion.diagonal(), confusion.sum(axis=0)
-    recall = np.divide(right, rows, out=np.ones(len(rows)), where=rows > 0)
-    target = short(study.data.target)
-    if len(names) > 2:
-        at = int(recall.argmin())
-        found = (
-            f"The hardest class is {quoted(names[at])}: it finds {percent(recall[at])} of those."
+        rival = _(
+            "Always guessing {label} would be right {right} of the time.",
+            label=label,
+            right=guessed,
         )
     else:
-        is_named = study.model.settings.positive is not None
-        at = study.model.scoring.decision.positive if is_named else int(rows.argmin())
-        found = f"It finds {percent(recall[at])} of the rows whose {target} is {quoted(names[at])}"
-        precision = percent(right[at] / max(called[at], 1))
-        found += (
-            f", and when it says so it is right {precision} of the time." if called[at] else "."
+        measure, lengths = _("Cost of the mistakes in 100 rows"), means.clip(0) / (means.max() or 1)
+        figures = [amount(100 * mean) for mean in means]
+        rival = _(
+            "At the costs that were set, its mistakes cost {own} in every 100 rows. Always "
+            "guessing {label} would cost {guess}.",
+            own=figures[0],
+            label=label,
+            guess=figures[1],
         )
-        if recall[at] < 0.25 and _ranks_rows(study):
-            found += _lift(study, at)
-    drivers = [quoted(term.name) for term in study.drivers[:_MOST_NAMED] if term.importance]
-    leans = f"It leans most on {in_words(drivers)}."
-    return [found] * bool(recall.min() < 1) + [leans] * (len(study.drivers) > 1 and bool(drivers))
-
-
-def _lift(study: Study, label: int) -> str:
-    trial = study.evaluation.held_out
-    is_own = trial.truth[np.argsort(-trial.probabilities[:, label])] == label
-    top = is_own[: max(len(is_own) // 10, 1)]
-    return (
-        f" Yet of the tenth of rows that it rates likeliest, {percent(top.mean())} are, against "
-        f"{percent(is_own.mean())} of all rows. A lower threshold would put that to use."
+    names = _("This model"), _("Always guessing {label}", label=label)
+    lead = z_score(result, losses[1] - losses[0], answered.rows)
+    saved = (means[1] - means[0]) / (abs(means[1]) or 1.0)
+    tone, headline = _headline(lead, saved, _beats_shares(result))
+    return Verdict(
+        tone, headline, [*sentences, rival], measure, tuple(map(Bar, names, lengths, figures))
     )
 
 
-def _some_of(columns: list[str]) -> str:
-    if len(columns) <= _MOST_NAMED + 2:
-        return in_words(list(map(quoted, columns)))
-    return in_words([*map(quoted, columns[:_MOST_NAMED]), f"{len(columns) - _MOST_NAMED:,} others"])
+def _headline(lead: float, saved: float, has_useful_probabilities: bool) -> tuple[Tone, str]:
+    if lead >= SURE and saved > _GREAT:
+        return "good", _("The model does far better than guessing")
+    if lead >= SURE and saved > _SLIGHT:
+        return "good", _("The model does clearly better than guessing")
+    if lead >= SURE:
+        return "doubtful", _("The model does a little better than guessing")
+    if has_useful_probabilities:
+        return "doubtful", _(
+            "Its probabilities are useful, but its answers are no better than guessing"
+        )
+    if lead <= -SURE:
+        return "poor", _("The model does worse than guessing")
+    if saved > _SLIGHT:
+        return "doubtful", _("The model may beat guessing, but the rows are too few to tell")
+    return "poor", _("The model does no better than guessing")
 
 
-def _cautions(study: Study, leaks: list[str], accuracy: float) -> list[str]:
-    cautions, n_rows = [], study.data.labels.counts.sum()
-    if leaks:
-        cautions.append(
-            f"{'Each of ' * (len(leaks) > 1)}{_some_of(leaks)} alone all but settles the target. "
-            "If it is recorded after the outcome, or derived from it, the score means nothing: "
-            "leave it out, and make this report again."
+def _beats_shares(result: Evaluation) -> bool:
+    """Whether its probabilities beat the classes' plain shares, by the log loss."""
+    tested = result.held_out
+    shares: Floats = np.bincount(tested.truth)[tested.truth] / len(tested.truth)
+    return z_score(result, np.log(tested.p_truth.clip(1e-6) / shares), tested.rows) >= SURE
+
+
+def _by_ranking(study: Study, result: Evaluation) -> Verdict:
+    """A rare class is judged by how near the top its rows come, with the rank-sum test."""
+    assert result.focus is not None
+    tested, label = result.held_out, quoted(study.class_names[result.focus])
+    chances, is_own = result.probability_of(result.focus), tested.truth == result.focus
+    ordered = np.sort(chances)
+    ranks = (ordered.searchsorted(chances) + ordered.searchsorted(chances, "right")) / 2
+    lead = z_score(result, (is_own - is_own.mean()) * (ranks - ranks.mean()), tested.rows)
+    lift, gain = float(result.pooled["lift"][0]), float(result.pooled["gain"][0])
+    tone: Tone = "poor" if lead < _SURE_OF_RANKS else "good" if lift >= _GOOD_LIFT else "doubtful"
+    if tone == "poor" and lead >= SURE and lift >= _GOOD_LIFT:
+        tone, headline = (
+            "doubtful",
+            _("The model may beat guessing, but the rows are too few to tell"),
         )
-    elif accuracy >= _TOO_GOOD > study.evaluation.baseline.mean:
-        cautions.append(
-            "A score this near to perfect is rare. Check that no column is derived from the "
-            "outcome, and that rows are not repeated."
+    elif tone == "poor":
+        headline = _("The model does no better than guessing")
+    elif lift >= _GREAT_LIFT:
+        headline = _(
+            "The model picks out the rare {label} rows far better than guessing", label=label
         )
-    if zeros := study.model.notes.columns_with(UnmeasuredZeros):
-        cautions.append(f"Check the zeros in {_some_of(zeros)}: they may mean “not measured”.")
-    if n_rows < _FEW_ROWS:
-        cautions.append(f"With only {counted(n_rows, 'row')}, every figure on this page is rough.")
-    return cautions
+    elif lift >= _GOOD_LIFT:
+        headline = _(
+            "The model picks out the rare {label} rows clearly better than guessing", label=label
+        )
+    else:
+        headline = _(
+            "The model picks out the rare {label} rows a little better than guessing", label=label
+        )
+    sentence = _(
+        "Only {share} of the rows are {label}, so what counts is whether it puts those first. The "
+        "tenth of rows that it rates likeliest holds {gain} of them, which is {lift:.1f} times as "
+        "many as a random tenth.",
+        share=percent(is_own.mean(), 1),
+        label=label,
+        gain=percent(gain),
+        lift=lift,
+    )
+    bars = Bar(_("This model"), gain, percent(gain)), Bar(_("Picking at random"), 0.1, percent(0.1))
+    measure = _("Share of {label} found by checking a tenth of the rows", label=label)
+    return Verdict(tone, headline, [sentence], measure, bars)
+
+
+def _what_it_finds(study: Study, result: Evaluation) -> str:
+    """A row that it gives no answer for is not found."""
+    tested = result.held_out
+    rows = np.bincount(tested.truth, minlength=len(result.classes))
+    right = np.bincount(tested.truth, tested.truth == tested.predicted, len(rows))
+    recall = np.divide(right, rows, out=np.ones(len(rows)), where=rows > 0)
+    at = int(recall.argmin()) if result.focus is None else result.focus
+    label, found = quoted(study.class_names[at]), percent(recall[at])
+    if result.focus is None:
+        return _(
+            "The hardest class is {label}: it finds {found} of those.", label=label, found=found
+        )
+    if not (called := np.count_nonzero(tested.predicted == at)):
+        return _(
+            "It never answers {label}, so go by its probabilities, or set a lower threshold.",
+            label=label,
+        )
+    return _(
+        "It finds {found} of the rows that are {label}, and when it answers {label} it is right "
+        "{right} of the time.",
+        found=found,
+        label=label,
+        right=percent(right[at] / called),
+    )
+
+
+def _on_later_rows(result: Evaluation, forward: Evaluation) -> str:
+    return _(
+        "It does worse on later rows. Learning from the earlier rows by {column}, it was right "
+        "{later} of the time on the later ones, against {random} on rows picked at random. For "
+        "the future, go by the figures for later rows.",
+        column=quoted(forward.validation.time),
+        later=percent(forward.accuracy.mean, 1),
+        random=percent(result.accuracy.mean, 1),
+    )
+
+
+def _cautions(study: Study) -> list[str]:
+    said, result = cautions(study.model.notes), study.evaluation
+    is_too_good = result.accuracy.mean >= _TOO_GOOD > result.baseline.mean
+    if is_too_good and not study.model.notes.columns_with(Giveaway):
+        said.append(
+            _(
+                "A score this near to perfect is rare. Check that no column is derived from the "
+                "outcome."
+            )
+        )
+    if (n_rows := study.data.labels.counts.sum()) < _FEW_ROWS:
+        said.append(_("With only {n:.0f} rows, every figure on this page is rough.", n=n_rows))
+    return said

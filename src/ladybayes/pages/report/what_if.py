@@ -1,187 +1,192 @@
-"""A model as the data that the what-if form scores with. `pages/scoring.js` reads it.
+"""The data of the what-if form, which scores with the script of the JavaScript export.
 
-A column that can be changed brings all its terms. Texts, and the weakest columns once the page is
-full, are held fixed: their evidence is worked out here, for each row that the form starts from.
+A column that can be changed brings all its terms. The weakest columns, once the page is full, are
+held fixed: their evidence is worked out here, for each row that the form starts from.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
-from ladybayes.analysis.explain import explain
-from ladybayes.arrays import Floats
 from ladybayes.data.schema import Kind
-from ladybayes.data.table import FrameTable, Table
-from ladybayes.display.wording import counted, in_words, percent, quoted, short
+from ladybayes.data.table import Table
+from ladybayes.data.tokens import tokenize
+from ladybayes.display.wording import paragraph, short
+from ladybayes.export.javascript import script_data
+from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
-from ladybayes.model.model import Model
+from ladybayes.pages.report.decision import answering_rules
 from ladybayes.pages.report.fields import Field, field_for
 from ladybayes.pages.report.study import Study
-from ladybayes.scoring.axes import UNSEEN, Bins
-from ladybayes.scoring.forms import Curve, Dot, Lookup
-from ladybayes.scoring.quadratic import Quadratic
+from ladybayes.plots.terms import is_text, title_of
+from ladybayes.scoring.axes import MISSING, UNSEEN, Levels
+from ladybayes.scoring.forms import Dot, Form, Lookup
+from ladybayes.scoring.inputs import Inputs
+from ladybayes.scoring.scorer import evidence_in
+from ladybayes.scoring.terms import COLUMN, Term
 
 Json = dict[str, Any]
 
-_MOST_FIELDS, _MOST_BYTES, _MOST_HELD_NUMBERS = 60, 1_200_000, 20_000
-_DECIMALS = 10
+_MOST_FIELDS, _MOST_BYTES, _MOST_HELD_NUMBERS = 64, 2_000_000, 10_000
+_TEXTS_SHARE, _BYTES_A_NUMBER = 0.8, 11
 
 
-def form_data(study: Study, rows: list[int]) -> Json:
-    """The form starts from a typical row, which is made up, or from one of these."""
-    model, schema = study.model, study.model.inputs.schema
-    rows = rows[: _MOST_HELD_NUMBERS // (2 * len(model.classes))]
-    shown = _without(study.withheld, study.table[np.array(rows, np.int64)], model)
-    fields = {name: field_for(name, study.table, shown, study.fewest) for name in schema}
-    free, terms = _what_fits(study, fields)
-    listed = list(dict.fromkeys([*free, *(name for term in terms for name in term["fields"])]))
-    counts = {term["fields"][0] for term in terms if term.get("threshold", 0) is None}
-
-    cells = [fields[name].typical if name in fields else [None] for name in model.inputs.names]
-    starts, held_names = [], []
-    for table, names in (
-        (model.read(FrameTable(model.inputs.names, cells, 1)), ["a typical row"]),
-        (shown, [f"row {row + 1:,}" for row in rows]),
-    ):
-        values = [fields[name].values_in(table) for name in listed]
-        for at, name in enumerate(names):
-            held = _held(study, table[at : at + 1], set(free))
-            held_names = list(held)
-            own = {"values": [each[at] for each in values], "held": list(held.values())}
-            starts.append({"name": name, **own})
+def form_data(study: Study, rows: dict[int, str]) -> Json | None:
+    """The form starts from a typical row, which is made up, or from one of these named rows."""
+    names = [_("a typical row"), *rows.values()][: _MOST_HELD_NUMBERS // len(study.class_names)]
+    shown = study.model.read(study.evaluation.table[np.array([*rows][: len(names) - 1], np.int64)])
+    form = _Form(study, shown)
+    free, terms = form.what_fits()
+    if not free or not names:
+        return None
+    listed = list(dict.fromkeys([*free, *(name for term in terms for name in term.form.columns)]))
+    listed = [name for name in listed if name in form.fields]
+    held = form.held(terms, len(names))
     return {
-        "classes": [short(name) for name in model.class_names],
-        "base": [score if np.isfinite(score) else None for score in model.scoring.base.tolist()],
-        "decision": _decision(model, study.data.target),
-        "fields": [
-            fields[name].control
-            | {"name": short(name, 60), "isFixed": name not in free, "isCount": name in counts}
-            for name in listed
+        "model": form.script_data(terms),
+        "classes": study.class_names,
+        "isOwn": [term.id.role == COLUMN for term in terms],
+        "fields": [form.fields[name].control | {"isFixed": name not in free} for name in listed],
+        "starts": [
+            {
+                "name": name,
+                "values": [form.fields[each].values[at] for each in listed],
+                "held": held and held[at],
+            }
+            for at, name in enumerate(names)
         ],
-        "terms": [term | {"fields": list(map(listed.index, term["fields"]))} for term in terms],
-        "held": held_names,
-        "starts": starts,
+        "rule": paragraph(answering_rules(study)),
+        "messages": _messages(),
     }
 
 
-def _without(withheld: set[str], rows: Table, model: Model) -> Table:
-    """These rows with the withheld cells missing. A text's cells never reach the form."""
-    schema = model.inputs.schema
-    blank = {name for name in withheld if schema[name] is not Kind.TEXT}
-    cells = [np.full(len(rows), np.nan) if name in blank else rows.column(name) for name in schema]
-    return model.read(FrameTable(tuple(schema), cells, len(rows)))
-
-
-def _what_fits(study: Study, fields: dict[str, Field]) -> tuple[list[str], list[Json]]:
-    """The columns that can be changed, the strongest first, and their terms."""
-    by_column = defaultdict(list)
-    for term in study.drivers:
-        for name in term.columns:
-            by_column[name].append(term)
-    free: list[str] = []
-    terms: list[Json] = []
-    room = _MOST_BYTES
-    columns = [name for name in by_column if study.model.inputs.schema[name] is not Kind.TEXT]
-    for name in columns[:_MOST_FIELDS]:
-        new = [
-            _packed(term, name, fields)
-            for term in by_column[name]
-            if isinstance(term.form, Dot) or not set(free) & set(term.columns)
+class _Form:
+    def __init__(self, study: Study, shown: Table) -> None:
+        self.study, self.shown, disclosure = study, shown, study.disclosure
+        # A withheld column is unknown to the form, and so a table that needs it says nothing.
+        self.terms = [
+            term
+            for term in study.drivers
+            if disclosure.withheld.isdisjoint(term.columns)
+            or (len(term.columns) > 1 and not isinstance(term.form, Lookup))
         ]
-        controls = [fields[each].control for term in new for each in term["fields"]]
-        if (size := len(htmlsafe_json_dumps([new, controls]))) <= room:
-            free.append(name)
-            terms += new
-            room -= size
-    return free, terms
-
-
-def _packed(term: DescribedTerm, column: str, fields: dict[str, Field]) -> Json:
-    """A term or, of a group, one column's part."""
-    form = term.form
-    common = {"name": short(term.name, 80), "fields": [column]}
-    if isinstance(form, Curve):
-        return common | {
-            "form": "curve",
-            "coefficients": form.coefficients[0].tolist(),
-            "limits": form.limits[0].tolist(),
-            "least": form.support.least,
-            "whole": form.support.whole,
-            "onLog": form.on_log,
-            "floor": form.floors[0] if np.isfinite(form.floors[0]) else None,
+        self.terms_of = defaultdict(list)
+        for term in self.terms:
+            for name in (name for name in term.columns if name not in disclosure.withheld):
+                self.terms_of[name].append(term)
+        self.fields: dict[str, Field] = {
+            name: field_for(name, study.table, shown, disclosure.nameable) for name in self.terms_of
         }
-    if isinstance(form, Lookup):
-        return common | _packed_lookup(form, fields)
-    if isinstance(form, Quadratic):
-        raise NotImplementedError
-    at = form.columns.index(column)
-    return common | {
-        "form": "dot",
-        "table": form.table[at].tolist(),
-        "absent": (0 * form.table[at] if form.absent is None else form.absent[at]).tolist(),
-        "threshold": None if np.isnan(form.threshold) else form.threshold,
-    }
 
+    def what_fits(self) -> tuple[list[str], list[Term]]:
+        """The columns that can be changed, the strongest first, and their terms."""
+        wanted = list(self.fields)[:_MOST_FIELDS]
+        free, terms = [], dict[Any, Term]()
+        overhead = len(htmlsafe_json_dumps(self.script_data([])))
+        room = _MOST_BYTES - 2 * overhead
+        for name in wanted:
+            new = [
+                Term(term.id, short(title_of(term), 80), self._cut_down(term, wanted))
+                for term in self.terms_of[name]
+                if term.id not in terms
+            ]
+            size = len(htmlsafe_json_dumps([self.script_data(new), self.fields[name]])) - overhead
+            if size <= room:
+                free.append(name)
+                terms |= {term.id: term for term in new}
+                room -= size
+        return free, list(terms.values())
 
-def _packed_lookup(lookup: Lookup, fields: dict[str, Field]) -> Json:
-    """Only the cells that the form can reach are kept."""
-    axes: list[Json] = []
-    kept = []
-    for axis in lookup.axes:
-        if isinstance(axis, Bins):
-            axes.append({"edges": axis.edges})
-            kept.append(np.arange(axis.n_cells))
-        else:
-            names = [*(fields[axis.column].categories or ()), ""]
-            reached = [*map(axis.cell_of, names), axis.n_cells + UNSEEN]
-            cells, places = np.unique(reached, return_inverse=True)
-            axes.append({"cells": places.tolist()})
-            kept.append(cells)
-    table = _rounded(lookup.table[np.ix_(*kept)])
-    return {"form": "lookup", "fields": list(lookup.columns), "axes": axes, "table": table}
+    def script_data(self, terms: list[Term]) -> Json:
+        scoring = self.study.model.scoring
+        schema = {name: scoring.inputs.schema[name] for term in terms for name in term.form.columns}
+        return script_data(replace(scoring, inputs=Inputs(tuple(schema), True, schema)), terms)
 
+    def held(self, scripted: list[Term], n_starts: int) -> list[list[float]] | None:
+        """Each starting row's evidence from all that the script leaves out."""
+        schema = self.study.model.inputs.schema
 
-def _held(study: Study, row: Table, free: set[str]) -> dict[str, Any]:
-    """One row's evidence from its texts, and from the other columns that cannot be changed."""
-    why, schema = explain(study.model, row), study.model.inputs.schema
-    evidence = dict(zip(why.terms, why.contributions[0], strict=True))
-    texts: dict[str, Floats] = {}
-    others: dict[str, Floats] = {}
-    for term in study.drivers:
+        def cell(name: str, text: str) -> object:
+            return float(text or "nan") if schema[name] is Kind.NUMBER else text or None
+
+        starts = self.study.model.read(
+            [
+                {name: cell(name, field.values[at]) for name, field in self.fields.items()}
+                for at in range(n_starts)
+            ]
+        )
+        whole, part = (
+            sum(evidence_in(term.form, starts) for term in each) for each in (self.terms, scripted)
+        )
+        rest = np.asarray(whole - part)
+        rest = (rest - rest.max(axis=1, keepdims=True)).round(10)
+        return rest.tolist() if np.abs(rest).max() > 1e-8 else None
+
+    def _cut_down(self, term: DescribedTerm, wanted: list[str]) -> Form:
+        """A term's form, without the names and the columns that the page does not hold."""
         form = term.form
-        if schema[term.columns[0]] is Kind.TEXT:
-            texts[term.name] = evidence[term.name]
-        elif isinstance(form, Dot):
-            parts = zip(*form.by_feature(row), strict=True)
-            others |= {name: own for name, own in parts if name not in free}
-        elif free.isdisjoint(term.columns):
-            others[term.name] = evidence[term.name]
-    groups = {
-        f"Text: {short(in_words(list(texts)), 60)}": texts,
-        counted(len(others), "weaker term"): others,
-    }
-    return {name: _rounded(np.sum([*own.values()], axis=0)) for name, own in groups.items() if own}
+        if isinstance(form, Lookup):
+            return self._offered_cells(form)
+        if isinstance(form, Dot) and form.vocabulary is not None:
+            kept = self._held_tokens(form, term)
+            tokens = tuple(form.vocabulary[at] for at in kept)
+            return replace(form, vocabulary=tokens, table=form.table[kept])
+        if isinstance(form, Dot) and len(form.columns) > len(wanted):
+            kept = np.flatnonzero(np.isin(form.columns, wanted)).tolist()
+            absent = None if form.absent is None else form.absent[kept]
+            columns = tuple(form.columns[at] for at in kept)
+            return replace(
+                form, columns=columns, table=form.table[kept], absent=absent, offset=None
+            )
+        return form
+
+    def _offered_cells(self, lookup: Lookup) -> Lookup:
+        axes, table = list(lookup.axes), lookup.table
+        for at, axis in enumerate(axes):
+            if isinstance(axis, Levels):
+                names = tuple(self.fields[axis.column].control["choices"])
+                table = table.take([*map(axis.cell_of, names), MISSING, UNSEEN], axis=at)
+                axes[at] = Levels(axis.column, names)
+        return Lookup(tuple(axes), table)
+
+    def _held_tokens(self, dot: Dot, term: DescribedTerm) -> list[int]:
+        """Those of the rows shown, and then the commonest that may be named, while they fit."""
+        assert dot.vocabulary is not None and term.counts is not None
+        column, order = dot.columns[0], np.argsort(-term.counts.sum(axis=1), kind="stable")
+        own = tokenize(self.shown.column(column).strings(), dot.tokenizer).vocabulary
+        allowed = self.study.disclosure.nameable(column)
+        tokens = [
+            *own,
+            *(token for token in map(dot.vocabulary.__getitem__, order) if token in allowed),
+        ]
+        room = _TEXTS_SHARE * _MOST_BYTES / sum(map(is_text, self.terms))
+        kept = [
+            dot.token_places[token] for token in dict.fromkeys(tokens) if token in dot.token_places
+        ]
+        return kept[: int(room / _BYTES_A_NUMBER / (dot.n_classes + 1))]
 
 
-def _decision(model: Model, target: str) -> Json:
-    decision, rule = model.scoring.decision, f"Predicted {short(target)}"
-    costs = np.zeros((0, 0)) if decision.costs is None else decision.costs
-    extra = costs - 1 + np.eye(len(costs))  # over a cost of 1 for each mistake
-    if decision.threshold is not None:
-        positive = quoted(model.class_names[decision.positive])
-        rule += f" ({positive} from {percent(decision.threshold, 1)} up)"
-    elif decision.costs is not None:
-        rule += " (by the least expected cost)"
+def _messages() -> dict[str, str]:
+    """The script fills in the fields."""
     return {
-        "rule": rule,
-        "positive": decision.positive,
-        "threshold": None if decision.threshold is None else float(decision.threshold),
-        "extraCosts": [[i, j, extra[i, j].item()] for i, j in np.argwhere(extra).tolist()],
-        "leastConfidence": float(decision.min_confidence or 0),
+        "missing": _("(missing)"),
+        "unseen": _("(a value never seen)"),
+        "slider": _("{name}, slider", name="{name}"),
+        "together": _("these together"),
+        "weaker": _("The other columns"),
+        "fixed": _("held fixed"),
+        "base": _("Before any evidence"),
+        "side": _("for “{name}”", name="{name}"),
+        "abstains": _("Too unsure to say"),
+        "invalid": _("Correct the marked value"),
+        "number": _("This is not a number. Write it like 1234.5, with no comma."),
+        "count": _("A count cannot be negative."),
+        "date": _("This is not a whole date."),
+        "words": _(
+            "This page leaves out rare words and pairs of words, so the model itself may answer "
+            "differently."
+        ),
     }
-
-
-def _rounded(evidence: Floats) -> Any:
-    return (evidence - evidence.max(axis=-1, keepdims=True)).round(_DECIMALS).tolist()

@@ -1,0 +1,37 @@
+"""A joint Gaussian, seen through the two of its columns that move together most."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ladybayes.display.wording import short, short_names
+from ladybayes.i18n import _
+from ladybayes.model.model import Model
+from ladybayes.plots.canvas import caption, legend
+from ladybayes.plots.colours import COLOURS, colour
+from ladybayes.plots.terms import largest_classes
+from ladybayes.scoring.quadratic import Quadratic
+
+_RADIUS = np.sqrt(-2 * np.log(0.2))  # in standard deviations: 80% of a 2-D normal lies within it
+
+
+def draw_joint(ax: Axes, model: Model, form: Quadratic) -> None:
+    """An outline for each of the largest classes."""
+    shown = largest_classes(model.class_counts, len(COLOURS))
+    correlations = np.linalg.inv(form.precisions[shown])
+    strengths = np.triu(np.abs(correlations).mean(axis=0) + 1, 1)
+    pair = [int(at) for at in np.unravel_index(strengths.argmax(), strengths.shape)]
+    angles, lines = np.linspace(0, 2 * np.pi, 120), []
+    for place, (label, own) in enumerate(zip(shown, correlations, strict=True)):
+        # (cos t, cos(t + arccos r)) traces the ellipse of two standard normals of correlation r.
+        phases = np.array([[0], [np.arccos(np.clip(own[pair[0], pair[1]], -1, 1))]])
+        z = _RADIUS * np.cos(angles + phases)
+        outline = form.centres[label, pair, None] + z / form.scales[label, pair, None]
+        outline[form.on_log[pair]] = np.exp(outline[form.on_log[pair]])
+        ax.fill(*outline, color=colour(place), alpha=0.12, lw=0)
+        lines += ax.plot(*outline, color=colour(place), lw=1.5)
+    legend(ax, lines, short_names([model.class_names[at] for at in shown], 14))
+    title = _("Where most of each class lies")
+    if len(form.columns) > 2:
+        title += "\n" + _("in 2 of {n} columns read together", n=len(form.columns))
+    ax.locator_params(nbins=5)
+    caption(ax, title, *(short(form.columns[at], 30) for at in pair))

@@ -1,0 +1,69 @@
+"""Finding the model, the terms and the classes to draw."""
+
+from typing import Any
+
+import numpy as np
+
+from ladybayes.arrays import Array, Integers
+from ladybayes.data.table import column_called
+from ladybayes.errors import DataError, SettingError, not_found
+from ladybayes.i18n import N_, _
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
+from ladybayes.scoring.forms import Dot
+from ladybayes.scoring.terms import COLUMN
+
+_MOST_CLASSES = 30
+_PART_TITLES = {
+    "weekday": N_("{column} (weekday)"),
+    "hour": N_("{column} (hour)"),
+    "month": N_("{column} (month)"),
+}
+
+
+def model_of(fitted: Any) -> Model:
+    model: Model = fitted.model_ if hasattr(type(fitted), "model_") else fitted
+    if not isinstance(model, Model):
+        name = type(fitted).__name__
+        raise SettingError(_("A fitted ladybayes model is needed, not a {type}.", type=name))
+    return model
+
+
+def strongest_terms(model: Model) -> list[DescribedTerm]:
+    """The terms that move the predictions, the most important first."""
+    active = [term for term in model.terms if term.weight or term.importance]
+    return sorted(active, key=lambda term: -term.importance)
+
+
+def term_called(model: Model, name: object) -> DescribedTerm:
+    """A term, by its own name or by a column's name or position."""
+    terms = {term.name: term for term in model.terms}
+    if name in terms:
+        return terms[str(name)]
+    if isinstance(name, str) and name not in model.inputs.names:
+        raise DataError(not_found(_("column"), name, terms))
+    column = column_called(name, model.inputs.names)
+    for term in sorted(terms.values(), key=lambda term: len(term.columns)):
+        if column in term.columns:
+            return term
+    raise DataError(_("The model ignores the column {name!r}.", name=column))
+
+
+def title_of(term: DescribedTerm) -> str:
+    """A term's name in the reader's language."""
+    title = _PART_TITLES.get(term.id.role)
+    return term.name if title is None else _(title, column=term.columns[0])
+
+
+def has_distribution(term: DescribedTerm) -> bool:
+    """Whether the term is of one column of numbers, dates or categories."""
+    return term.density is not None and term.id.role == COLUMN
+
+
+def is_text(term: DescribedTerm) -> bool:
+    return isinstance(term.form, Dot) and term.form.vocabulary is not None
+
+
+def largest_classes(counts: Array, most: int = _MOST_CLASSES) -> Integers:
+    """The places of the classes that a picture has room for, in their own order."""
+    return np.sort(np.argsort(-counts, kind="stable")[:most])
