@@ -2,11 +2,19 @@
 
 import numba
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
-from numpy.testing import assert_allclose
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
+import ladybayes as lb
 from ladybayes.data.table import MatrixTable, default_names
+from ladybayes.scoring.axes import Bins
+from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.scoring.elementary import exp, log
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.scorer import evidence_in
@@ -19,6 +27,31 @@ def test_exp_and_log():
     exps, logs = each(xs, ys)
     assert_allclose(exps, np.exp(xs), rtol=1e-15)
     assert_allclose(logs, np.log(ys), rtol=1e-15)
+
+
+@pytest.mark.parametrize(
+    "library",
+    [pd.Series, pl.Series, lambda cells: pa.chunked_array([pa.array(cells)[:7], [], cells[7:]])],
+)
+def test_a_long_column_of_strings_is_matched_as_a_short_one_is(library):
+    known = ["a", "a\0", "北京", "12345678", *(f"1234567{n} and so on" for n in range(300))]
+    cells = [*known, " a", "A", "1234567", "123456789", "", None]
+    random = np.random.default_rng(0)
+    model = lb.NaiveBayes("categorical", weights=None)
+    model.fit({"x": known * 20}, random.integers(4, size=20 * len(known)))
+    rows = random.integers(len(cells), size=40_000)
+    long = model.predict_proba({"x": library([cells[at] for at in rows])})
+    assert_allclose(long, model.predict_proba({"x": cells})[rows])
+
+
+@given(st.sets(st.floats(allow_nan=False, allow_infinity=False) | st.floats(-3, 3), max_size=70))
+def test_a_value_falls_in_its_bin_in_long_and_short_columns(edges):
+    edges = np.array(sorted(edges))
+    near = [np.nextafter(edges, side) for side in (-1e308, 1e308)]
+    values = np.r_[edges, *near, -1e308, 1e308, np.linspace(-4, 4, 9000)]
+    for some in values, values[:300]:
+        cells = cells_of([Bins("x0", tuple(edges))], MatrixTable(None, some[:, None]))
+        assert_array_equal(cells[0], np.searchsorted(edges, some))
 
 
 @pytest.mark.parametrize("freedom", [None, 5.0])

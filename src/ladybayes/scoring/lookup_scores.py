@@ -1,7 +1,7 @@
 """Scoring lookups."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import Step, kernel
 from ladybayes.data.memory import TILE
 from ladybayes.data.table import Table
-from ladybayes.scoring.cell_finding import FlatTables
+from ladybayes.intrinsics import LANES, multiply_add, store, zero_vector
+from ladybayes.scoring.flat_tables import FlatTables
 from ladybayes.scoring.forms import Lookup
-from ladybayes.scoring.products import add_products, packed
+from ladybayes.scoring.products import packed
 
 
 class LookupStack:
@@ -22,47 +23,50 @@ class LookupStack:
         self.finder, self._rules = layout.finder, layout.rules
         self.columns = tuple([axis.column for axis in self.finder.axes])
         self.width, self.n_terms = len(self.columns), len(lookups)
-        n_classes = lookups[0].n_classes
-        tables = np.concatenate([lookup.table.reshape(-1, n_classes) for lookup in lookups])
-        self._packed = packed(tables)
-        self._tables = self._packed[: tables.size].reshape(tables.shape)
+        tables = [lookup.table.reshape(-1, lookup.n_classes) for lookup in lookups]
+        self._packed = packed(np.concatenate(tables))
 
-    def reader(self, table: Table) -> Callable[[slice, Floats], None]:
+    def reader(self, table: Table) -> Callable[[slice, Floats], object]:
         cells_in = self.finder.reader(table)
+        return lambda rows, scores: self.step(cells_in(rows), scores)()
 
-        def add(rows: slice, scores: Floats) -> None:
-            for step in self.steps(cells_in(rows), scores):
-                step()
-
-        return add
-
-    def steps(self, cells: Codes, scores: Floats) -> list[Step]:
-        """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
-        places = np.empty((cells.shape[1], self.n_terms), np.int32)
-        find = partial(_find_places, cells, self._rules, places)
-        if len(scores) > 1:
-            by_row = scores.transpose(0, 2, 1)
-            return [find, lambda: np.add(by_row, self._tables.take(places.T, axis=0), out=by_row)]
-        indptr = np.arange(0, places.size + 1, self.n_terms)
-        matrix = indptr, places.ravel(), _ones(places.size.bit_length())
-        return [find, partial(add_products, *matrix, self._packed, scores[0])]
-
-
-@cache
-def _ones(bits: int) -> Floats:
-    return np.ones(1 << bits)
+    def step(self, cells: Codes, scores: Floats) -> Step:
+        size = min(cells.shape[1], TILE)
+        # An odd length, so that the terms' places do not compete for one cache set.
+        work = np.empty((self.n_terms, size | 1), np.int32), np.empty(size * 2 * LANES)
+        return partial(_add_lookups, cells, self._rules, self._packed, *work, scores)
 
 
 @kernel
-def _find_places(cells: Codes, rules: Integers, places: Codes) -> None:
-    for tile in range(0, len(places), TILE):
+def _add_lookups(
+    cells: Codes, rules: Integers, table: Floats, places: Codes, sums: Floats, scores: Floats
+) -> None:
+    """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
+    n_planes, n_classes, n_rows = scores.shape
+    terms_a_plane = len(rules) // n_planes
+    for tile in range(0, n_rows, TILE):
+        size, first = np.uint64(min(TILE, n_rows - tile)), np.uint64(tile)
         for term in range(len(rules)):
-            first, stop = np.uint64(tile), np.uint64(min(tile + TILE, len(places)))
             # This is `flat_place` turned inside out, so that the inner loop runs along the rows.
-            start, last = rules[term, 0], np.uint64(rules[term, 2 * rules[term, 1]])
-            for row in range(first, stop):
-                places[row, term] = start + cells[last, row]
-            for at in range(1, rules[term, 1]):
-                axis, stride = np.uint64(rules[term, 2 * at]), rules[term, 2 * at + 1]
-                for row in range(first, stop):
-                    places[row, term] += stride * cells[axis, row]
+            for at in range(1, rules[term, 1] + 1):
+                axis, stride = np.uint64(rules[term, 2 * at]), rules[term, 2 * at + 1] * n_classes
+                start = rules[term, 0] * n_classes
+                for i in range(size):
+                    so_far = start if at == 1 else places[term, i]
+                    places[term, i] = so_far + stride * cells[axis, first + i]
+
+        for plane in range(n_planes):
+            own = places[plane * terms_a_plane :]
+            for label in range(0, n_classes, 2 * LANES):  # two vectors of classes at a time
+                for i in range(size):
+                    low, high = zero_vector(), zero_vector()
+                    for term in range(terms_a_plane):
+                        low = multiply_add(low, 1.0, table, own[term, i] + label)
+                        if n_classes - label > LANES:
+                            high = multiply_add(high, 1.0, table, own[term, i] + label + LANES)
+                    store(sums, 2 * LANES * np.int64(i), low)
+                    store(sums, 2 * LANES * np.int64(i) + LANES, high)
+                for lane in range(min(2 * LANES, n_classes - label)):
+                    out = scores[plane, label + lane]
+                    for i in range(size):
+                        out[first + i] += sums[np.uint64(2 * LANES * np.int64(i) + lane)]

@@ -1,4 +1,4 @@
-"""Adding up chosen rows of a table, which is how lookups and sparse counts are both scored."""
+"""Multiplying a sparse matrix by a table, several classes at a time."""
 
 import numpy as np
 

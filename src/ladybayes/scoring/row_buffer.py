@@ -58,4 +58,4 @@ class RowBuffer:
         named = self._table.places
         places = [given[at] if at in given else named[c] for at, c in enumerate(stack.columns)]
         grid, cells = Grid.of_matrix(self._row[None], places), np.empty((len(places), 1), np.int32)
-        return [stack.finder.step(grid, given, cells), *stack.steps(cells, planes)]
+        return [stack.finder.step(grid, given, cells), stack.step(cells, planes)]

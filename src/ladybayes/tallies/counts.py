@@ -16,7 +16,7 @@ from ladybayes.data.table import Table
 from ladybayes.errors import listing
 from ladybayes.i18n import _
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Levels, numerals
-from ladybayes.scoring.cell_finding import FlatTables, flat_place
+from ladybayes.scoring.flat_tables import FlatTables, flat_place
 from ladybayes.tallies.tally import Tally, rearranged, remainder
 from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, shares, spans
 
