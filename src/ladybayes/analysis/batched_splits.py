@@ -21,6 +21,7 @@ from ladybayes.model.plan import Part, Plan
 from ladybayes.model.tallies import Tallies
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.priors import class_priors, log_of
+from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.softmax import normalise
 
 _CELLS_IN_BATCH = 1 << 19
@@ -53,20 +54,21 @@ def score_batch(
     plan = _widened(model.plan, n_splits)
     training = np.where(trains, cells[:, None], np.nan).reshape(-1, len(table))
     tallies = Tallies.of(plan, MatrixTable(None, training.T), labels)
-    wide = Model(replace(model.settings, priors=None), plan, tallies)
-    testing = MatrixTable(None, cells.take(tests, axis=1).reshape(len(training), -1).T)
-    scores = wide.scoring.scorer.contributions(testing).reshape(
-        len(columns), n_splits, n_classes, -1
+    fitted = zip(plan.parts, tallies.forms(plan), strict=True)
+    scorer = Scorer(
+        np.zeros(n_classes), [part.final(form, model.class_names) for part, form in fitted]
     )
+    testing = MatrixTable(None, cells.take(tests, axis=1).reshape(len(training), -1).T)
+    evidence = scorer.contributions(testing).reshape(len(columns), n_splits, n_classes, -1).sum(0)
 
     one_hot = labels.row_weights[:, None] * (labels.codes[:, None] == np.arange(n_classes))
     counts = np.einsum("sr,rc->sc", trains, one_hot)
-    probabilities = np.empty((n_splits, tests.shape[1], n_classes))
-    for own_scores, own_counts, out in zip(scores.sum(axis=0), counts, probabilities, strict=True):
-        base = log_of(class_priors(model.settings.priors, labels.classes, own_counts))
-        normalise(own_scores, base, out)
+    priors = np.array([class_priors(model.settings.priors, labels.classes, own) for own in counts])
+    scores = np.ascontiguousarray((evidence + log_of(priors)[..., None]).swapaxes(0, 1))
+    probabilities = np.empty((tests.size, n_classes))
+    normalise(scores.reshape(n_classes, -1), np.zeros(n_classes), probabilities)
     sizes = np.array([len(test) for _, test in splits])
-    return probabilities[np.arange(tests.shape[1]) < sizes[:, None]], counts
+    return probabilities.compress((np.arange(tests.shape[1]) < sizes[:, None]).ravel(), 0), counts
 
 
 def _widened(plan: Plan, copies: int) -> Plan:

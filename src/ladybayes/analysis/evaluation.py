@@ -29,7 +29,7 @@ _SCORES = (
     *("accuracy", "error_rate", "log_loss", "brier", "auc", "average_precision", "ks"),
     *("baseline", "likeliest_accuracy", "abstained", "cost"),
 )
-_CELLS_SCORED_TOGETHER = 1 << 16
+_CELLS_SCORED_TOGETHER = 1 << 14  # few enough for the allocator to reuse the working arrays
 _LARGEST_MATRIX_LISTED = 1000  # classes
 
 

@@ -89,12 +89,6 @@ class Explanation(Displayed):
                 for at in np.argsort(-np.abs(evidence), kind="stable")
             ]
 
-    def top_reasons(self, most: int) -> list[list[str | None]]:
-        from ladybayes.analysis.prediction_columns import PredictionColumns
-
-        frame = next(PredictionColumns(self.model, reasons=most).frames(self.table))
-        return [frame[f"reason_{rank + 1}"].to_list() for rank in range(most)]
-
     def to_frame(self, label: object = None) -> Any:
         """Each row's evidence by term: a pandas frame with the input's index, or else Polars.
 

@@ -76,7 +76,7 @@ def evaluate(
         shuffle=not no_shuffle,
         seed=model.seed,
         time=time and rows.find(time),
-        test=_numbered(Labelled.read(test, target, options)) if test else None,
+        test=_numbered(rows.read_alike(test, options)) if test else None,
         pick_threshold=pick_threshold,
     )
     if plot is not None:
