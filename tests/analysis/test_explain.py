@@ -72,3 +72,11 @@ def test_an_explanation_keeps_its_language_and_states_the_decision(model):
     assert "Its best guess is a." in text
     assert "costs 4" in text
     assert "under a probability of 0.99" in text
+
+
+def test_a_column_that_counts_only_in_a_pair_is_not_said_to_add_nothing():
+    a, b = np.tile([[0, 0, 1, 1], [0, 1, 0, 1]], 100)
+    table = {"a": np.array(["p", "q"])[a], "b": np.array(["p", "q"])[b]}
+    summary = lb.NaiveBayes(pairs="auto").fit(table, a ^ b).summary()
+    assert summary["weight"][:2].to_list() == [0, 0]
+    assert all("through another term" in note for note in summary["notes"][:2])

@@ -128,12 +128,3 @@ def _ratio(part: Array, whole: Array) -> Floats:
     ratio = np.full(whole.shape, np.nan)
     np.divide(part, whole, out=ratio, where=whole > 0)
     return ratio
-
-
-Trial = Predictions
-
-
-def score(tested: Sequence[Predictions], costs: None) -> tuple[dict[str, Floats]]:
-    (own,) = tested
-    ranked = RankedClasses.of(np.ones(own.probabilities.shape[1]))
-    return (scores_by_split(own, [len(own.rows)], len(ranked.places), ranked, costs),)

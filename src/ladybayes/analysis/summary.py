@@ -43,11 +43,16 @@ def treatments(model: Model) -> list[Treatment]:
         name: Treatment(name, str(kind), "ignore", 0.0, 0.0, "; ".join(notes(name)))
         for name, kind in model.notes.ignored.items()
     }
-    others = []
+    others, in_use = [], {name for term in model.terms if term.importance for name in term.columns}
     for term in model.terms:
         columns, facts = term.columns, (term.family, term.weight, term.importance)
-        idle = model.notes.learned_weights and not term.weight and not term.importance
-        weight_notes = [_("weight 0: it adds nothing to the other columns")] * idle
+        weight_notes = []
+        if model.notes.learned_weights and not term.weight and not term.importance:
+            weight_notes.append(
+                _("weight 0 alone: it counts through another term")
+                if term.id.role == COLUMN and columns[0] in in_use
+                else _("weight 0: it adds nothing to the other columns")
+            )
         if isinstance(term.form, Dot) and len(columns) > _MOST_LISTED:
             note = _("{n:,} columns as one term", n=len(columns))
             others.append(Treatment(f"{columns[0]} … {columns[-1]}", "number", *facts, note))
