@@ -9,11 +9,12 @@ from sqlglot import exp
 
 import ladybayes as lb
 from ladybayes.errors import DataError, SettingError
-from ladybayes.export.sql import query
+from ladybayes.export.sql import query, to_sql
 from ladybayes.export.sql.dialects import DIALECTS
 
 from .databases import opened
 from .tables import HOSTILE, mixed, textbook
+from .vectors import vector_named
 
 ODD_NUMBERS = [
     None,
@@ -196,12 +197,14 @@ def test_every_dialect_reads_back_as_one_select_with_its_text_intact(dialect):
         ("clinic", "patients")
     ]
 
-    sql = lb.NaiveBayes(min_confidence=0.5).fit(*mixed()).to_sql(dialect)
+    for name in "month", "joint-student", "codes":
+        sqlglot.parse_one(to_sql(vector_named(name).model, dialect, reasons=1), dialect=dialect)
+    sql = to_sql(vector_named("abstaining").model, dialect)
     assert sqlglot.parse_one(sql, dialect=dialect).named_selects == [
         "prediction",
-        "p_a",
-        "p_b",
-        "p_c",
+        "p_low",
+        "p_mid",
+        "p_高",
     ]
 
 

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from ladybayes.export.javascript import to_javascript
 from ladybayes.export.onnx import write_onnx
+from ladybayes.export.sql import to_sql
 
 from .databases import DATABASES
 from .onnx_runtime import run_onnx
@@ -65,3 +66,11 @@ def test_sql(database, vector):
     held = database.holds(frame)
     _, rows = database.score(vector.model, frame.filter(held))
     assert_answers(vector, [row[1:] for row in rows], [row[0] for row in rows], held)
+
+
+def test_a_category_that_gives_no_evidence_is_not_named(tmp_path):
+    model = vector_named("silent-categories").model
+    write_onnx(model, tmp_path / "model.onnx")
+    for content in (tmp_path / "model.onnx").read_bytes(), to_sql(model).encode():
+        assert b"north" in content
+        assert b"quillon" not in content.lower()

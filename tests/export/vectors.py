@@ -223,6 +223,21 @@ def spelled(names, cell_of):
     return by_hand(model, {"x": list(cell_of)}, lambda text: lookup.table[cell_of[text]])
 
 
+def silent_categories():
+    """Quillon is scored as unseen in both tables, and Tamsin and tamsin each in only one."""
+    names = ("north", "Quillon", "Tamsin", "tamsin")
+    who = Levels("who", names)
+    single, pair = random_lookup(who), random_lookup(Bins("x", ()), who)
+    single.table[[1, 2]], pair.table[:, [1, 3]] = single.table[-1], pair.table[:, [-1]]
+
+    def evidence(name, x):
+        cell = names.index(name) if name in names else -1
+        return single.table[cell] + pair.table[0, cell]
+
+    model = built({"who": Kind.CATEGORY, "x": Kind.NUMBER}, [single, pair])
+    return by_hand(model, {"who": [*names, "TAMSIN"], "x": [0.0] * 5}, evidence)
+
+
 SPELLINGS = {
     "letter-case": (
         ("Private", "a", "A", "État", "Москва", "ΟΔΟΣ", "self-emp"),
@@ -270,6 +285,7 @@ _MAKERS = {
     "joint-normal": partial(joint, None),
     "joint-student": partial(joint, 5.0),
     **{name: partial(spelled, *each) for name, each in SPELLINGS.items()},
+    "silent-categories": silent_categories,
     "no-terms": no_terms,
 }
 NAMES = list(_MAKERS)

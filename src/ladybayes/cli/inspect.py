@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from ladybayes.cli.export import export as export
 from ladybayes.cli.options import Data, ModelPath
 from ladybayes.cli.reading import ReadingOptions
 from ladybayes.errors import SettingError

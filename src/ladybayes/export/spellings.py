@@ -1,9 +1,17 @@
-"""The other spellings of categories, listed for runtimes that cannot work them out."""
+"""The spellings of categories, listed for runtimes that match by name and cannot work them out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
 
-from ladybayes.data.names import category_name, equivalent_spellings
-from ladybayes.scoring.axes import Levels
+import numpy as np
+
+from ladybayes.arrays import Mask
+from ladybayes.data.names import NUMERAL, category_name, equivalent_spellings
+from ladybayes.scoring.axes import MISSING, UNSEEN, Levels
+from ladybayes.scoring.forms import Form, Lookup
+
+Key = TypeVar("Key")
 
 SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 """What Python strips from the ends of a cell."""
@@ -12,12 +20,48 @@ BOUNDED_NUMERAL = "-?[0-9]{1,15}([.][0-9]{1,40})?([eE][-+]?([01]?[0-9]{1,2}|2[0-
 """As NUMERAL in data/names.py, but so that a cast of what it matches cannot overflow."""
 
 
-def in_usual_cases(levels: Levels) -> Iterator[tuple[str, int]]:
-    """Each of the folded names in lower, upper, title and sentence case, with its cell."""
-    for name, cell in levels.folded.items():
-        for spelling in dict.fromkeys([name, name.upper(), name.title(), name.capitalize()]):
-            if spelling.lower() == name:
-                yield spelling, cell
+@dataclass(frozen=True)
+class Spellings:
+    """The cells of texts and numbers, in the order in which `Levels.cell_of` tries them."""
+
+    exact: dict[str, int]
+    by_case: dict[str, int]  # in lower, upper, title and sentence case
+    by_value: dict[float, int]
+    unseen: int
+
+    @classmethod
+    def of(cls, levels: Levels, is_listed: Mask | None = None) -> "Spellings":
+        """Of all the cells, or only of some."""
+
+        def listed(cells: Mapping[Key, int]) -> dict[Key, int]:
+            return {key: at for key, at in cells.items() if is_listed is None or is_listed[at]}
+
+        exact, by_value = listed(levels.places), listed(levels.by_value)
+        for name in filter(_names_a_whole_float, list(exact)):
+            if float(name) not in by_value:
+                exact.setdefault(f"{name}.0", exact[name])
+            if not NUMERAL.fullmatch(name):  # so long that it may come with an exponent
+                by_value[float(name)] = exact[name]
+        by_case = {
+            spelling: cell
+            for name, cell in listed(levels.folded).items()
+            for spelling in (name, name.upper(), name.title(), name.capitalize())
+            if spelling.lower() == name
+        }
+        return cls(exact, by_case, by_value, levels.n_cells + UNSEEN)
+
+
+def spellings_in(forms: Iterable[Form]) -> dict[Levels, Spellings]:
+    """A category that every table scores as unseen is left out, as it may be one person's name."""
+    is_listed: dict[Levels, Mask] = {}
+    for lookup in (form for form in forms if isinstance(form, Lookup)):
+        for at, axis in enumerate(lookup.axes):
+            if isinstance(axis, Levels):
+                rows = np.moveaxis(lookup.table, at, 0).reshape(axis.n_cells, -1)
+                listed = is_listed.setdefault(axis, np.zeros(axis.n_cells, bool))
+                listed |= (rows != rows[UNSEEN]).any(axis=1)
+                listed[MISSING] = True
+    return {levels: Spellings.of(levels, listed) for levels, listed in is_listed.items()}
 
 
 def with_equivalents(cells: Mapping[str, int]) -> dict[str, int]:
@@ -25,18 +69,6 @@ def with_equivalents(cells: Mapping[str, int]) -> dict[str, int]:
     return {each: cell for text, cell in cells.items() for each in equivalent_spellings(text)}
 
 
-def as_whole_floats(levels: Levels) -> dict[str, int]:
-    """Texts such as 7.0, for the whole numbers that `by_value` does not find."""
-    return {
-        f"{name}.0": cell
-        for name, cell in levels.places.items()
-        if name.isascii() and name.removeprefix("-").isdigit() and names_a_float(name)
-        if float(name) not in levels.by_value
-    }
-
-
-def names_a_float(name: str) -> bool:
-    try:
-        return category_name(float(name)) == name
-    except ValueError:
-        return False
+def _names_a_whole_float(name: str) -> bool:
+    is_digits = name.isascii() and name.removeprefix("-").isdigit()
+    return is_digits and category_name(float(name)) == name

@@ -1,4 +1,4 @@
-// Reading a cell as Python does. A number is NaN where it is blank and Infinity where it is unknown.
+// Reading a cell as Python does. A number is NaN if it is blank, and Infinity if it is unknown.
 
 const SECONDS_A_DAY = 86400;
 const FARTHEST_DAY = 1e7;
@@ -34,8 +34,8 @@ function readDate(cell, blanks) {
   if (blanks.includes(text)) return NaN;
   const fields = ISO_DATE.exec(text);
   if (!fields) return undefined;
-  const [, year, month, day, hour, minute, second, , zoneHour, zoneMinute] = fields.map(
-    (field) => Number(field ?? 0),
+  const [, year, month, day, hour, minute, second, , zoneHour, zoneMinute] = fields.map((field) =>
+    Number(field ?? 0),
   );
   const midnight = new Date(0);
   midnight.setUTCFullYear(year, month - 1, day);

@@ -1,5 +1,5 @@
 // Each form's evidence for every class, from the values of its columns. The formulas are set out in
-// scoring/forms.py and scoring/quadratic.py. Tables are flat, with their last index running fastest.
+// scoring/forms.py and scoring/quadratic.py. Tables are flat, with the last index running fastest.
 
 const LARGEST_COUNT = 1e150;
 
@@ -79,7 +79,9 @@ function quadraticEvidence(form, cells, { classes }) {
     return form.onLog[i] ? Math.log(x) : x;
   });
   return classes.map((_, label) => {
-    const z = known.map((i, at) => (u[at] - form.centres[label * d + i]) * form.scales[label * d + i]);
+    const z = known.map(
+      (i, at) => (u[at] - form.centres[label * d + i]) * form.scales[label * d + i],
+    );
     const precision = (i, j) => form.precisions[(label * d + i) * d + j];
     const pull = (i) => known.reduce((total, j, at) => total + precision(i, j) * z[at], 0);
     let distance = sum(known.map((i, at) => z[at] * (isApart ? z[at] : pull(i))));
@@ -90,7 +92,8 @@ function quadraticEvidence(form, cells, { classes }) {
       height -= Math.log(precision(gap, gap)) / 2;
     }
     const { freedom } = form;
-    const fall = freedom === null ? distance : (freedom + z.length) * Math.log1p(distance / freedom);
+    const fall =
+      freedom === null ? distance : (freedom + z.length) * Math.log1p(distance / freedom);
     const weight = isApart ? form.weightApart : form.weight;
     return weight * (height - fall / 2) + (form.offsets[label] * z.length) / d;
   });

@@ -13,7 +13,9 @@ function pick({ positive, threshold, costs }, probabilities) {
   if (threshold !== null) merits[positive] = merits[positive] >= threshold ? 2 : -1;
   else if (costs !== null) {
     const cost = (truth, label) => costs[truth * probabilities.length + label];
-    merits = merits.map((_, label) => -sum(probabilities.map((p, truth) => p * cost(truth, label))));
+    merits = merits.map(
+      (_, label) => -sum(probabilities.map((p, truth) => p * cost(truth, label))),
+    );
   }
   return merits.indexOf(greatest(merits));
 }
@@ -74,7 +76,9 @@ function loadModel(data) {
   }
 
   function decide(parts) {
-    const scores = base.map((own, label) => parts.reduce((all, part) => all + part[label], 0) + own);
+    const scores = base.map(
+      (own, label) => parts.reduce((all, part) => all + part[label], 0) + own,
+    );
     const probabilities = softmax(scores);
     const picked = pick(decision, probabilities);
     const abstains = probabilities[picked] < decision.minConfidence;
@@ -95,7 +99,9 @@ function loadModel(data) {
     const parts = evidence(row);
     const { probabilities, picked, abstains } = decide(parts);
     const contributions = { ...termKeys };
-    parts.forEach((part, at) => (contributions[terms[at].name] = byClass(part, sum(part) / part.length)));
+    parts.forEach(
+      (part, at) => (contributions[terms[at].name] = byClass(part, sum(part) / part.length)),
+    );
     const prediction = abstains ? null : model.labels[picked];
     return { prediction, probabilities: byClass(probabilities), contributions };
   }

@@ -33,7 +33,9 @@ function tokenize(text, tokenizer, letters) {
     return worths;
   }
   const alone = words.map((word) => roleOf(word, letters) === STANDS_ALONE);
-  const pairs = words.slice(1).map((word, at) => words[at] + (alone[at] && alone[at + 1] ? "" : " ") + word);
+  const pairs = words
+    .slice(1)
+    .map((word, at) => words[at] + (alone[at] && alone[at + 1] ? "" : " ") + word);
   const tokens = new Set([...words, ...pairs]);
   const worth = Math.round(tokens.size ** -0.5 / GRAIN) * GRAIN;
   for (const token of tokens) worths.set(token, worth);

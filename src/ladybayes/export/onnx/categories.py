@@ -7,14 +7,7 @@ import numpy as np
 from onnx import numpy_helper
 
 from ladybayes.export.onnx.graph import Tensor, integers
-from ladybayes.export.spellings import (
-    BOUNDED_NUMERAL,
-    SPACES,
-    as_whole_floats,
-    in_usual_cases,
-    with_equivalents,
-)
-from ladybayes.scoring.axes import UNSEEN, Levels
+from ladybayes.export.spellings import BOUNDED_NUMERAL, SPACES, Spellings, with_equivalents
 
 _ODD_SPACES = SPACES.replace(" ", "")
 _HAS_ODD_SPACE = f"(?s) *[{_ODD_SPACES}].*|.*[{_ODD_SPACES}] *|.*\xa0.*"
@@ -39,16 +32,14 @@ def cleaned(texts: Tensor) -> Tensor:
     return _split(plain, "x", maxsplit=0).take(0, 1)  # with no delimiter, this trims plain spaces
 
 
-def category_cells(levels: Levels, texts: Tensor) -> Tensor:
+def category_cells(spellings: Spellings, texts: Tensor) -> Tensor:
     """The cells of `cleaned` strings, as doubles."""
-    spellings = with_equivalents(dict(in_usual_cases(levels)))
-    spellings |= with_equivalents(levels.places | as_whole_floats(levels))
-    unseen = levels.n_cells + UNSEEN
-    cells = _looked_up(texts, spellings, object, unseen)
-    if not levels.by_value:
+    unseen = spellings.unseen
+    cells = _looked_up(texts, with_equivalents(spellings.by_case | spellings.exact), object, unseen)
+    if not spellings.by_value:
         return cells
     numbers = texts.op("RegexFullMatch", pattern=BOUNDED_NUMERAL).choose(texts, "NaN").as_double()
-    return (cells < unseen).choose(cells, _looked_up(numbers, levels.by_value, np.float64, unseen))
+    return (cells < unseen).choose(cells, _looked_up(numbers, spellings.by_value, float, unseen))
 
 
 def _looked_up(keys: Tensor, cells: Mapping[Any, int], dtype: type, default: int) -> Tensor:

@@ -1,7 +1,7 @@
 """A graph's inputs, read as numbers and as the cells of axes."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from onnx import TensorProto
@@ -11,14 +11,16 @@ from ladybayes.data.schema import Kind, Schema
 from ladybayes.export.calendar import calendar_part
 from ladybayes.export.onnx.categories import category_cells, cleaned
 from ladybayes.export.onnx.graph import Graph, Tensor
+from ladybayes.export.spellings import Spellings, spellings_in
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.calendar import FARTHEST_DAY
+from ladybayes.scoring.forms import Form, Lookup
 
 _ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
 
 
 class Cells:
-    def __init__(self, graph: Graph, schema: Schema, axes: Iterable[Axis]) -> None:
+    def __init__(self, graph: Graph, schema: Schema, forms: Sequence[Form]) -> None:
         self.graph = graph
         self.inputs = {
             name: graph.input(
@@ -26,12 +28,14 @@ class Cells:
             )
             for name, kind in schema.items()
         }
-        distinct = list(dict.fromkeys(axes))
+        axes = dict.fromkeys(
+            axis for form in forms if isinstance(form, Lookup) for axis in form.axes
+        )
         self.places: dict[Axis, Tensor] = {}  # each row's cell, as a vector of doubles
-        if bins := [axis for axis in distinct if isinstance(axis, Bins)]:
+        if bins := [axis for axis in axes if isinstance(axis, Bins)]:
             self.places |= zip(bins, self._bins(bins), strict=True)
-        if levels := [axis for axis in distinct if isinstance(axis, Levels)]:
-            self.places |= zip(levels, self._categories(levels), strict=True)
+        if spellings := spellings_in(forms):
+            self.places |= zip(spellings, self._categories(spellings), strict=True)
 
     def numbers(self, columns: Sequence[str]) -> Tensor:
         """As (rows, columns)."""
@@ -64,8 +68,8 @@ class Cells:
         part = calendar_part(seconds, bins.part, lambda x, divisor: (x / divisor).op("Floor"))
         return (days.op("Abs") <= FARTHEST_DAY).choose(part, days * np.inf)
 
-    def _categories(self, axes: list[Levels]) -> list[Tensor]:
+    def _categories(self, axes: dict[Levels, Spellings]) -> list[Tensor]:
         """All the columns are cleaned in one go, as that takes many nodes."""
         texts = self.graph.side_by_side([self.inputs[axis.column] for axis in axes])
         texts = cleaned(texts.reshape(-1)).reshape(-1, len(axes))
-        return [category_cells(axis, texts.take(at, 1)) for at, axis in enumerate(axes)]
+        return [category_cells(own, texts.take(at, 1)) for at, own in enumerate(axes.values())]

@@ -36,8 +36,7 @@ def onnx_model(model: ScoringModel) -> onnx.ModelProto:
     forms = [
         form for form in model.term_set.forms if not isinstance(form, Lookup) or form.table.any()
     ]
-    axes = [axis for form in forms if isinstance(form, Lookup) for axis in form.axes]
-    cells = Cells(graph, schema, axes)
+    cells = Cells(graph, schema, forms)
     parts = [part for form in forms for part in evidence_of(form, cells)]
     scores = total(parts) + model.base if parts else _for_each_row(model, cells)
     probabilities = scores.op("Softmax", axis=1)

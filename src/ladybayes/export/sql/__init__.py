@@ -57,7 +57,7 @@ def to_sql(
 
 
 def _results(model: ScoringModel, n_reasons: int, query: Query) -> list[Expr]:
-    cells = Cells(query, model.inputs.schema)
+    cells = Cells(query, model.inputs.schema, model.term_set.forms)
     said = [(term, own) for term in model.terms if (own := evidence_of(term.form, cells, query))]
     if n_reasons:
         said = [(term, [query.shared("evidence", each) for each in own]) for term, own in said]

@@ -1,21 +1,13 @@
 """Matching a database's cell to a category, by the rule of `Levels.cell_of`."""
 
-import math
 import re
 from collections import Counter, defaultdict
 
 from sqlglot.expressions import Expr
 
-from ladybayes.data.names import NUMERAL
-from ladybayes.export.spellings import (
-    as_whole_floats,
-    in_usual_cases,
-    names_a_float,
-    with_equivalents,
-)
+from ladybayes.export.spellings import Spellings, with_equivalents
 from ladybayes.export.sql.expressions import as_double, call, case, double, staircase, whole
 from ladybayes.export.sql.query import Query
-from ladybayes.scoring.axes import UNSEEN, Levels
 
 # How databases spell the floats that Python names otherwise. The empty name is a missing cell's.
 _FLOAT_SPELLINGS = {
@@ -31,29 +23,26 @@ _MOST_SPLITS = 3  # SQLite's parser takes only so much nesting
 _CHARACTERS_TRIED = 40
 
 
-def category_cell(levels: Levels, text: Expr, query: Query) -> Expr:
+def category_cell(spellings: Spellings, text: Expr, query: Query) -> Expr:
     """`text` is the cell as the dialect's `text` reads it, and empty where it is NULL."""
     dialect = query.dialect
-    floats = {float(name): levels.places[name] for name in filter(names_a_float, levels.names)}
-    aliases = dict(_FLOAT_SPELLINGS) if floats else {}
+    may_be_floats = not spellings.exact.keys().isdisjoint(["inf", "-inf"]) or spellings.by_value
+    aliases = dict(_FLOAT_SPELLINGS) if may_be_floats else {}
     if not dialect.has_booleans:
         aliases |= _STORED_BOOLEANS
-    exact, folded = _with_aliases(levels, aliases), _lowered(levels)
+    exact, lowered = _with_aliases(spellings.exact, aliases), _lowered(spellings.by_case)
     if not dialect.normalises:
-        exact, folded = with_equivalents(exact), with_equivalents(folded)
-    attempts = [_by_text(text, exact, query), _by_text(call("LOWER", text), folded, query)]
-
-    # A database may write a whole float of 16 digits or more with an exponent.
-    long = {x: at for x, at in floats.items() if not NUMERAL.fullmatch(levels.names[at])}
-    if numbers := sorted(p for p in (long | levels.by_value).items() if math.isfinite(p[0])):
+        exact, lowered = with_equivalents(exact), with_equivalents(lowered)
+    attempts = [_by_text(text, exact, query), _by_text(call("LOWER", text), lowered, query)]
+    if numbers := sorted(spellings.by_value.items()):
         numeral = case([(dialect.reading(dialect.is_numeral, text), as_double(text))])
         attempts.append(_by_number(query.shared("numeral", numeral), numbers))
-    return call("COALESCE", *attempts, whole(levels.n_cells + UNSEEN))
+    return call("COALESCE", *attempts, whole(spellings.unseen))
 
 
-def _with_aliases(levels: Levels, aliases: dict[str, list[str]]) -> dict[str, int]:
-    spellings = levels.places | as_whole_floats(levels)
-    for name, at in levels.places.items():
+def _with_aliases(places: dict[str, int], aliases: dict[str, list[str]]) -> dict[str, int]:
+    spellings = dict(places)
+    for name, at in places.items():
         others = aliases.get(name, [])
         if date := _DATE.fullmatch(name):
             moment = name if date[1] else f"{name} 00:00:00"
@@ -63,13 +52,13 @@ def _with_aliases(levels: Levels, aliases: dict[str, list[str]]) -> dict[str, in
     return spellings
 
 
-def _lowered(levels: Levels) -> dict[str, int]:
-    """What LOWER makes of the names. In some databases it knows only ASCII, or no final sigma."""
-    lowered = {}
-    for spelling, at in in_usual_cases(levels):
-        lowered[spelling.encode().lower().decode()] = at
-        lowered[spelling.replace("Σ", "σ").lower()] = at
-    return lowered | levels.folded
+def _lowered(places: dict[str, int]) -> dict[str, int]:
+    """What LOWER makes of these texts. In some databases it knows only ASCII, or no final sigma."""
+    return {
+        lowered: at
+        for text, at in places.items()
+        for lowered in (text.encode().lower().decode(), text.replace("Σ", "σ").lower())
+    }
 
 
 def _by_text(text: Expr, places: dict[str, int], query: Query, splits: int = _MOST_SPLITS) -> Expr:

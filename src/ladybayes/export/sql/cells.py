@@ -1,10 +1,13 @@
 """Reading a database's cells as Python reads them: as numbers, bins and categories."""
 
+from collections.abc import Iterable
+
 from sqlglot.expressions import Expr
 
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.export.calendar import calendar_part
+from ladybayes.export.spellings import Spellings, spellings_in
 from ladybayes.export.sql.categories import category_cell
 from ladybayes.export.sql.expressions import (
     call,
@@ -22,13 +25,16 @@ from ladybayes.export.sql.expressions import (
 from ladybayes.export.sql.query import Query
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.calendar import FARTHEST_DAY, CalendarPart
+from ladybayes.scoring.forms import Form
 
 
 class Cells:
     """The steps that read columns, each made once however many terms use it."""
 
-    def __init__(self, query: Query, schema: Schema) -> None:
+    def __init__(self, query: Query, schema: Schema, forms: Iterable[Form] = ()) -> None:
+        """The categories that these forms score as unseen are not named."""
         self._query, self._schema = query, schema
+        self._spellings = spellings_in(forms)
         self._numbers: dict[str, Expr] = {}
         self._texts: dict[str, Expr] = {}
         self._places: dict[Axis, Expr] = {}
@@ -73,4 +79,5 @@ class Cells:
         if column not in self._texts:
             cleaned = query.dialect.reading(query.dialect.text, query.source(column))
             self._texts[column] = query.step("text", call("COALESCE", cleaned, query.text("")))
-        return category_cell(levels, self._texts[column], query)
+        spellings = self._spellings.get(levels) or Spellings.of(levels)
+        return category_cell(spellings, self._texts[column], query)

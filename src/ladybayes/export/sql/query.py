@@ -16,7 +16,7 @@ from ladybayes.i18n import _
 
 _SOURCE = "source"
 _MOST_COLUMNS = 1_600  # in one subquery; PostgreSQL takes 1,664 and SQLite 2,000
-_MOST_NESTED = 8  # subqueries, since SQLite's parser takes only so much nesting
+_MOST_NESTED = 8  # subqueries; then they become a WITH clause, or SQLite's parser would overflow
 _NEGLIGIBLE = 1e-100
 
 
@@ -97,21 +97,22 @@ class Query:
         inner: Expr = exp.Table(**dict(zip(("this", "db", "catalog"), parts, strict=False)))
         inner.set("alias", _alias(_SOURCE))
         fence = sqlglot.parse_one(f"SELECT 1 {self.dialect.fence}", dialect=self.dialect.name).args
-        earlier = []
+        earlier: list[Expr] = []
         for layer in range(depth):
             self.require_room(len(layers[layer]))
             select = _select(layers[layer], inner)
             for clause in ("limit", "offset"):
                 select.set(clause, fence.get(clause))
-            if (layer + 1) % (_MOST_NESTED + 1):
+            is_last = layer == depth - 1
+            if is_last and earlier:  # here, so that the query still begins with SELECT
+                select.set("with_", exp.With(expressions=earlier))
+            if is_last or (layer + 1) % _MOST_NESTED:
                 inner = exp.Subquery(this=select, alias=_alias(f"step_{layer + 1}"))
             else:
                 inner = exp.table_(f"ladybayes_step_{layer + 1}")
                 earlier.append(exp.CTE(this=select, alias=_alias(inner.name)))
         named = [exp.Alias(this=value, alias=self.identifier(name)) for name, value in outputs]
         whole_query = _select(named, inner)
-        if earlier:
-            whole_query.set("with_", exp.With(expressions=earlier))
         return whole_query.sql(
             self.dialect.name, copy=False, pretty=True, max_text_width=sys.maxsize
         )
