@@ -38,20 +38,36 @@ class Tokenizer(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """A CSR matrix of texts by tokens. A row lists each of its tokens once, in no set order."""
+    """A CSR matrix of texts by tokens. A row lists each of its tokens once, in no set order.
+
+    The tokens are numbered words first, and spelled on demand, as a tally drops most of a large
+    corpus's pairs.
+    """
 
     indptr: NDArray[np.int64]
     indices: NDArray[np.int32]
     values: NDArray[np.float64]
-    spellings: pa.Array  # not Python strings, since a tally drops most of a large corpus's tokens
-    n_words: int  # the first spellings; the others are pairs
+    words: list[str]
+    pairs: NDArray[np.int32]  # (pairs, 2), of places among the words
+
+    @property
+    def n_tokens(self) -> int:
+        return len(self.words) + len(self.pairs)
 
     @cached_property
     def vocabulary(self) -> list[str]:
-        return list(self.spellings.to_pylist())
+        return list(self.spelled(np.arange(self.n_tokens)).to_pylist())
 
     def spelled(self, places: NDArray[np.int64]) -> pa.Array:
-        return self.spellings.take(arrow_numbers(places))
+        """The tokens at these places, which are in ascending order."""
+        n_words = len(self.words)
+        single, paired = np.split(places, [places.searchsorted(n_words)])
+        left, right = self.pairs[paired - n_words].T
+        words, alone = arrow_strings(self.words), stands_alone(self.words).view(np.int8)
+        spaces = arrow_strings([" ", ""]).take(arrow_numbers(alone[left] & alone[right]))
+        halves = words.take(arrow_numbers(left)), words.take(arrow_numbers(right))
+        joined = pc.binary_join_element_wise(*halves, spaces)
+        return pa.concat_arrays([words.take(arrow_numbers(single)), joined])
 
 
 def tokenize(texts: pa.Array, tokenizer: Tokenizer = Tokenizer.WORDS_AND_PAIRS) -> Tokens:
@@ -82,21 +98,22 @@ def _word_counts(words: Words) -> Tokens:
     keys = np.repeat(row_keys[:-1], np.diff(words.indptr)) + words.codes
     keys, counts = np.unique(keys, return_counts=True)
     indptr, indices = keys.searchsorted(row_keys), (keys % n_words).astype(np.int32)
-    spellings = arrow_strings(words.spellings)
-    return Tokens(
-        indptr.astype(np.int64), indices, counts.astype(np.float64), spellings, len(spellings)
-    )
+    no_pairs = np.empty((0, 2), np.int32)
+    return Tokens(indptr.astype(np.int64), indices, counts.astype(float), words.spellings, no_pairs)
 
 
 def _words_and_pairs(words: Words) -> Tokens:
-    pair_codes, spellings = _neighbouring_pairs(words)
-    indptr = np.zeros_like(words.indptr)
-    indices = np.empty(len(words.codes) + len(pair_codes), np.int32)
-    last_row = np.full(len(spellings), -1, np.int64)
+    n_words, pair_codes = len(words.spellings), np.full(len(words.codes), -1, np.int32)
+    pairs, order = np.empty((len(words.codes), 2), np.int32), np.empty(len(words.codes), np.uint32)
+    ends, latest = np.zeros(n_words + 1, np.int64), np.full(n_words, -1, np.int32)
+    n_pairs = _number_pairs(words.indptr, words.codes, ends, order, latest, pairs, pair_codes)
+
+    indptr, indices = np.zeros_like(words.indptr), np.empty(2 * len(words.codes), np.int32)
+    last_row = np.full(n_words + n_pairs, -1, np.int32)
     _list_once(words.indptr, words.codes, pair_codes, last_row, indptr, indices)
     lengths = np.diff(indptr)
     values = np.repeat(np.rint(np.maximum(lengths, 1) ** -0.5 / _GRAIN) * _GRAIN, lengths)
-    return Tokens(indptr, indices[: indptr[-1]], values, spellings, len(words.spellings))
+    return Tokens(indptr, indices[: indptr[-1]], values, words.spellings, pairs[:n_pairs])
 
 
 def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:
@@ -129,26 +146,42 @@ def _is_plain_word(word: str) -> bool:
     return any(map(str.isalpha, word)) and not any(map(str.isdigit, word))
 
 
-def _neighbouring_pairs(words: Words) -> tuple[NDArray[np.int32], pa.Array]:
-    """Code the pair that ends at each word but a text's first, numbering on from the words.
+@kernel
+def _number_pairs(
+    indptr: NDArray[np.int64],
+    codes: NDArray[np.int32],
+    ends: NDArray[np.int64],
+    order: NDArray[np.uint32],
+    latest: NDArray[np.int32],
+    pairs: NDArray[np.int32],
+    pair_codes: NDArray[np.int32],
+) -> int:
+    """List the distinct pairs, and code the one that ends at each word, on from the words' codes.
 
-    Also give the spellings of the words and then of the pairs.
+    A counting sort by the left word takes the place of a hash table, which is slower and larger.
     """
-    spellings = words.spellings
-    follows = np.ones(len(words.codes) + 1, np.bool_)
-    follows[words.indptr] = False
-    keys = (words.codes[:-1] * np.int64(len(spellings)) + words.codes[1:])[follows[1:-1]]
-    pairs = arrow_numbers(keys).dictionary_encode()
+    n_words = len(latest)
+    for row in range(len(indptr) - 1):
+        for at in range(indptr[row] + 1, indptr[row + 1]):
+            ends[codes[at - 1] + 1] += 1
+    for left in range(n_words):
+        ends[left + 1] += ends[left]
+    for row in range(len(indptr) - 1):
+        for at in range(indptr[row] + 1, indptr[row + 1]):
+            order[ends[codes[at - 1]]] = at
+            ends[codes[at - 1]] += 1
 
-    left, right = np.divmod(np.from_dlpack(pairs.dictionary), len(spellings))
-    alone = stands_alone(spellings)
-    spelled = arrow_strings(spellings)
-    spaces = arrow_strings([" ", ""]).take(
-        arrow_numbers((alone[left] & alone[right]).view(np.int8))
-    )
-    halves = spelled.take(arrow_numbers(left)), spelled.take(arrow_numbers(right))
-    codes = np.add(np.from_dlpack(pairs.indices), len(spellings), dtype=np.int32)
-    return codes, pa.concat_arrays([spelled, pc.binary_join_element_wise(*halves, spaces)])
+    n_pairs = start = 0
+    for left in range(n_words):
+        first_pair = n_pairs
+        for place in range(start, ends[left]):
+            right = codes[order[place]]
+            if latest[right] < first_pair:  # its latest pair is with an earlier left word
+                latest[right], pairs[n_pairs, 0], pairs[n_pairs, 1] = n_pairs, left, right
+                n_pairs += 1
+            pair_codes[order[place]] = n_words + latest[right]
+        start = ends[left]
+    return n_pairs
 
 
 @kernel
@@ -156,20 +189,16 @@ def _list_once(
     word_indptr: NDArray[np.int64],
     word_codes: NDArray[np.int32],
     pair_codes: NDArray[np.int32],
-    last_row: NDArray[np.int64],
+    last_row: NDArray[np.int32],
     indptr: NDArray[np.int64],
     indices: NDArray[np.int32],
 ) -> None:
-    """Gather each row's words and pairs, leaving out repeats."""
-    listed = pair = 0
+    """Gather each row's words and pairs, leaving out repeats. A first word's pair code is -1."""
+    listed = 0
     for row in range(len(word_indptr) - 1):
         for word in range(word_indptr[row], word_indptr[row + 1]):
-            code = pair_code = word_codes[word]
-            if word > word_indptr[row]:
-                pair_code = pair_codes[pair]
-                pair += 1
-            for token in (code, pair_code):
-                if last_row[token] != row:
+            for token in (word_codes[word], pair_codes[word]):
+                if token >= 0 and last_row[token] != row:
                     last_row[token] = row
                     indices[listed] = token
                     listed += 1

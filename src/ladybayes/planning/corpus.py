@@ -53,7 +53,7 @@ class Corpus:
         counts[known] = shares
         if not self._corrects:
             return [counts]
-        is_pair, variances = self._kept[known] >= self._tokens.n_words, np.zeros(len(totals))
+        is_pair, variances = self._kept[known] >= len(self._tokens.words), np.zeros(len(totals))
         variances[known] = prior_variances(
             shares, sizes[known] / (worth or 1.0), labels.counts.sum(), is_pair
         )

@@ -110,7 +110,7 @@ def kept_tokens(found: Tokens, labels: Labels) -> tuple[Integers, SparseRows, Ar
     worth = found.values
     if labels.weights is not None:
         worth = worth * np.repeat(labels.weights, np.diff(found.indptr))
-    sizes = np.bincount(found.indices, worth, len(found.spellings))
+    sizes = np.bincount(found.indices, worth, found.n_tokens)
     kept = commonest_tokens(sizes, _room(len(labels.classes)), found.spelled)
     places = np.full(len(sizes), len(kept), np.int32)
     places[kept] = np.arange(len(kept))
