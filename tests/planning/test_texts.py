@@ -47,7 +47,7 @@ def test_the_machine_converges_to_liblinear_s(n_classes, monkeypatch):
 
 @pytest.mark.parametrize("most_corrected", [40, 10**6])
 def test_words_that_go_together_are_not_counted_many_times(most_corrected, monkeypatch):
-    monkeypatch.setattr(corpus, "_MOST_CORRECTED", most_corrected)
+    monkeypatch.setattr(corpus, "_MOST_TOKENS", most_corrected)
     (X, y), (queries, truth) = reviews(600, 0), reviews(2000, 1)
     model = lb.NaiveBayes().fit(X, y)
     default = log_loss(truth, model.predict_proba(queries))

@@ -12,7 +12,6 @@ from ladybayes.data.table import Names, Table
 from ladybayes.errors import DataError, listing
 from ladybayes.families.base import Family, log_or_zero
 from ladybayes.families.categorical import Categorical, CountingFamily
-from ladybayes.families.left_out import evidence_of, left_out_weights
 from ladybayes.families.multinomial import GroupFamily
 from ladybayes.i18n import _
 from ladybayes.scoring.axes import Bins, Levels
@@ -80,13 +79,13 @@ class Presence(GroupFamily, tag="bernoulli-group"):
     def reading(self) -> float:
         return AS_COUNTS if self.threshold is None else float(self.threshold)
 
-    def log_chances(
-        self, sums: Sums, class_counts: Floats, less: float = 0.0
-    ) -> tuple[Floats, Floats]:
-        """The log chance that each column is present, and that it is absent.
+    def term(self, tallies: Sequence[Sums], class_counts: Floats) -> Dot:
+        present, absent = self.log_chances(tallies[0], class_counts)
+        present -= absent
+        return Dot(self.name, tallies[0].features, present, threshold=self.reading, absent=absent)
 
-        Each is as it would be with `less` fewer rows that are so.
-        """
+    def log_chances(self, sums: Sums, class_counts: Floats) -> tuple[Floats, Floats]:
+        """The log chance that each column is present, and that it is absent."""
         present, known = sums.totals, class_counts - (0.0 if sums.gaps is None else sums.gaps)
         if sums.gaps is not None:
             empty = (known <= 0) & (class_counts > 0)
@@ -98,26 +97,5 @@ class Presence(GroupFamily, tag="bernoulli-group"):
             )
         alpha = self.smoothing(len(present))
         absent = known - present
-        if less:
-            present, absent, known = (np.maximum(n - less, 0.0) for n in (present, absent, known))
         total = log_or_zero(known + 2 * alpha, np.log(2))
         return log_or_zero(present + alpha) - total, log_or_zero(absent + alpha) - total
-
-    def term(self, tallies: Sequence[Sums], class_counts: Floats) -> Dot:
-        return self._dot(tallies[0].features, *self.log_chances(tallies[0], class_counts))
-
-    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
-        # A row bears on every column, so a typical row's effect is scaled by each row's weight.
-        sums, weights = self.tally(columns, table, labels), left_out_weights(labels)
-        typical = float(np.average(weights, weights=labels.row_weights))
-        evidence, without = (
-            evidence_of(self._dot(columns, *self.log_chances(sums, labels.counts, less)), table)
-            for less in (0.0, typical)
-        )
-        own = labels.codes, np.arange(len(table))
-        evidence[own] += weights / typical * (without[own] - evidence[own])
-        return evidence
-
-    def _dot(self, columns: Names, present: Floats, absent: Floats) -> Dot:
-        present -= absent
-        return Dot(self.name, columns, present, threshold=self.reading, absent=absent)

@@ -1,6 +1,5 @@
 """The multinomial and complement families: a group of counts, such as the words of a document."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +11,6 @@ from ladybayes.data.labels import Labels
 from ladybayes.data.table import Names, Table
 from ladybayes.errors import SettingError
 from ladybayes.families.base import Family, log_shares, require_number
-from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
 from ladybayes.i18n import _
 from ladybayes.scoring.count_cells import AS_COUNTS
 from ladybayes.scoring.forms import Dot
@@ -21,16 +19,7 @@ from ladybayes.tallies.sums import Sums, sum_columns
 
 
 @dataclass(frozen=True)
-class DotFamily(Family):
-    """A family whose term is a `Dot`."""
-
-    @abstractmethod
-    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
-        """Each row's evidence from a tally of the other rows, as (classes, rows)."""
-
-
-@dataclass(frozen=True)
-class GroupFamily(DotFamily):
+class GroupFamily(Family):
     """A family that makes one term of many columns. `alpha` may have a number for each."""
 
     takes = "group"
@@ -80,16 +69,6 @@ class Multinomial(GroupFamily, tag="multinomial"):
         totals = tallies[0].totals
         return Dot(self.name, tallies[0].features, log_shares(totals, self.smoothing(len(totals))))
 
-    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
-        sums, entries = (
-            self.tally(columns, table, labels),
-            Entries.in_columns(columns, table, labels),
-        )
-        evidence = evidence_of(self.term([sums], labels.counts), table)
-        own = log_likelihoods(entries, sums.totals, self.smoothing(len(columns)), labels.codes)
-        evidence[labels.codes, np.arange(len(table))] = own
-        return evidence
-
 
 @dataclass(frozen=True)
 class Complement(GroupFamily, tag="complement"):
@@ -107,26 +86,7 @@ class Complement(GroupFamily, tag="complement"):
     norm: bool = False
 
     def term(self, tallies: Sequence[Sums], class_counts: Floats) -> Dot:
-        logs = log_shares(_of_others(tallies[0]), self.smoothing(len(tallies[0].totals)))
-        return Dot(self.name, tallies[0].features, np.divide(logs, self._scale(logs), out=logs))
-
-    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
-        sums, entries = (
-            self.tally(columns, table, labels),
-            Entries.in_columns(columns, table, labels),
-        )
-        others, smoothing = _of_others(sums), self.smoothing(len(columns))
-        evidence = evidence_of(self.term([sums], labels.counts), table)
-        # A row is in every complement but its own class's. It hardly moves their scales.
-        for label, scale in enumerate(self._scale(log_shares(others, smoothing))):
-            logs = log_likelihoods(entries, others[:, [label]], smoothing, 0 * labels.codes)
-            np.divide(logs, scale, out=evidence[label], where=labels.codes != label)
-        return evidence
-
-    def _scale(self, logs: Floats) -> Floats:
-        return logs.sum(axis=0) if self.norm and len(logs) > 1 else np.full(logs.shape[1], -1.0)
-
-
-def _of_others(sums: Sums) -> Floats:
-    everyone: Floats = sums.totals.sum(axis=1, keepdims=True)
-    return everyone - sums.totals
+        totals = tallies[0].totals
+        logs = log_shares(totals.sum(axis=1, keepdims=True) - totals, self.smoothing(len(totals)))
+        logs /= logs.sum(axis=0) if self.norm and len(logs) > 1 else -1.0
+        return Dot(self.name, tallies[0].features, logs)

@@ -5,27 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
-import numpy as np
-
 from ladybayes.arrays import Floats
-from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
-from ladybayes.data.table import Names, Table
+from ladybayes.data.table import Names
 from ladybayes.data.tokens import Tokenizer
-from ladybayes.families.base import log_shares, pooled_where_empty, require_number
-from ladybayes.families.left_out import Entries, evidence_of, log_likelihoods
-from ladybayes.families.multinomial import DotFamily
-from ladybayes.scoring.count_cells import rows_of
+from ladybayes.families.base import Family, log_shares, pooled_where_empty, require_number
 from ladybayes.scoring.forms import Dot
 from ladybayes.tallies.requests import Request
-from ladybayes.tallies.vocabulary import Vocabulary, tally_text, tally_tokens
-
-ALPHAS = (0.1, 0.3, 1.0)
-"""The smoothings among which an automatic text column chooses."""
+from ladybayes.tallies.vocabulary import Vocabulary, tally_text
 
 
 @dataclass(frozen=True)
-class Text(DotFamily, tag="text"):
+class Text(Family, tag="text"):
     """For free text in any script: a multinomial over the tokens that each text has.
 
     Parameters
@@ -52,23 +43,6 @@ class Text(DotFamily, tag="text"):
         (tally,) = tallies
         table = log_shares(pooled_where_empty(tally.totals), self.smoothing(tally))
         return Dot(self.name, (tally.column,), table, tally.features, tokenizer=self.tokenizer)
-
-    def left_out(self, columns: Names, table: Table, labels: Labels) -> Floats:
-        found = table.tokens(columns[0], self.tokenizer)
-        tally, places = tally_tokens(columns[0], found, labels)
-        kept = places < len(tally.features)
-        entries = Entries.of(rows_of(found.indptr)[kept], places[kept], found.values[kept], labels)
-
-        # A token that no other row has would be unknown, and give no evidence.
-        alone = entries.left_out >= tally.totals.sum(axis=1)[entries.features]
-        entries.values[alone] = 0.0
-        dot = self.term([tally], labels.counts)
-        dot.table[entries.features[alone]] = 0.0
-
-        evidence = evidence_of(dot, table)
-        own = log_likelihoods(entries, tally.totals, self.smoothing(tally), labels.codes)
-        evidence[labels.codes, np.arange(len(table))] = own
-        return evidence
 
 
 @dataclass(frozen=True)

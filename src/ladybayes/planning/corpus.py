@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from ladybayes.arrays import Floats, Integers, Mask
 from ladybayes.data.labels import Labels
@@ -17,16 +16,20 @@ from ladybayes.planning.token_svm import fit_svm, prior_variances
 from ladybayes.scoring.axes import Levels
 from ladybayes.scoring.products import add_products, packed
 from ladybayes.tallies.sums import sum_sparse
-from ladybayes.tallies.vocabulary import commonest_tokens, kept_tokens
+from ladybayes.tallies.vocabulary import kept_tokens
 
-_MOST_CORRECTED = 250_000  # tokens; rarer ones hardly ever come again
+# Rarer tokens keep their counts, but hardly ever come again, and are not worth a correction.
+_MOST_TOKENS, _MOST_CELLS = 250_000, 6_000_000
 
 
 class Corpus:
+    """Unless it `corrects`, it makes the table of the counts alone."""
+
     def __init__(self, column: str, sample: Sample, folds: Folds, alpha: float, corrects: bool):
         self._column, self._alpha, self._corrects = column, alpha, corrects
         self._tokens = sample.table.tokens(column)
-        self._kept, self._texts, sizes = kept_tokens(self._tokens, sample.labels)
+        room = min(_MOST_TOKENS, _MOST_CELLS // len(sample.labels.classes))
+        self._kept, self._texts = kept_tokens(self._tokens, sample.labels, room)
         self.size = len(self._texts.indices) * len(sample.labels.classes)
 
         # Equal rows become one, in an order of their own, so that row order changes nothing.
@@ -36,9 +39,6 @@ class Corpus:
         weights = np.zeros(len(labels))
         weights[self._rows] = np.bincount(places, labels.row_weights)
         self._labels = Labels(labels.classes, labels.codes, weights)
-
-        self._is_corrected = np.zeros(len(self._kept) + 1, bool)
-        self._is_corrected[commonest_tokens(sizes, _MOST_CORRECTED, self._spelled)] = True
 
     def tables(self, is_training: Mask) -> list[Floats]:
         """The evidence of the counts and, if wanted, of the machine, as (tokens, classes)."""
@@ -58,7 +58,7 @@ class Corpus:
             shares, sizes[known] / (worth or 1.0), labels.counts.sum(), is_pair
         )
         rows = self._rows[is_training[self._rows]]
-        return [counts, fit_svm(self._texts, labels, rows, variances * self._is_corrected)]
+        return [counts, fit_svm(self._texts, labels, rows, variances)]
 
     def times(self, table: Floats, rows: Integers) -> Floats:
         """These texts' evidence, as (rows, classes)."""
@@ -74,9 +74,7 @@ class Corpus:
         moved = np.flatnonzero(table.any(axis=1))
         if not len(moved):
             return None
-        tokens = Levels(self._column, tuple(self._spelled(moved).to_pylist()), closed=True)
+        names = tuple(self._tokens.spelled(self._kept[moved]).to_pylist())
+        tokens = Levels(self._column, names, closed=True)
         classes = tuple(map(class_name, self._labels.classes))
         return Correction(classes, (tokens,), with_special_cells(table[moved]))
-
-    def _spelled(self, places: Integers) -> pa.Array:
-        return self._tokens.spelled(self._kept[places])

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.arrays import Array, Codes, Floats, Integers
+from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import Labels
-from ladybayes.data.strings import arrow_strings
+from ladybayes.data.strings import arrow_numbers, arrow_strings, as_mask
 from ladybayes.data.table import Names, SparseRows, Table
 from ladybayes.data.tokens import Tokenizer, Tokens
 from ladybayes.i18n import _
 from ladybayes.tallies.sums import sum_sparse
-from ladybayes.tallies.tally import Tally, rearranged, remainder, union
+from ladybayes.tallies.tally import Tally, rearranged, remainder
 from ladybayes.threads import spans
 
 MOST_TOKENS = 1_000_000
@@ -24,15 +24,28 @@ MOST_CELLS = 16_000_000  # of tokens times classes
 _BYTES_AT_ONCE = 1 << 25  # tokenizing takes about ten times the text's size
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vocabulary(Tally):
     """The tokens that occur or, past a bound on their number, the commonest."""
 
+    __match_args__ = ("column", "features", "totals", "overall", "complete")
+
     column: str
-    features: Names  # the tokens
+    spellings: pa.Array  # of the tokens; as Python strings they would take far longer to align
     totals: Floats  # (tokens, classes)
     overall: Floats  # (2, classes): how often any token occurred, kept or not, and the total
     complete: bool = True  # whether no token was ever dropped
+
+    def __post_init__(self) -> None:
+        if isinstance(self.spellings, tuple):  # as a model file gives them
+            vars(self).update(features=self.spellings, spellings=arrow_strings(self.spellings))
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Vocabulary, (self.column, self.spellings, self.totals, self.overall, self.complete)
+
+    @cached_property
+    def features(self) -> Names:
+        return tuple(self.spellings.to_pylist())
 
     @property
     def mean_worth(self) -> float:
@@ -41,13 +54,15 @@ class Vocabulary(Tally):
         return float(total / occurrences) if occurrences else 1.0
 
     def __add__(self, other: "Vocabulary") -> "Vocabulary":
-        tokens, mine, theirs = self._aligned(other)
-        mine += theirs
+        tokens, mine, places = self._aligned(other)
+        mine[places] += other.totals
         overall, complete = self.overall + other.overall, self.complete and other.complete
         return Vocabulary(self.column, tokens, mine, overall, complete)._bounded()
 
     def __sub__(self, other: "Vocabulary") -> "Vocabulary":
-        tokens, mine, theirs = self._aligned(other)
+        tokens, mine, places = self._aligned(other)
+        theirs = np.zeros(mine.shape)
+        theirs[places] = other.totals
         if not self.complete:  # some of what is forgotten was dropped before
             theirs = np.minimum(mine, theirs)
         overall = remainder(self.overall, other.overall, _("words"))
@@ -59,51 +74,49 @@ class Vocabulary(Tally):
         totals, overall = rearranged(self.totals, sources), rearranged(self.overall, sources)
         return replace(self, totals=totals, overall=overall)
 
-    def _aligned(self, other: "Vocabulary") -> tuple[Names, Floats, Floats]:
-        tokens, places = union(self.features, other.features)
-        mine, theirs = (np.zeros((len(tokens), self.totals.shape[1])) for _each in range(2))
-        mine[: len(self.features)], theirs[places] = self.totals, other.totals
-        return tokens, mine, theirs
+    def _aligned(self, other: "Vocabulary") -> tuple[pa.Array, Floats, Integers]:
+        """These tokens and then the other's new ones, these totals, and the other's places."""
+        found = pc.index_in(self.spellings, other.spellings)  # which hashes the second
+        places = np.full(len(other.spellings), -1)
+        in_both = np.flatnonzero(as_mask(found.is_valid()))
+        places[np.from_dlpack(found.drop_null()).view(np.int32)] = in_both
+        new = np.flatnonzero(places < 0)
+        places[new] = len(self.spellings) + np.arange(len(new))
+        totals = np.concatenate([self.totals, np.zeros((len(new), self.totals.shape[1]))])
+        return pa.concat_arrays([self.spellings, other._spelled(new)]), totals, places
 
-    def _tokens(self, places: Integers) -> list[str]:
-        return list(map(self.features.__getitem__, places.tolist()))
+    def _spelled(self, places: Integers) -> pa.Array:
+        return self.spellings.take(arrow_numbers(places))
 
     def _bounded(self) -> "Vocabulary":
-        sizes = self.totals.sum(axis=1)
-        kept = commonest_tokens(
-            sizes, _room(self.totals.shape[1]), lambda at: arrow_strings(self._tokens(at))
-        )
-        if len(kept) == len(self.features):
+        sizes = np.einsum("tc->t", self.totals)
+        kept = _commonest(sizes, _room(self.totals.shape[1]), self._spelled)
+        if len(kept) == len(sizes):
             return self
         complete = self.complete and len(kept) == int(np.count_nonzero(sizes))
-        tokens = tuple(self._tokens(kept))
-        return replace(self, features=tokens, totals=self.totals[kept], complete=complete)
+        totals = self.totals.take(kept, axis=0)
+        return Vocabulary(self.column, self._spelled(kept), totals, self.overall, complete)
 
 
 def tally_text(column: str, tokenizer: Tokenizer, table: Table, labels: Labels) -> Vocabulary:
     """Tally a text column, a bounded amount of text at a time."""
     pieces = table.column(column).strings().nbytes // _BYTES_AT_ONCE + 1
     runs = spans(len(table), len(table) // pieces + 1) or [slice(None)]
-    tallies = (
-        tally_tokens(column, table[run].tokens(column, tokenizer), labels[run])[0] for run in runs
-    )
+    tallies = (_tally(column, table[run].tokens(column, tokenizer), labels[run]) for run in runs)
     return reduce(add, tallies)
 
 
-def tally_tokens(column: str, found: Tokens, labels: Labels) -> tuple[Vocabulary, Codes]:
-    """Tally tokenized rows, and give each entry's place in the tally: one past the end if none."""
-    kept, entries, _sizes = kept_tokens(found, labels)
-    totals, n_classes = sum_sparse(entries, len(kept) + 1, labels)[0], len(labels.classes)
-    lengths = np.diff(found.indptr) * labels.row_weights
-    overall = np.array(
-        [np.bincount(labels.codes, lengths, n_classes)[:n_classes], totals.sum(axis=0)]
-    )
-    tokens = tuple(found.spelled(kept).to_pylist())
-    return Vocabulary(column, tokens, totals[:-1], overall, not totals[-1].any()), entries.indices
+def _tally(column: str, found: Tokens, labels: Labels) -> Vocabulary:
+    n_classes = len(labels.classes)
+    kept, entries = kept_tokens(found, labels, _room(n_classes))
+    totals = sum_sparse(entries, len(kept) + 1, labels)[0]
+    occurrences = np.bincount(labels.codes, np.diff(found.indptr) * labels.row_weights, n_classes)
+    overall = np.array([occurrences[:n_classes], totals.sum(axis=0)])
+    return Vocabulary(column, found.spelled(kept), totals[:-1], overall, not totals[-1].any())
 
 
-def kept_tokens(found: Tokens, labels: Labels) -> tuple[Integers, SparseRows, Array]:
-    """The tokens that a tally has room for, the rows by places among those, and their totals.
+def kept_tokens(found: Tokens, labels: Labels, room: int) -> tuple[Integers, SparseRows]:
+    """The commonest tokens, and the rows by their tokens' places among those.
 
     A token that is not kept has the place after the last.
     """
@@ -111,13 +124,13 @@ def kept_tokens(found: Tokens, labels: Labels) -> tuple[Integers, SparseRows, Ar
     if labels.weights is not None:
         worth = worth * np.repeat(labels.weights, np.diff(found.indptr))
     sizes = np.bincount(found.indices, worth, found.n_tokens)
-    kept = commonest_tokens(sizes, _room(len(labels.classes)), found.spelled)
+    kept = _commonest(sizes, room, found.spelled)
     places = np.full(len(sizes), len(kept), np.int32)
     places[kept] = np.arange(len(kept))
-    return kept, SparseRows(found.indptr, places[found.indices], found.values), sizes[kept]
+    return kept, SparseRows(found.indptr, places[found.indices], found.values)
 
 
-def commonest_tokens(sizes: Array, room: int, spelled: Callable[[Integers], pa.Array]) -> Integers:
+def _commonest(sizes: Array, room: int, spelled: Callable[[Integers], pa.Array]) -> Integers:
     """The places of the tokens to keep. Ties go by spelling, so that row order does not count."""
     if np.count_nonzero(sizes) <= room:
         return np.flatnonzero(sizes)
