@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -7,6 +8,8 @@ from pytest import approx
 from scipy import sparse
 
 import ladybayes as lb
+from ladybayes.analysis.summary import treatments
+from ladybayes.model.model import Model
 
 TABLE = {"x": [1, 3, 5, 7], "kind": list("ppqq"), "note": ["cold rain", "rain", "goal", "a goal"]}
 FAMILIES = {"x": "gaussian", "kind": "categorical", "note": "text"}
@@ -77,6 +80,8 @@ def test_an_explanation_keeps_its_language_and_states_the_decision(model):
 def test_a_column_that_counts_only_in_a_pair_is_not_said_to_add_nothing():
     a, b = np.tile([[0, 0, 1, 1], [0, 1, 0, 1]], 100)
     table = {"a": np.array(["p", "q"])[a], "b": np.array(["p", "q"])[b]}
-    summary = lb.NaiveBayes(pairs="auto").fit(table, a ^ b).summary()
-    assert summary["weight"][:2].to_list() == [0, 0]
-    assert all("through another term" in note for note in summary["notes"][:2])
+    model = lb.NaiveBayes(pairs="auto").fit(table, a ^ b).model_
+    parts = [replace(part, weights=(0.0,) * part.n_terms, offsets={}) for part in model.plan.parts]
+    for kept, wanted in (model.plan.parts[-1], "through another"), (parts[-1], "adds nothing"):
+        plan = replace(model.plan, parts=(*parts[:-1], kept))
+        assert wanted in treatments(Model(model.settings, plan, model.tallies))[0].notes
