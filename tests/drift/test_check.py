@@ -109,6 +109,8 @@ def test_the_scores_shift_and_labels_are_found_by_the_target_s_name(model, new):
     found = lb.check(model, new)
     assert found.scores.accuracy.mean == pytest.approx(model.score(new, "left"))
     assert lb.check(model, new.drop("left")).scores is None
+    slipped = lb.check(model, new, new["left"].clone().scatter([0, 1], new["left"][:2] + "."))
+    assert slipped.scores.accuracy.mean == found.scores.accuracy.mean
     numbers = lb.NaiveBayes().fit(customers(2000, 0).drop("note"), "left")
     same, higher = (
         lb.check(numbers, new.with_columns(pl.col("glucose") + more)).to_dict()["score_shift"]

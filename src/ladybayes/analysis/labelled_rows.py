@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Array, Integers
+from ladybayes.data.class_spellings import loose_spelling
 from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, labelled
 from ladybayes.data.names import category_name, class_name
@@ -49,12 +50,13 @@ class LabelledRows:
 def coded_after(classes: Array, labels: Labels) -> Labels:
     """The labels, coded by a model's classes however they spell them. New classes come last."""
     places: dict[str, int] = {}
-    for spell in (category_name, class_name):  # an exact spelling overrules a like one
+    for spell in (loose_spelling, category_name, class_name):  # the closer spelling overrules
         places |= {spell(label): place for place, label in enumerate(classes)}
     recoding = np.zeros(len(labels.classes) + 1, np.int32)
     new: list[Any] = []
     for at, label in enumerate(labels.classes):
-        place = places.get(class_name(label), places.get(category_name(label)))
+        spellings = class_name(label), category_name(label), loose_spelling(label)
+        place = next((places[each] for each in spellings if each in places), None)
         recoding[at] = len(classes) + len(new) if place is None else place
         new += [label] * (place is None)
     every = np.fromiter([*classes.tolist(), *new], object) if new else classes

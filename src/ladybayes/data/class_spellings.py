@@ -20,6 +20,11 @@ Respelling = dict[Any, Any]
 """The class that each of some labels stands for."""
 
 
+def loose_spelling(label: object) -> str:
+    """A label without its letter case, its width or a closing mark."""
+    return unicodedata.normalize("NFKC", category_name(label)).casefold().rstrip(".,;。、")
+
+
 def slips(classes: Array, counts: Floats, known: Array | None = None) -> Respelling:
     """Find the labels that differ from another only in case, width or a closing mark, and say so.
 
@@ -31,9 +36,7 @@ def slips(classes: Array, counts: Floats, known: Array | None = None) -> Respell
     alike = defaultdict(list)
     for label in settled | rows:
         if isinstance(label, str):
-            alike[unicodedata.normalize("NFKC", label).casefold().strip().rstrip(".,;。、")].append(
-                label
-            )
+            alike[loose_spelling(label)].append(label)
     found = {}
     for spellings in (own for key, own in alike.items() if key and len(own) > 1):
         usual = max(spellings, key=lambda label: (label in settled, rows.get(label, 0)))
