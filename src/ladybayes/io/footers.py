@@ -22,7 +22,7 @@ def without_padding(data: bytes, separator: str, width: int = _NARROW + 1) -> by
     """Cut the empty rows off a file's end."""
     filled = len(data.rstrip((" \r\n" + separator * (width > _NARROW)).encode()))
     kept = data[: data.find(b"\n", filled) + 1]  # a file's only row may be one of empty cells
-    return kept if kept.strip(b" \r\n") else b""
+    return kept if re.search(rb"[^ \r\n]", kept) else b""
 
 
 def find_footer(last: Sequence[Row], recurs: Callable[[str], bool]) -> dict[int, str]:
