@@ -62,3 +62,12 @@ def test_usage_errors_are_translated(cli, line):
 
 def test_an_unknown_language_is_refused(cli):
     assert "'en', 'zh'" in cli("show", "m.lbm", "--lang", "fr").err
+
+
+def test_help_is_wrapped_between_words(cli):
+    words = set(re.findall(r"[a-z_]+", cli("fit", "-h", "--lang", "zh").out))
+    assert words >= {"lognormal", "multinomial", "categorical", "joint_gaussian"}
+
+
+def test_the_system_s_errors_are_translated(cli, tmp_path):
+    assert "文件或文件夹不存在" in cli("show", tmp_path / "absent.lbm", "--lang", "zh").err

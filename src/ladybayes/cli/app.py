@@ -1,5 +1,6 @@
 """The commands, gathered into one program."""
 
+import errno
 import gc
 import io
 import os
@@ -30,6 +31,13 @@ COMMANDS: dict[Callable[..., None], str] = {
     pages.explore: N_("Describe a table, and draw its scatter matrices."),
     pages.report: N_("Fit and evaluate a model, and write what was found as one HTML page."),
     export.export: N_("Write a model as SQL, JavaScript, ONNX or a scorecard."),
+}
+
+_SYSTEM_ERRORS: dict[int | None, str] = {
+    errno.ENOENT: N_("No such file or directory"),
+    errno.EACCES: N_("Permission denied"),
+    errno.EISDIR: N_("Is a directory"),
+    errno.ENOSPC: N_("No space left on device"),
 }
 
 
@@ -64,7 +72,8 @@ def _run(arguments: list[str]) -> NoReturn:
         _fail(error)
     except OSError as error:
         name = f": {os.fsdecode(error.filename)}" if error.filename else ""
-        _fail(f"{error.strerror or error}{name}")
+        known = _SYSTEM_ERRORS.get(error.errno)
+        _fail(f"{_(known) if known else error.strerror or error}{name}")
     except MemoryError:
         _fail(_("There is not enough memory for this input."))
 

@@ -19,6 +19,8 @@ Language = Annotated[
     Option("--lang", metavar="en|zh", help=N_("The language. By default, the locale's.")),
 ]
 
+_CLAUSE_END = "(?<=[，、；：。])"
+
 # Typer has no catalogue for its own words, so they are found in what it writes.
 _TYPER_PHRASES = (
     N_("Usage: {usage}"),
@@ -84,8 +86,12 @@ class _TranslatedHelp:
 
     def get_help(self, ctx: Any) -> str:
         for parameter in self.params:
-            parameter.help = parameter.help and _(parameter.help)
-        return with_phrases_translated(super().get_help(ctx))  # type: ignore[misc]
+            # Lines are wrapped at spaces, which Chinese lacks, so each clause is lent one.
+            parameter.help = parameter.help and re.sub(
+                f"{_CLAUSE_END}(?=.)", " ", _(parameter.help)
+            )
+        text = super().get_help(ctx)  # type: ignore[misc]
+        return with_phrases_translated(re.sub(f"{_CLAUSE_END} (?! )", "", text))
 
 
 class Command(_TranslatedHelp, TyperCommand):
