@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from ladybayes import __version__
 from ladybayes.errors import SettingError
@@ -23,7 +24,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            if (compiled := super().load_overload(signature, context)) is not None:
+            # Numba's own method would first import all that compiling needs, SciPy included.
+            rtsys.initialize(context)
+            if (compiled := self._load_overload(signature, context)) is not None:
                 return compiled
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
@@ -52,7 +55,8 @@ def _refuse_to_run(*arguments: object) -> NoReturn:
 
 def _compiler(cached: bool, **options: Any) -> Callable[[Loop], Loop]:
     # Serial and GIL-free: threads come from our own pool, which is safe under fork.
-    shared = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # Without Numba's runtime they compile sooner, but cannot allocate: callers pass scratch arrays.
+    shared = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
     def compile_lazily(loop: Loop) -> Loop:
         if numba.config.DISABLE_JIT:  # the intrinsics exist only as machine code

@@ -108,20 +108,23 @@ def _copy(
     for first in range(0, n_rows, at_once):
         for column in range(len(places)):
             size, place = min(at_once, n_rows - first), column * across + first * down
-            read_column(places, column, start + first, size, out, place, down)
+            read_column(places, column, start + first, size, out[place:], down)
 
 
 @helper
 def read_column(
-    places: Integers, column: int, first: int, size: int, out: Floats, place: int, step: int
+    places: Integers, column: int, first: int, size: int, out: Floats, step: int | np.int64
 ) -> None:
-    """Copy `size` cells of a `Grid`'s column, from row `first` on, to out[place::step]."""
+    """Copy `size` cells of a `Grid`'s column, from row `first` on, to out[::step].
+
+    Write a constant step as np.int64(1): for a literal, Numba would compile this once more.
+    """
     stride, code = places[column, 1], places[column, 2]
     address = places[column, 0] + first * stride
     # Neighbouring columns take turns to fetch the cache lines of the next rows.
     for ahead in range(size + column % 8, 2 * size if size <= TILE else 0, 8):
         prefetch(address, ahead * stride)
-    for _ in range(size):
+    for row in range(size):
         if code == 0:
             value = load(address, np.float64)
         elif code == 1:
@@ -134,6 +137,5 @@ def read_column(
             value = load(address, np.uint8)
         else:
             value = load(address, np.int8)
-        out[np.uint64(place)] = value
+        out[np.uint64(row * step)] = value
         address += stride
-        place += step

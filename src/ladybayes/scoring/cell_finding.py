@@ -158,7 +158,7 @@ def _find_cells(
         size, top = np.uint64(length), np.uint64(tile)
         for axis in range(len(rules)):
             way, first, part = rules[axis, _WAY], rules[axis, _FIRST_KEY], rules[axis, _DATE_PART]
-            read_column(places, axis, start + tile, length, values, 0, 1)
+            read_column(places, axis, start + tile, length, values, np.int64(1))
             if way == _AS_GIVEN:
                 for i in range(size):
                     cells[axis, top + i] = np.int32(values[i])

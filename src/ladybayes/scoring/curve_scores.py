@@ -70,7 +70,7 @@ def _add_curves(
             if not rules[term, _IS_USED]:
                 continue
 
-            read_column(places, term, start + tile, length, cells, 0, 1)
+            read_column(places, term, start + tile, length, cells, np.int64(1))
             gaps = 0
             for i in range(size):
                 cell = cells[i]

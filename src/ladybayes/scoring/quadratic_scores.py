@@ -68,7 +68,7 @@ def _add_quadratic(
             gaps[i] = 0.0
         for column in range(width):
             u, low, high = us[column], by_column[column, _LOW], by_column[column, _HIGH]
-            read_column(places, column, start + tile, length, u, 0, 1)
+            read_column(places, column, start + tile, length, u, np.int64(1))
             for i in range(size):
                 is_known, value = abs(u[i]) < np.inf, low if u[i] < low else u[i]
                 value = high if value > high else value
