@@ -46,7 +46,9 @@ class Spy(DummyClassifier):
         return super().fit(X, y)
 
 
-@pytest.mark.parametrize("library", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize(
+    "library", [pd.DataFrame, pl.from_pandas, pl.LazyFrame, lambda f: f.to_dict("list")]
+)
 def test_a_pipeline_and_a_splitter_give_scikit_learns_scores(frame, library):
     cv = model_selection.StratifiedKFold(4, shuffle=True, random_state=1)
     result = lb.evaluate(pipeline(), library(frame), "y", cv=cv)
@@ -101,6 +103,8 @@ def test_a_splitter_gets_the_groups_and_one_that_ignores_them_is_named(frame):
     result = lb.evaluate(lb.GaussianNB(), X, y, groups=who, cv=cv)
     wanted = model_selection.cross_val_score(lb.GaussianNB(), X, y, groups=who, cv=cv)
     assert result.accuracy.values == approx(wanted)
+    named = lb.evaluate(lb.GaussianNB(), X.assign(who=who), y, groups="who", cv=cv)
+    assert named.accuracy.values == approx(wanted)
     assert "both sides" not in str(result)
     assert "both sides" in str(
         lb.evaluate(lb.GaussianNB(), X, y, groups=who, cv=model_selection.KFold(4))
@@ -116,7 +120,7 @@ def test_overlapping_test_rows_are_kept_once(frame):
 @pytest.mark.parametrize("make", [lb.NaiveBayes, pipeline])
 def test_another_table_is_scored_by_a_fit_on_all_the_rows(frame, make):
     old, new = frame[:200], frame[200:]
-    result = lb.evaluate(make(), old, "y", test=(new, "y"))
+    result = lb.evaluate(make(), old, "y", test=(new[["y", "kind", "x"]].assign(z=1), "y"))
     p = make().fit(old[["x", "kind"]], old.y).predict_proba(new[["x", "kind"]])
     assert result.log_loss.mean == approx(metrics.log_loss(new.y, p))
     odd = lb.evaluate(make(), old, "y", test=(new[:3], ["YES", "maybe", None]))

@@ -135,7 +135,7 @@ def test_all_one_row_calls_treat_absent_and_extra_keys_alike():
 
 
 @pytest.mark.parametrize(
-    "options", [{"top": 0}, {"reasons": -1}, {"reasons_for": 1}, {"reasons": 1, "reasons_for": 7}]
+    "options", [{"top": 0}, {"reasons": 101}, {"reasons_for": 1}, {"reasons": 1, "reasons_for": 7}]
 )
 def test_bad_options(options):
     X, y = table()

@@ -16,6 +16,7 @@ from ladybayes.analysis.ranking import RankedClasses
 from ladybayes.analysis.splits import Split
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.labels import as_labels, places_among
+from ladybayes.data.table import Names
 from ladybayes.errors import DataError, SettingError
 from ladybayes.fitting.driver import fit
 from ladybayes.i18n import _
@@ -92,21 +93,20 @@ class OtherClassifier(Classifier):
     """It gets the user's own frame, and its own `predict` decides."""
 
     estimator: Any
-    group_column: GroupSetting  # which is no predictor
+    columns: Names  # all but those of the labels, the weights and the groups
 
     def test(
         self, train: Integers, tested: LabelledRows, test: Integers
     ) -> tuple[None, Predictions]:
         from sklearn.base import clone
-        from sklearn.utils import _safe_indexing
 
         labels = self.rows.labels[train]
         weights = {_weight_keyword(self.estimator): labels.weights} if self.rows.is_weighted else {}
         estimator = clone(self.estimator)
-        X = _safe_indexing(self.rows.own_frame(self.group_column), train)
+        X = self.rows.own_frame(train, self.columns)
         estimator.fit(X, labels.classes[labels.codes], **weights)
 
-        X = _safe_indexing(tested.own_frame(self.group_column), test)
+        X = tested.own_frame(test, self.columns)
         predicted, scores = self._places(estimator.predict(X)), self._scores(estimator, X)
         if scores is None:
             scores = (predicted[:, None] == np.arange(len(labels.classes))).astype(np.float64)
@@ -159,8 +159,9 @@ def classifier_for(model: Any, rows: LabelledRows, groups: GroupSetting, picks: 
         raise SettingError(
             _("evaluate takes a classifier, not a {type}.", type=type(model).__name__)
         )
+    columns = tuple(name for name in rows.table.names if name != groups)
     return OtherClassifier(
-        rows, RankedClasses.of(counts), Decision(len(classes) - 1), model, groups
+        rows, RankedClasses.of(counts), Decision(len(classes) - 1), model, columns
     )
 
 

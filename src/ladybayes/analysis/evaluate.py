@@ -92,8 +92,8 @@ def evaluate(
     """
     is_own = hasattr(model, "settings_for")
     with in_language(lang), limited_to(model.n_jobs if is_own else None):
-        if isinstance(cv, int) and folds is None:
-            cv, folds = None, cv
+        if isinstance(cv, int | np.integer) and folds is None:
+            cv, folds = None, int(cv)
         splitting = Splitting(repeats, train_fraction, folds, stratify, shuffle, seed)
         _require_one_method(splitting, time, cv, test)
         if groups is None and isinstance(model, Settings):
@@ -109,9 +109,7 @@ def evaluate(
         if test is not None:
             result = _on_other_rows(classifier, replace(validation, method="test"), test)
         elif cv is not None:
-            given = np.asarray(rows.table.raw(groups)) if isinstance(groups, str) else groups
-            validation = validation.by_splitter(cv, rows, None if groups is False else given)
-            result = _on_splits(classifier, validation)
+            result = _on_splits(classifier, validation.by_splitter(cv, rows, groups))
         elif time is not None:
             times = Times.given(rows.table, time)
             result = _on_splits(classifier, replace(validation, method="forward", times=times))

@@ -1,5 +1,6 @@
 """The rows that an evaluation learns from and tests on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,10 +9,10 @@ import numpy as np
 
 from ladybayes.arrays import Array, Integers
 from ladybayes.data.class_spellings import loose_spelling
-from ladybayes.data.frames import as_table
+from ladybayes.data.frames import as_table, is_a
 from ladybayes.data.labels import Labels, labelled
 from ladybayes.data.names import category_name, class_name
-from ladybayes.data.table import Table
+from ladybayes.data.table import Names, Table, column_called
 from ladybayes.data.texts import are_texts, text_table
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
@@ -26,6 +27,7 @@ class LabelledRows:
 
     @classmethod
     def of(cls, X: Any, y: Any, sample_weight: Any = None) -> "LabelledRows":
+        X = X.collect() if is_a(X, "polars", "LazyFrame") else X
         table, labels = labelled(text_table(X) if are_texts(X) else X, y, sample_weight)
         if not labels.counts.any():
             raise DataError(_("No row has both a label and a weight above zero."))
@@ -36,15 +38,25 @@ class LabelledRows:
         """The positions of the rows that have a label and a weight."""
         return np.flatnonzero(self.labels.row_weights)
 
-    def own_frame(self, without: object = None) -> Any:
-        """The user's X, less the columns of labels and weights, and one more that may be named."""
+    @cached_property
+    def frame(self) -> Any:
+        """X for scikit-learn, which takes no dict of columns."""
+        if not isinstance(self.given, Mapping):
+            return self.given
+        import polars as pl
+
+        return pl.DataFrame(self.given, strict=False)
+
+    def own_frame(self, rows: Integers, columns: Names) -> Any:
+        """Some rows and columns of the user's X, in its own type."""
         from sklearn.utils import _safe_indexing  # documented, despite its name
 
-        names = self.table.names if are_texts(self.given) else as_table(self.given).names
-        kept = [
-            at for at, name in enumerate(names) if name in self.table.places and name != without
-        ]
-        return self.given if len(kept) == len(names) else _safe_indexing(self.given, kept, axis=1)
+        X = self.frame
+        whole = self.table if are_texts(X) else as_table(X)
+        if whole.named and whole.names != columns:
+            places = [whole.places[column_called(name, whole.names)] for name in columns]
+            X = _safe_indexing(X, places, axis=1)
+        return _safe_indexing(X, rows)
 
 
 def coded_after(classes: Array, labels: Labels) -> Labels:

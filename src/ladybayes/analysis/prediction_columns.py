@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ladybayes.analysis.explain import explain
-from ladybayes.analysis.reasons import has_parts, strongest_reasons
+from ladybayes.analysis.reasons import has_parts, require_few_reasons, strongest_reasons
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
 from ladybayes.data.table import Table
@@ -40,8 +40,8 @@ class PredictionColumns:
         typed: bool = False,
     ) -> None:
         require_number("top", top, least=1, whole=True)
-        require_number("reasons", reasons, whole=True)
-        scoring, reasons = model.scoring, reasons or 0
+        require_few_reasons(reasons)
+        scoring = model.scoring
         if reasons_for is not None:
             find_class(reasons_for, model.classes)
             if not reasons:
@@ -53,8 +53,10 @@ class PredictionColumns:
         self._model, self._n_reasons, self._reasons_for = model, reasons, reasons_for
         self._top = min(top or 0, len(model.classes))
         self._may_abstain = scoring.decision.min_confidence is not None
-        labels = scoring.labels if typed or model.classes.dtype.kind == "i" else model.class_names
-        self._labels = pl.Series([*labels, None], strict=False)  # an abstention is -1
+        types = set(map(type, scoring.labels))
+        keeps_type = types == {int} or (typed and len(types) == 1 and types != {tuple})
+        labels = scoring.labels if keeps_type else model.class_names
+        self._labels = pl.Series([*labels, None])  # an abstention is -1
 
         tops, ranks = range(1, self._top + 1), range(1, reasons + 1)
         self.names = [
@@ -70,6 +72,7 @@ class PredictionColumns:
         """The rows in order, a bounded number at a time. A table of no rows gives one frame."""
         table, scorer = self._model.read(table), self._model.scoring.scorer
         cells_a_row = scorer.n_classes * (scorer.n_terms + 1 if self._n_reasons else 1)
+        cells_a_row += len(self.names)
         for rows in spans(len(table), max(_MOST_CELLS // cells_a_row, 1)) or [slice(0, 0)]:
             columns = [*self._classes(table[rows]), *self._reasons(table[rows])]
             yield pl.DataFrame(dict(zip(self.names, columns, strict=True)))

@@ -9,14 +9,13 @@ from ladybayes.analysis.explain import Explanation, cell_texts, explain
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.names import class_name
 from ladybayes.data.table import SparseRows, Table
-from ladybayes.errors import DataError
-from ladybayes.families.base import require_number
+from ladybayes.errors import DataError, SettingError
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.scoring.decision import ABSTAIN
 from ladybayes.scoring.forms import Dot, Form
 
-_LEAST_EVIDENCE = 1e-12
+_LEAST_EVIDENCE, _MOST_REASONS = 1e-12, 100
 
 
 class Reasons(NamedTuple):
@@ -25,6 +24,17 @@ class Reasons(NamedTuple):
     columns: Array  # the term's name
     values: Array  # the cell or the word, as text; None if it is blank
     evidence: Floats
+
+
+def require_few_reasons(count: object) -> None:
+    if not (isinstance(count, int | np.integer) and 0 <= count <= _MOST_REASONS):
+        raise SettingError(
+            _(
+                "reasons must be a whole number from 0 to {most}, not {given!r}.",
+                most=_MOST_REASONS,
+                given=count,
+            )
+        )
 
 
 def has_parts(form: Form) -> bool:
@@ -61,7 +71,7 @@ def strongest_reasons(why: Explanation, most: int, label: object = None) -> Reas
 def decide_one(
     model: Model, row: Mapping[Any, Any], most: int, label: object = None
 ) -> dict[str, Any]:
-    require_number("reasons", most, whole=True)
+    require_few_reasons(most)
     if not isinstance(row, Mapping):
         raise DataError(_("One row is given as a dict, not as a {type}.", type=type(row).__name__))
     why, scoring = explain(model, [row]), model.scoring

@@ -10,7 +10,8 @@ import numpy as np
 from ladybayes.analysis.labelled_rows import LabelledRows
 from ladybayes.analysis.splits import Split, Splitting
 from ladybayes.analysis.times import Times
-from ladybayes.arrays import Integers
+from ladybayes.arrays import Codes, Integers
+from ladybayes.data.frames import as_table
 from ladybayes.display.findings import in_words
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _, ngettext
@@ -47,7 +48,7 @@ class Validation:
         n_fresh = np.count_nonzero(np.sort(firsts) == np.arange(len(firsts)))
         return max(int(np.cumsum(list(map(len, tests))).searchsorted(n_fresh, "right")), 1)
 
-    def splits(self, rows: Integers, codes: Any) -> Iterator[Split]:
+    def splits(self, rows: Integers, codes: Codes) -> Iterator[Split]:
         """Split some rows, given by their positions, of a table whose classes are `codes`."""
         if self.given_splits:
             return iter(self.given_splits)
@@ -62,14 +63,16 @@ class Validation:
 
     def by_splitter(self, cv: Any, rows: LabelledRows, groups: Any) -> "Validation":
         """`cv` is a scikit-learn splitter, or (train, test) pairs. It sees every row of X."""
-        pairs, labels = cv, rows.labels
+        # The user's own values give the splits that scikit-learn would make of them.
+        if isinstance(groups, str):
+            groups = np.asarray(as_table(rows.given).raw(groups))
+        elif groups is None or groups is False:
+            groups = self.groups
+        labels, is_splitter = rows.labels, hasattr(cv, "split")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The groups parameter is ignored")
             try:
-                if hasattr(cv, "get_n_splits") or (hasattr(cv, "split") and type(cv) is not str):
-                    pairs = cv.split(
-                        rows.given, labels.codes, self.groups if groups is None else groups
-                    )
+                pairs = cv.split(rows.frame, labels.codes, groups) if is_splitter else cv
                 positions = np.arange(len(labels))
                 splits = [(positions[train], positions[test]) for train, test in pairs]
             except (TypeError, IndexError, ValueError) as error:
@@ -78,7 +81,7 @@ class Validation:
         splits = [(train[counts[train]], test[counts[test]]) for train, test in splits]
         if not splits or not all(len(side) for split in splits for side in split):
             raise SettingError(_("Each split of cv needs labelled rows to train and to test on."))
-        name = type(cv).__name__ if pairs is not cv else "cv"
+        name = type(cv).__name__ if is_splitter else "cv"
         return replace(self, method="splitter", splitter=name, given_splits=splits)
 
     def method_in_words(self) -> str:
