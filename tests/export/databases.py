@@ -57,7 +57,7 @@ class Database:
         scoring = model.model_.scoring if hasattr(model, "model_") else model
         self.load(frame.with_columns(row=pl.int_range(len(frame))), table)
         sql = to_sql(scoring, self.dialect, table, keep=["row", *keep], **options)
-        assert sql.startswith("SELECT")
+        assert sql.startswith("SELECT") or self.dialect == "spark"  # where SQLGlot hoists a WITH
         names, rows = self.run(f"SELECT * FROM ({sql}) AS scored")
         return names[1:], [tuple(row[1:]) for row in sorted(rows, key=lambda row: row[0])]
 

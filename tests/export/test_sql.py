@@ -362,3 +362,9 @@ def test_postgres_in_other_encodings(encoding, towns):
                 database.check(model, X)
         finally:
             server.connection.execute(f"DROP DATABASE {name}")
+
+
+def test_the_most_reasons(database):
+    X = pl.DataFrame({f"x{n}": [0.0, 1.0, n + 2.0, n + 3.0] for n in range(25)})
+    _, rows = database.score(textbook(X, [0, 0, 1, 1], "gaussian"), X[:1], reasons=20)
+    assert [*rows[0][3::3]] == [f"x{n}" for n in range(24, 4, -1)]

@@ -32,7 +32,7 @@ class SqlOptions:
     ] = None
     reasons: Annotated[
         int,
-        Option(metavar="N", min=0, max=100, help=N_("Have the SQL give N reasons for each row.")),
+        Option(metavar="N", help=N_("Have the SQL give N reasons for each row.")),
     ] = 0
     output: Annotated[
         Path | None,

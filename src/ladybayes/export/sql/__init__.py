@@ -13,7 +13,7 @@ from ladybayes.export.sql.dialects import dialect_named
 from ladybayes.export.sql.evidence import evidence_of
 from ladybayes.export.sql.expressions import as_double, double, total
 from ladybayes.export.sql.query import Query
-from ladybayes.export.sql.reasons import reason_names, top_reasons
+from ladybayes.export.sql.reasons import MOST_REASONS, reason_names, top_reasons
 from ladybayes.i18n import _
 from ladybayes.scoring.model import ScoringModel
 
@@ -34,9 +34,13 @@ def to_sql(
     `table` is a name with up to two dotted qualifiers, or a sequence of those parts.
     """
     refuse_text(model, "SQL")
-    if not (isinstance(reasons, Integral) and reasons >= 0):
+    if not (isinstance(reasons, Integral) and 0 <= reasons <= MOST_REASONS):
         raise SettingError(
-            _("reasons must be a whole number from 0 up, not {value!r}.", value=reasons)
+            _(
+                "reasons must be a whole number from 0 to {most}, not {value!r}.",
+                most=MOST_REASONS,
+                value=reasons,
+            )
         )
     kept, reasons = [keep] if isinstance(keep, str) else list(keep), min(reasons, len(model.terms))
     database = dialect_named(dialect)

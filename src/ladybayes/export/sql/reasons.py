@@ -12,6 +12,7 @@ from ladybayes.export.sql.expressions import call, case, double, minus, whole
 from ladybayes.export.sql.query import Query
 from ladybayes.scoring.terms import Term
 
+MOST_REASONS = 20  # each takes two subqueries, and MySQL nests only some sixty
 _LEAST_EVIDENCE = 1e-12  # less is rounding
 _MOST_CELLS_SHOWN = 3
 
