@@ -5,9 +5,9 @@ any array or frame, whatever its dtype and layout, and every other kernel sees f
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -71,10 +71,11 @@ class Grid:
         _copy(self.places, start, stop - start, at_once, block.ravel(), stop - start, 1)
         return block
 
-    def by_row(self, rows: slice) -> Floats:
-        """These rows as (rows, columns), read-only: they are copied only if they must be."""
+    def by_row(self, rows: slice, or_as: Container[Any] = ()) -> Array:
+        """These rows as read-only (rows, columns) of float64, `or_as` a type that saves a copy."""
         if self.matrix is not None:
-            block = np.require(self.matrix[rows], np.float64, "A")
+            dtype = self.matrix.dtype if self.matrix.dtype in or_as else np.float64
+            block = np.require(self.matrix[rows], dtype, "A")
         else:
             start, stop, _ = rows.indices(self.n_rows)
             block = np.empty((stop - start, self.width))

@@ -23,6 +23,7 @@ from ladybayes.i18n import _
 Names = tuple[str, ...]
 
 _MOST_DENSE_CELLS = 1 << 28
+COUNT_TYPES = (np.float64, np.float32, np.int64)  # that kernels take counts in, without a copy
 FEW_ROWS = 20_000  # below this, one matrix is quicker to work on than separate columns
 
 
@@ -307,7 +308,7 @@ class SparseTable(Table):
         if not self._is_all(names):
             matrix = matrix[:, [self.places[name] for name in names]]
         values = matrix.data
-        if values.dtype not in (np.float64, np.float32, np.int64):
+        if values.dtype not in COUNT_TYPES:
             values = values.astype(np.float64)
         return SparseRows(
             matrix.indptr.astype(np.int64, copy=False),

@@ -7,7 +7,8 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.compiling import summing_kernel
-from ladybayes.data.table import SparseRows, Table
+from ladybayes.data.memory import Grid
+from ladybayes.data.table import COUNT_TYPES, SparseRows, Table
 from ladybayes.data.tokens import Tokens, tokenize_one
 from ladybayes.scoring.count_cells import (
     AS_COUNTS,
@@ -61,7 +62,7 @@ class DotStack:
         if (sparse := table.sparse_rows(self.columns, summed)) is not None:
             multiply = partial(_sparse, sparse)
         else:
-            multiply = partial(_dense, table.grid(self.columns).by_row)
+            multiply = partial(_dense, table.grid(self.columns))
         threshold = threshold_in(table.dtype_of(self.columns), self.dot.threshold)
         return partial(self._add, table, multiply, threshold)
 
@@ -120,10 +121,8 @@ def _sparse(matrix: SparseRows, rows: slice, table: _Layouts, threshold: float, 
     return seen
 
 
-def _dense(
-    read: Callable[[slice], Floats], rows: slice, table: _Layouts, threshold: float, out: Floats
-) -> int:
-    block = read(rows)
+def _dense(grid: Grid, rows: slice, table: _Layouts, threshold: float, out: Floats) -> int:
+    block = grid.by_row(rows, or_as=COUNT_TYPES)
     values, seen = read_cells(block.ravel(), threshold)
     _add_dense(values.reshape(block.shape), table.by_class, out)
     return seen

@@ -24,14 +24,13 @@ class FlatTables:
         self.starts = [0, *itertools.accumulate(map(math.prod, self.shapes))]
         # A row's place in a table is the table's start, plus its cell on each axis times a stride.
         # Each rule holds the start and the number of axes, then each axis's place and stride.
-        self.rules = np.zeros((len(tables), 2 + 2 * max(map(len, tables))), np.int64)
-        for rule, start, axes, shape in zip(
-            self.rules, self.starts, tables, self.shapes, strict=False
-        ):
-            own = [start, len(axes)]
-            for at, axis in enumerate(axes):
-                own += places[id(axis)], math.prod(shape[at + 1 :])
-            rule[: len(own)] = own
+        rules, length = [], 2 + 2 * max(map(len, tables))
+        for start, axes, shape in zip(self.starts, tables, self.shapes, strict=False):
+            rule = [start, len(axes)]
+            for at, axis in enumerate(axes, 1):
+                rule += places[id(axis)], math.prod(shape[at:])
+            rules.append(rule + [0] * (length - len(rule)))
+        self.rules = np.array(rules, np.int64)
 
     def split(self, flat: Floats) -> list[Floats]:
         """Cut (all cells, classes) back into tables."""

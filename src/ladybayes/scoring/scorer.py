@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats
+from ladybayes.data.columns import Strings
 from ladybayes.data.memory import aligned_zeros
 from ladybayes.data.table import FrameTable, MatrixTable, SparseTable, Table
 from ladybayes.scoring.curve_scores import CurveStack
@@ -22,6 +23,7 @@ Consumer = Callable[[slice, Floats], object]
 _IN_PLACE = CurveStack | QuadraticStack  # these make no copy of a block's cells
 _FEWEST_TEXTS = 1000  # that are worth a thread
 _MOST_ROWS_CONVERTED = 1 << 18  # at once by one thread, as when strings become codes
+_MOST_TEXT_BYTES = 1 << 22  # likewise, since each distinct token becomes a Python string
 
 
 class Scorer:
@@ -93,10 +95,9 @@ class Scorer:
         if isinstance(table, SparseTable):
             width = min(width, table.matrix.nnz // max(len(table), 1) + 1)
         copied = width - sum(each.width for each in self.stacks if isinstance(each, _IN_PLACE))
-        # An odd number of 64 rows, so that the classes' scores do not compete for one cache set.
-        at_once = (
-            max(BLOCK_CELLS // max(copied // 2, n_planes * self.n_classes) // 64, 2) | 1
-        ) * 64
+        row_cells = max(copied // 2, n_planes * self.n_classes)
+        # An odd multiple of 64, so that the classes' scores do not compete for one cache set.
+        at_once = 64 * (max(BLOCK_CELLS // row_cells // 64, 2) | 1)
         planes: list[slice] = []
         for stack in self.stacks:
             start = planes[-1].stop if planes and apart else 0
@@ -120,12 +121,15 @@ class Scorer:
 
     def _converting_jobs(self, table: Table) -> list[slice]:
         """A long frame's jobs each convert their own rows, so that nothing is copied whole."""
-        most = len(table) // (_FEWEST_TEXTS if self.texts else LONG_COLUMN)
-        if most < 2 or not isinstance(table, FrameTable):
+        if not isinstance(table, FrameTable):
             return []
-        threads = min(thread_count(), most)
-        rounds = -(-len(table) // (threads * _MOST_ROWS_CONVERTED))
-        return spans(len(table), len(table) // (threads * rounds) + 1)
+        texts = [table.column(stack.columns[0]) for stack in self.texts]
+        text_bytes = sum(text.cells.nbytes for text in texts if isinstance(text, Strings))
+        needed = max(len(table) // _MOST_ROWS_CONVERTED, text_bytes // _MOST_TEXT_BYTES) + 1
+        worthwhile = len(table) // (_FEWEST_TEXTS if texts else LONG_COLUMN)
+        threads = min(thread_count(), max(worthwhile, needed))
+        n_jobs = -(-needed // threads) * threads
+        return spans(len(table), len(table) // n_jobs + 1) if n_jobs > 1 else []
 
 
 def evidence_in(form: Form, table: Table) -> Floats:

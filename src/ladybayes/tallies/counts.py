@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from operator import iadd
 from typing import TypeGuard
@@ -49,12 +49,15 @@ class Counts(Tally):
         axes, counts = list(self.axes), self.counts
         for at, axis in enumerate(self.axes):
             if isinstance(axis, Levels) and (even_closed or not axis.closed):
-                totals = counts.swapaxes(0, at).reshape(axis.n_cells, -1).sum(axis=1)
-                totals[MISSING:] = 1.0
-                used = totals.nonzero()[0]
-                if len(used) < len(totals):
-                    names = tuple(itertools.compress(axis.names, totals.tolist()))
-                    axes[at], counts = replace(axis, names=names), counts.take(used, axis=at)
+                others = (*range(at), *range(at + 1, counts.ndim))
+                is_used = np.add.reduce(counts, others)[:MISSING].tolist()
+                if not all(is_used):
+                    names = tuple(itertools.compress(axis.names, is_used))
+                    used = [*itertools.compress(itertools.count(), is_used), MISSING, UNSEEN]
+                    axes[at], counts = (
+                        Levels(axis.column, names, axis.closed),
+                        counts.take(used, at),
+                    )
         return Counts(tuple(axes), counts)
 
     def _aligned(self, other: "Counts") -> tuple[Axes, Floats, Floats]:

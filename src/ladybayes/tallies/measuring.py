@@ -13,7 +13,7 @@ from ladybayes.data.memory import Grid
 from ladybayes.data.table import Names
 from ladybayes.intrinsics import CACHE_LINE, prefetch
 from ladybayes.scoring.support import REAL, Support
-from ladybayes.tallies.moments import Moments
+from ladybayes.tallies.moments import COUNT, DEVIATION, MEAN, RESIDUE, Moments
 from ladybayes.threads import BLOCK_CELLS, in_parallel, shares, spans
 
 _PANEL = 64  # columns read together where a row's cells are not neighbours in memory
@@ -93,8 +93,7 @@ def _measure(
     if len(results) == 1:
         return results[0]
     tallies = [moments for moments, _ in results]
-    with np.errstate(all="ignore"):
-        totals = [reduce(add, tallies[run]) for run in spans(len(jobs), len(row_shares))]
+    totals = [reduce(add, tallies[run]) for run in spans(len(jobs), len(row_shares))]
     return Moments.side_by_side(totals), any(outside for _, outside in results)
 
 
@@ -112,10 +111,10 @@ def _finish(sums: Floats, moments: Floats) -> None:
             if count > 0:
                 shift = sums[label, _SUM, column] / count
                 variance = sums[label, _SQUARES, column] / count - shift * shift
-                moments[0, column, label] = count
-                moments[1, column, label] = pivot + shift
-                moments[2, column, label] = 0.0 if variance < 0 else np.sqrt(variance)
-                moments[3, column, label] = pivot - (pivot + shift) + shift
+                moments[COUNT, column, label] = count
+                moments[MEAN, column, label] = pivot + shift
+                moments[DEVIATION, column, label] = 0.0 if variance < 0 else np.sqrt(variance)
+                moments[RESIDUE, column, label] = pivot - (pivot + shift) + shift
 
 
 @kernel

@@ -1,16 +1,19 @@
 """The tally of number columns: each class's count, mean and deviation."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ladybayes.arrays import Floats, Integers, Mask
+from ladybayes.compiling import kernel
 from ladybayes.data.table import Names
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.tallies.tally import Tally, never_learned, places_of, rearranged, remainder
 
+COUNT, MEAN, DEVIATION, RESIDUE, ERROR = range(5)  # `Moments` as one array, for kernels
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -34,18 +37,11 @@ class Moments(Tally):
         return cls(columns, count, mean, deviation, origin - mean + shift, np.zeros(count.shape))
 
     def __add__(self, other: "Moments") -> "Moments":
-        """Chan's pairwise update: var = p var1 + q var2 + p q (mean2 - mean1)^2."""
-        count = self.count + other.count
-        total = np.where(count > 0, count, 1.0)
-        mine, theirs = self.count / total, other.count / total
-        gap = self._gap_to(other)
-        within = np.hypot(np.sqrt(mine) * self.deviation, np.sqrt(theirs) * other.deviation)
-        deviation = np.hypot(within, np.sqrt(mine * theirs) * gap)
-        heavier = mine >= theirs
-        origin = np.where(heavier, self.mean, other.mean)
-        shift = np.where(heavier, self.residue + theirs * gap, other.residue - mine * gap)
-        both = Moments.around(self.columns, count, origin, shift, deviation)
-        return replace(both, error=np.hypot(self.error, other.error))
+        mine, theirs = (np.array(each._arrays(), np.float64, order="C") for each in (self, other))
+        if mine.shape != theirs.shape:
+            raise AssertionError("moments of other shapes would be read past their end")
+        _add_to(mine.reshape(5, -1), theirs.reshape(5, -1))
+        return Moments(self.columns, *mine)
 
     def __sub__(self, other: "Moments") -> "Moments":
         count = remainder(self.count, other.count, _("a number column"))
@@ -127,6 +123,23 @@ class Moments(Tally):
     def _refuse(self, wrong: Mask, refusal: Callable[[str], DataError]) -> None:
         if wrong.any():
             raise refusal(_("column {name}", name=repr(self.columns[wrong.any(axis=1).argmax()])))
+
+
+@kernel
+def _add_to(mine: Floats, theirs: Floats) -> None:
+    """Chan's update, with shares p and q: var = p var1 + q var2 + p q (mean2 - mean1)^2."""
+    for at in range(mine.shape[1]):
+        count = mine[COUNT, at] + theirs[COUNT, at]
+        total = count if count > 0 else 1.0
+        p, q = mine[COUNT, at] / total, theirs[COUNT, at] / total
+        gap = (theirs[MEAN, at] - mine[MEAN, at]) + (theirs[RESIDUE, at] - mine[RESIDUE, at])
+        within = math.hypot(np.sqrt(p) * mine[DEVIATION, at], np.sqrt(q) * theirs[DEVIATION, at])
+        origin = mine[MEAN, at] if p >= q else theirs[MEAN, at]
+        shift = mine[RESIDUE, at] + q * gap if p >= q else theirs[RESIDUE, at] - p * gap
+        mine[COUNT, at], mine[MEAN, at] = count, origin + shift
+        mine[DEVIATION, at] = math.hypot(within, np.sqrt(p * q) * gap)
+        mine[RESIDUE, at] = origin - mine[MEAN, at] + shift
+        mine[ERROR, at] = math.hypot(mine[ERROR, at], theirs[ERROR, at])
 
 
 def _precision_lost(what: str) -> DataError:
