@@ -15,6 +15,7 @@ from ladybayes.threads import spans
 
 _QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / 16) for step in range(16)])
 _CELLS_AT_ONCE = 1 << 20
+_MOST_CLASSES = 500  # whose typical rows are scored; each is scored against every class
 _MOST_PRODUCTS = 1e9  # in judging a Quadratic; past this, each class is taken at its mean
 
 
@@ -31,7 +32,11 @@ def importance_of_curves(
     curves: Sequence[Form], values: Floats, rows: Floats, class_counts: Floats
 ) -> list[float]:
     """Of terms of one column each, from their `typical_values` and a blank."""
-    values, rows = values.reshape(len(curves), -1), rows.reshape(len(curves), -1)
+    judged, rows = _judged_classes(rows.swapaxes(0, 1))
+    values, rows = (
+        values[:, judged].reshape(len(curves), -1),
+        rows.swapaxes(0, 1).reshape(len(curves), -1),
+    )
     values = np.column_stack([values, np.full(len(curves), np.nan)])
     rows = np.column_stack([rows, class_counts.sum() - rows.sum(axis=1)])
     importances: list[float] = []
@@ -44,20 +49,29 @@ def importance_of_curves(
 
 def importance_of(form: Form, counts: Floats | None, class_counts: Floats) -> float:
     """Of any other term, from the training rows in its cells, or the totals of its features."""
+    judged, rows = _judged_classes(class_counts)
     if isinstance(form, Quadratic):
-        cells = form.typical_cells()
+        cells = form.typical_cells()[:, judged]
         if cells.size * form.n_classes * len(cells) > _MOST_PRODUCTS:
             cells = cells.mean(axis=2, keepdims=True)
         evidence = form.evidence(cells.reshape(len(cells), -1)).T
-        return float(_moved(evidence, np.repeat(class_counts, cells.shape[2]), class_counts))
+        return float(_moved(evidence, np.repeat(rows, cells.shape[2]), class_counts))
     assert counts is not None and not isinstance(form, Curve)
     if isinstance(form, Lookup):
         evidence = form.table.reshape(counts[..., :1].size, -1)
         return float(_moved(evidence, counts.sum(axis=-1).ravel(), class_counts))
-    average_rows = counts.T / np.maximum(class_counts, 1e-300)[:, None]
+    average_rows = counts.T[judged] / np.maximum(class_counts[judged], 1e-300)[:, None]
     absent = 0.0 if form.absent is None else form.absent.sum(axis=0)
     offset = 0.0 if form.offset is None else form.offset
-    return float(_moved(average_rows @ form.table + absent + offset, class_counts, class_counts))
+    return float(_moved(average_rows @ form.table + absent + offset, rows, class_counts))
+
+
+def _judged_classes(rows: Floats) -> tuple[slice, Floats]:
+    """Among many classes, evenly spaced ones stand for the `rows` of their neighbours too."""
+    step = len(rows) // _MOST_CLASSES + 1
+    if step == 1:
+        return slice(None), rows
+    return slice(None, None, step), np.add.reduceat(rows, np.arange(0, len(rows), step))
 
 
 def _moved(evidence: Floats, rows: Floats, class_counts: Floats) -> Floats:
