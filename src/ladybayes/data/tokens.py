@@ -113,7 +113,7 @@ def _words_and_pairs(words: Words) -> Tokens:
     _list_once(words.indptr, words.codes, pair_codes, last_row, indptr, indices)
     lengths = np.diff(indptr)
     values = np.repeat(np.rint(np.maximum(lengths, 1) ** -0.5 / _GRAIN) * _GRAIN, lengths)
-    return Tokens(indptr, indices[: indptr[-1]], values, words.spellings, pairs[:n_pairs])
+    return Tokens(indptr, indices[: indptr[-1]], values, words.spellings, pairs[:n_pairs].copy())
 
 
 def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:

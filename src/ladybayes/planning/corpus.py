@@ -27,7 +27,9 @@ class Corpus:
 
     def __init__(self, column: str, sample: Sample, folds: Folds, alpha: float, corrects: bool):
         self._column, self._alpha, self._corrects = column, alpha, corrects
-        self._tokens = sample.table.tokens(column)
+        # A table keeps its tokens, which is worth the memory only if these rows are tallied next.
+        table = sample.table.select((column,)) if sample.is_partial else sample.table
+        self._tokens = table.tokens(column)
         room = min(_MOST_TOKENS, _MOST_CELLS // len(sample.labels.classes))
         self._kept, self._texts = kept_tokens(self._tokens, sample.labels, room)
         self.size = len(self._texts.indices) * len(sample.labels.classes)
