@@ -21,7 +21,7 @@ from ladybayes.threads import spans
 
 MOST_TOKENS = 1_000_000
 MOST_CELLS = 16_000_000  # of tokens times classes
-_BYTES_AT_ONCE = 1 << 25  # tokenizing takes about ten times the text's size
+_BYTES_AT_ONCE = 1 << 23  # tokenizing takes about fifteen times the text's size
 
 
 @dataclass(frozen=True, eq=False)
