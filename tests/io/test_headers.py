@@ -96,3 +96,9 @@ def test_spaces_inside_one_column_part_nothing(read):
 def test_aligned_numbers_with_no_header(read, options):
     table = read(["  1.5   20\t\t3 a ", " 11.5    2\t4  b"], no_header=True, **options)
     assert table.rows() == [(1.5, 20, 3, "a"), (11.5, 2, 4, "b")]
+
+
+@pytest.mark.parametrize(("first", "missing"), [("#N/A,#DIV/0!", []), ("tbd,tbd", ["tbd"])])
+def test_a_first_row_of_missing_cells_is_data(read, first, missing):
+    table = read(["a,b", first, *(f"{n},{n}.5" for n in range(40))], missing=missing)
+    assert table.row(0) == (None, None)

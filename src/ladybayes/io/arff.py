@@ -2,7 +2,7 @@
 
 import re
 
-import arff  # type: ignore[import-untyped, unused-ignore]
+import arff
 
 from ladybayes.errors import DataError
 from ladybayes.i18n import _

@@ -5,9 +5,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise, starmap, takewhile
 from typing import NamedTuple
 
+from ladybayes.data.numerals import BLANKS
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.io.fragments import name_key, refuse_width, tidy_name
@@ -17,6 +18,7 @@ from ladybayes.io.records import Row
 FIRST_LINES = 60
 
 _MOST_TITLE_ROWS, _MOST_SUBHEADERS = 30, 3
+_SHORT_TEXT = 12  # characters
 _UNLIKELY = 0.005  # the chance under which a row is not taken for data unasked
 _VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*[万亿萬億]?")
 _NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none|暂?无|未知")
@@ -54,7 +56,7 @@ def find_header(
         _refuse_data_as_header(table[start], table[start + 1 :], name)
     header, body = table[start], table[start + 1 :]
     if options.data_row is None:
-        _refuse_subheaders(body, name, is_scored=bool(wanted))
+        _refuse_subheaders(_with_plain_blanks(body, options.missing), name, is_scored=bool(wanted))
     elif options.data_row <= header.line:
         raise DataError(
             _(
@@ -200,16 +202,16 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
 def _starts_labelled_texts(row: Row, below: Sequence[Row]) -> bool:
     """Tell whether a row has a label that recurs below, beside a text that is no column's name."""
     columns = _columns_under(row, below)
-    return (
-        any(top in cells for top, cells in columns)
-        and any(
-            2 * len(set(cells)) > len(cells) > 1
-            and (not top.isidentifier() or len(top) >= sorted(map(len, cells))[len(cells) // 10])
-            and sum(map(len, cells)) > 12 * len(cells)
-            for top, cells in columns
-        )
-        and not any(_are_values(cells) and not is_value(top) for top, cells in columns)
-    )
+    has_name = any(_are_values(cells) and not is_value(top) for top, cells in columns)
+    has_label = any(top in cells for top, cells in columns)
+    return has_label and not has_name and any(starmap(_is_one_of_the_texts, columns))
+
+
+def _is_one_of_the_texts(top: str, cells: Sequence[str]) -> bool:
+    """A name over texts is one word, and shorter than nine in ten of them."""
+    lengths = sorted(map(len, cells))
+    are_texts = 2 * len(set(cells)) > len(cells) > 1 and sum(lengths) > _SHORT_TEXT * len(cells)
+    return are_texts and not (top.isidentifier() and len(top) < lengths[len(cells) // 10])
 
 
 def _refuse_data_as_header(header: Row, body: Sequence[Row], name: str) -> None:
@@ -222,6 +224,12 @@ def _refuse_data_as_header(header: Row, body: Sequence[Row], name: str) -> None:
                 file=name,
             )
         )
+
+
+def _with_plain_blanks(table: Sequence[Row], missing: Sequence[str]) -> list[Row]:
+    """Respell as ? each word for 'no value', so that a row of them is not taken for a header."""
+    plain = dict.fromkeys([*BLANKS, *missing], "?")
+    return [row._replace(cells=[plain.get(c.strip(), c) for c in row.cells]) for row in table]
 
 
 def _refuse_subheaders(body: Sequence[Row], name: str, is_scored: bool) -> None:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import polars as pl
-import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
+import xlsxwriter
 
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
