@@ -18,7 +18,7 @@ from ladybayes.analysis.thresholds import ThresholdPicker
 from ladybayes.analysis.times import Times, is_clearly_worse
 from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Floats
-from ladybayes.data.class_spellings import respelled, slips, without_slips
+from ladybayes.data.class_spellings import without_slips
 from ladybayes.data.groups import with_groups
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.errors import DataError, SettingError
@@ -209,9 +209,7 @@ def _on_splits(classifier: Classifier, validation: Validation) -> Evaluation:
 
 def _on_other_rows(classifier: Classifier, validation: Validation, test: Any) -> Evaluation:
     rows, new = classifier.rows, LabelledRows.of(*test)
-    classes = rows.labels.classes
-    labels = respelled(new.labels, slips(new.labels.classes, new.labels.counts, classes))
-    new = replace(new, labels=coded_after(classes, labels))
+    new = replace(new, labels=coded_after(rows.labels.classes, new.labels))
     model, tested = classifier.test(rows.counted, new, new.counted)
     return Evaluation.of(
         [(tested, [len(new.counted)])],

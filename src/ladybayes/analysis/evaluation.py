@@ -63,7 +63,7 @@ class Evaluation(Displayed):
     validation: Validation = field(repr=False)
     n_rows: int = field(repr=False)  # that have a label
     unlabelled: int = field(repr=False)
-    model: Any = field(repr=False)  # of the first split, if the classifier is ours
+    model: Model | None = field(repr=False)  # of the first split, if the classifier is ours
     table: Any = field(default=None, repr=False)  # that `held_out` is of
     labels: Labels | None = field(default=None, repr=False)
     splits: list[Split] = field(default_factory=list, repr=False)  # that `held_out` is of
@@ -176,8 +176,7 @@ class Evaluation(Displayed):
         for train, test in self.splits[1:]:
             if row in test:
                 return fit(self.model.settings, self.table[train], self.labels[train])
-        first: Model = self.model
-        return first
+        return self.model
 
     def sheet(self, verbose: bool = False) -> Sheet:
         from ladybayes.analysis.evaluation_sheet import evaluation_sheet

@@ -10,6 +10,7 @@ import numpy as np
 from ladybayes.analysis.features import feature_names, side_by_side
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
+from ladybayes.data.records import RecordTable
 from ladybayes.data.table import Table
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Displayed, Sheet
@@ -59,7 +60,7 @@ class Explanation(Displayed):
     @cached_property
     def probabilities(self) -> Floats:
         out = np.empty((len(self), len(self.classes)))
-        normalise(np.ascontiguousarray(self.contributions.sum(axis=1).T), self.base, out)
+        normalise(self._evidence.T.copy(), self.base, out)
         return out
 
     def rivals(self, row: int, label: object = None) -> tuple[int, int]:
@@ -71,7 +72,7 @@ class Explanation(Displayed):
         chosen = self.model.scoring.decision.pick(self.probabilities[rows])
         if label is not None:
             chosen[:] = find_class(label, self.classes)
-        scores = self.contributions[rows].sum(axis=1) + self.base
+        scores = self._evidence[rows] + self.base
         scores[np.arange(len(chosen)), chosen] = -np.inf
         return chosen, scores.argmax(axis=1)
 
@@ -80,11 +81,14 @@ class Explanation(Displayed):
         chosen, rival = self.rivals(row, label)
         evidence = self.contributions[row, :, chosen] - self.contributions[row, :, rival]
         one = self.table[row % len(self) : row % len(self) + 1]
+        first = np.zeros(1, np.int64)
         terms = self.model.scoring.terms
         with in_language(self.lang):
             return [
                 Reason(
-                    terms[at].name, cell_texts(terms[at], one, _shortened)[0], float(evidence[at])
+                    terms[at].name,
+                    cell_texts(terms[at], one, first, _shortened)[0],
+                    float(evidence[at]),
                 )
                 for at in np.argsort(-np.abs(evidence), kind="stable")
             ]
@@ -119,6 +123,12 @@ class Explanation(Displayed):
         return {names[at]: evidence[at] for at in order if evidence[at].any()}
 
     @cached_property
+    def _evidence(self) -> Floats:
+        """Summed over the terms, as (rows, classes)."""
+        totals: Floats = np.einsum("rtc->rc", self.contributions)  # `sum` is slow on this axis
+        return totals
+
+    @cached_property
     def _terms(self) -> dict[str, Term]:
         return {each.name: each for each in self.model.scoring.terms}
 
@@ -132,11 +142,15 @@ def explain(model: Model, data: Any, index: Any = None) -> Explanation:
     )
 
 
-def cell_texts(term: Term, table: Table, written: Callable[[str], str] = str) -> list[str]:
-    """Each row's cell or cells of a term. A single blank cell is ""."""
+def cell_texts(
+    term: Term, table: Table, rows: Integers, written: Callable[[str], str] = str
+) -> list[str]:
+    """A term's cell or cells in each of some rows. A single blank cell is ""."""
     columns = term.id.columns
     if len(columns) > _MOST_CELLS_SHOWN:
-        return [_("{n:,} columns", n=len(columns))] * len(table)
+        return [_("{n:,} columns", n=len(columns))] * len(rows)
+    # Taking rows converts every column. Records are few, and only they know their unknown cells.
+    table = (table if isinstance(table, RecordTable) else table.select(columns))[rows]
     cells, missing = [list(map(written, table.texts(name))) for name in columns], _("missing")
     if len(cells) == 1:
         return cells[0]

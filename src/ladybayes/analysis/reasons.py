@@ -58,7 +58,7 @@ def strongest_reasons(why: Explanation, most: int, label: object = None) -> Reas
     evidence = np.take_along_axis(whole, ranked, axis=1)
     for at in np.unique(ranked[evidence > _LEAST_EVIDENCE]):
         own = np.nonzero((ranked == at) & (evidence > _LEAST_EVIDENCE))
-        cells = np.array(cell_texts(terms[at], why.table[own[0]]), object)
+        cells = np.array(cell_texts(terms[at], why.table, own[0]), object)
         reasons.values[own] = np.where(cells == "", np.array(None), cells)
         reasons.columns[own], reasons.evidence[own] = terms[at].name, evidence[own]
     if not parts:
