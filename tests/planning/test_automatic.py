@@ -7,6 +7,7 @@ from faraway.datasets import pima
 from sklearn.metrics import log_loss
 
 from ladybayes import NaiveBayes, evaluate
+from ladybayes.model.findings import Giveaway
 
 
 @pytest.fixture
@@ -199,3 +200,68 @@ def test_names_and_addresses_that_do_not_predict_are_ignored(rng):
         "titled": [f"{['Mr', 'Ms'][label]} {name}" for label, name in zip(y, names, strict=True)],
     }
     assert list(NaiveBayes().fit(X, y).schema_) == ["titled"]
+
+
+def test_with_nothing_known_the_answer_is_the_prior(rng):
+    y = rng.random(2000) < 0.3
+    X = pd.DataFrame(rng.normal(y[:, None], 1, (2000, 1)) + rng.normal(0, 0.3, (2000, 4)))
+    X["plan"] = np.where(rng.random(2000) < 0.3 + 0.5 * y, "monthly", "yearly")
+    X["note"] = [
+        " ".join(rng.choice(["very", "so", "not", ["calm", "cross"][k]], 7)) for k in y * 1
+    ]
+    model = NaiveBayes({"note": "text"}).fit(X, y)
+    for row in {}, {"plan": "weekly"}, {"note": "unheard of"}:
+        assert model.predict_proba_one(row)[True] == pytest.approx(y.mean())
+    assert model.predict_proba_one({"plan": "monthly"})[True] > y.mean() + 0.1
+
+
+def test_special_codes_each_have_their_own_rate(rng):
+    score = rng.integers(300, 851, 10_000)
+    chance = (900 - score) / 700
+    codes = {-9999: 0.05, -8888: 0.9, -7777: 0.1, 999: 0.7}
+    for rows, (code, rate) in zip(np.arange(400).reshape(4, -1), codes.items(), strict=True):
+        score[rows], chance[rows] = code, rate
+    y = rng.random(len(score)) < chance
+    model = NaiveBayes().fit(score[:, None], y)
+    rates = [y[score == code].mean() for code in codes]
+    np.testing.assert_allclose(model.predict_proba([[c] for c in codes])[:, 1], rates, atol=0.03)
+    assert "-9999, -8888, -7777, 999" in described(model, "x0")["notes"]
+
+
+@pytest.mark.parametrize("n_classes", [20, 254])
+def test_many_narrow_classes_are_told_apart(rng, n_classes):
+    y = np.arange(n_classes).repeat(30)
+    X, new = rng.normal(y, 0.1, (2, len(y)))[..., None]
+    assert NaiveBayes().fit(X, y).score(new, y) > 0.99
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_class_of_one_row_keeps_its_share_among_noise(rng, n_classes):
+    y = np.r_[0, rng.integers(1, n_classes, 2999)]
+    model = NaiveBayes().fit(rng.normal(size=(3000, 10)), y)
+    assert 0.5 < 3000 * model.predict_proba(rng.normal(size=(10_000, 10)))[:, 0].mean() < 2
+
+
+@pytest.mark.parametrize("weights", ["auto", None])
+@pytest.mark.parametrize("families", ["auto", {"status": "categorical", "note": "text"}], ids=str)
+def test_any_column_that_restates_the_label_is_pointed_out(rng, families, weights):
+    y = rng.integers(0, 2, 300)
+    notes = [f"the customer has {['stayed', 'left'][k]} as of call {n}" for n, k in enumerate(y)]
+    X = {"fair": rng.normal(y), "status": np.where(y, "closed", "open"), "note": notes}
+    model = NaiveBayes(families, weights=weights).fit(X, y)
+    assert set(model.model_.notes.columns_with(Giveaway)) == {"status", "note"}
+
+
+def test_a_rare_name_among_many_gives_no_evidence(rng):
+    y = rng.integers(0, 2, 800)
+    area = np.where(rng.random(800) < 0.3 + 0.4 * y, "north", "south").astype(object)
+    area[:80] = [f"person{row}" for row in range(80)]
+    model = NaiveBayes().fit({"area": area}, y)
+    assert model.predict_proba_one({"area": "person7"}) == model.predict_proba_one({"area": "new"})
+    assert model.predict_proba_one({"area": "north"})[1] > 0.6
+
+
+def test_an_ignored_column_may_mix_numbers_and_words(rng):
+    y = np.arange(200) % 2
+    X = {"x": rng.normal(y), "odd": [*map(str, range(199)), "some"]}
+    assert list(NaiveBayes({"odd": "ignore"}).fit(X, y).schema_) == ["x"]

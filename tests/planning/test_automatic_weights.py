@@ -92,6 +92,9 @@ def test_a_named_column_that_only_memorises_gets_no_say(rng):
     X = pd.DataFrame({"x": rng.normal(y), "key": [f"k{n}" for n in range(400)]})
     model = NaiveBayes({"key": "categorical"}).fit(X, y)
     assert weights_of(model)["x"] == pytest.approx(1, abs=0.15)
+    alone = NaiveBayes().fit(X[["x"]], y).predict_proba(X[["x"]])
+    np.testing.assert_allclose(model.predict_proba(X.assign(key="new")), alone, atol=0.02)
+    assert weights_of(model)["key"] == 0
 
 
 def test_many_more_columns_than_rows_do_not_make_it_overconfident(rng):

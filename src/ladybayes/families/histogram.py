@@ -73,9 +73,10 @@ def equal_count_edges(values: Floats, weights: Floats, bins: int) -> Floats:
 
 def equal_count_ends(weights: Floats, bins: int) -> Integers:
     """The place of the last value in each bin but the final one."""
-    shares = np.cumsum(weights) / weights.sum()
-    ends = np.searchsorted(shares, np.arange(1, bins) / bins - 1e-12)
-    return np.unique(np.minimum(ends, len(weights) - 2))
+    totals = weights.cumsum()
+    ends = totals.searchsorted((np.arange(1, bins + 1) / bins - 1e-12) * totals[-1])
+    np.minimum(ends[:-1], len(weights) - 2, out=ends[:-1])
+    return ends[:-1][ends[:-1] != ends[1:]]
 
 
 def between(lower: Floats, upper: Floats) -> Floats:

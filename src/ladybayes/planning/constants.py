@@ -8,6 +8,7 @@ class Tuning:
     # Holding rows out
     folds: int = 5  # a named family is tallied once for each
     few_rows: int = 3_000  # up to here the folds are doubled, since every training row counts
+    few_tables: int = 1_000  # columns x classes; past this, that would take too long
     most_evidence: int = 12_000_000  # rows x classes x terms on which weights are fitted; memory
     fewest_validated: int = 100  # rows, however wide the table
     fewest_for_curves: int = 4  # a class of fewer rows has no width to speak of without one
@@ -21,6 +22,7 @@ class Tuning:
     )
     common_row: float = 20.0  # times as many repeats as the median row's are no copying
     most_totals: int = 100  # fewer rows with weights are probably a table of totals
+    shared_by_entity: float = 0.5  # the power of its design effect; some columns vary within one
     fewest_groups: int = 30  # fewer repeated values are categories
     least_repeated: float = 0.3  # of the rows share their value of a key with another
     largest_group: float = 0.05  # of the rows; a commoner value is no single entity's

@@ -128,15 +128,15 @@ def into_folds(sample: Sample, grouping: Grouping) -> tuple[Sample, Folds]:
         groups = None if groups is None else np.where(is_free, fresh, groups[rows])
 
     if is_copy or groups is not None:
-        scale = max(
-            _design_effect(labels, each) for each in (originals, groups) if each is not None
-        )
+        scale = _design_effect(labels, originals)
+        if groups is not None and grouping.has_entities:
+            scale *= max(_design_effect(labels, groups) / scale, 1.0) ** TUNING.shared_by_entity
         labels = Labels(labels.classes, labels.codes, labels.row_weights / scale)
         binned = vars(sample).get("binned")
         sample = Sample(sample.table, labels, sample.class_counts / scale, scale)
         if binned is not None:
             vars(sample)["binned"] = binned.reweighted(labels)
-    return sample, _dealt(ranks, groups, labels)
+    return sample, _dealt(ranks, groups, labels, len(sample.table.names))
 
 
 def _independent_repeats(labels: Labels, grouping: Grouping) -> Integers | None:
@@ -173,7 +173,7 @@ def _design_effect(labels: Labels, groups: Integers) -> float:
     return float(f"{effect * labels.row_weights.max():.10g}")  # alike in any order of summing
 
 
-def _dealt(ranks: Integers, groups: Integers | None, labels: Labels) -> Folds:
+def _dealt(ranks: Integers, groups: Integers | None, labels: Labels, width: int) -> Folds:
     """Shuffle the groups, sort them by the class of their first row, and deal them out in turn."""
     order = ranks.argsort()
     if groups is not None:
@@ -181,7 +181,7 @@ def _dealt(ranks: Integers, groups: Integers | None, labels: Labels) -> Folds:
         order = order[np.sort(np.unique(groups[order], return_index=True)[1])]
     order = np.random.default_rng(0).permutation(order)
     order = order[labels.codes[order].astype(np.uint16).argsort(kind="stable")]
-    is_small = len(order) <= TUNING.few_rows and len(labels.classes) <= TUNING.many_categories
+    is_small = len(order) <= TUNING.few_rows and width * len(labels.classes) <= TUNING.few_tables
     n_folds = min(TUNING.folds * (2 if is_small else 1), len(order))
     units = np.arange(len(ranks)) if groups is None else groups
     folds = np.empty(units.max() + 1, np.int64)

@@ -8,7 +8,7 @@ import numpy as np
 from ladybayes.arrays import Array, Codes, Floats, Integers, Mask
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
-from ladybayes.data.table import Table
+from ladybayes.data.table import SparseTable, Table
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.tallies import Tallies
 from ladybayes.planning.assignment import schema_of
@@ -56,8 +56,11 @@ class ValidationRows:
     @classmethod
     def of(cls, sample: Sample, folds: Folds, n_terms: int, most: int) -> "ValidationRows":
         labels, rows = sample.labels, np.arange(len(sample.labels))
+        if n_terms == 1 and isinstance(sample.table, SparseTable) and sample.is_partial:
+            rows = rows[folds.of_row == 0]  # ample for one weight, and it saves four tallies
         if len(rows) > (most := max(most, TUNING.fewest_validated)):
-            rows = np.sort(labels.codes.argsort(kind="stable")[np.arange(most) * len(rows) // most])
+            by_class = rows[labels.codes[rows].argsort(kind="stable")]
+            rows = np.sort(by_class[np.arange(most) * len(rows) // most])
         prior = sample.class_counts / sample.class_counts.sum()
         stands_for = sample.class_counts / np.where(labels.counts > 0, labels.counts, 1.0)
         # Scaled so that the loss claims as much information as the sampled rows really hold.

@@ -23,6 +23,7 @@ _ENTITY = re.compile(
     r"|respondent|account|employee|student|household|客户|用户|患者|病人|会员|员工|学生|账户)?"
     r"(u?id|nr|no|num(ber)?|key|code|name|编号|号|姓名)?(?<!^code)(?<!^num)(?<!^number)"
 )
+_AMBIGUOUS = {"name", "subject", "key", "account"}  # these may hold words that predict the label
 _PREDICTOR = re.compile(
     r"zip|post(al|.?code)|shop|store|branch|city|town|county|district|region|product|item|sku|title"
     r"|categor|邮编|邮政|店|城市|地区|商品|产品|职位"
@@ -62,21 +63,23 @@ class _Search:
         """`rows` are distinct, and in the order of their hashes."""
         self._sample, self._rows = sample, rows
         self._columns = list(sample.binned.columns.values())
+        labels = sample.labels
+        self._stands_for = (sample.class_counts / labels.counts.clip(min=1e-300))[labels.codes]
         self._random = _thinned(np.array([rows[:-1], rows[1:]]))
 
     def marks_entities(self, key: list[BinnedColumn], pairs: _Pairs | None = None) -> bool:
-        first, pairs, codes = key[0], pairs or self._pairs(key), self._sample.labels.codes
+        first, codes = key[0], self._sample.labels.codes
+        if _names_an_entity(first):
+            return True
+        pairs = pairs or self._pairs(key)
+        label = _agreement(codes, pairs.same, self._random).kappa
+        if label < TUNING.label_kappa or pairs.rows_each > TUNING.most_rows_each:
+            return False
         # A measurement that merely predicts the label agrees with its neighbouring values too.
         baseline = self._random if first.names else pairs.neighbours
-        label = _agreement(codes, pairs.same, self._random).kappa
-        is_named = _names_an_entity(first)
-        if not is_named and (label < TUNING.label_kappa or pairs.rows_each > TUNING.most_rows_each):
-            return False
         kappas = _agreement(self._sample.binned.cells, pairs.same, baseline).kappa
         constant = [self._columns[at] for at in np.flatnonzero(kappas >= TUNING.constant_kappa)]
         attributes = [column for column in constant if column not in key]
-        if is_named:
-            return bool(label > 0 or attributes)
         if any(_names_a_predictor(c) and 2 * c.n_values > first.n_values for c in attributes):
             return False  # these are the attributes of a shop or a place
         label = _agreement(codes, pairs.same, baseline).kappa
@@ -85,8 +88,7 @@ class _Search:
         if len(key) == 1 and _is_amount(first):
             return bool(label >= TUNING.amount_kappa)
         # Words that decide the label, such as job titles, are what a model should learn.
-        is_code = all(re.search(r"\d|@", name) for name in first.names[:100])
-        return bool(is_code and label >= TUNING.constant_kappa)
+        return bool(_is_code(first) and label >= TUNING.constant_kappa)
 
     def extended(self, first: BinnedColumn) -> list[BinnedColumn] | None:
         """Entities share an age by chance. Add what else their rows share, to tell them apart."""
@@ -112,8 +114,9 @@ class _Search:
         order = np.lexsort(cells.astype(np.min_scalar_type(cells.max())))
         pairs, is_same = rows[[order[:-1], order[1:]]], ~np.diff(cells[:, order]).any(axis=0)
         sizes = np.diff(np.flatnonzero(np.concatenate([[True], ~is_same, [True]])))
-        rows_each = 1 + sizes @ (sizes - 1) / len(rows) / self._sample.share
-        repeats = is_same.mean() / self._sample.share
+        stands_for = self._stands_for[rows[order]]
+        rows_each = 1 + (sizes - 1).repeat(sizes) @ stands_for**2 / stands_for.sum()
+        repeats = is_same @ stands_for[1:] ** 2 / stands_for.sum()
         return _Pairs(_thinned(pairs[:, is_same]), _thinned(pairs[:, ~is_same]), rows_each, repeats)
 
 
@@ -130,9 +133,14 @@ def _repeats(column: BinnedColumn, rows: Integers, share: float) -> bool:
     )
 
 
+def _is_code(column: BinnedColumn) -> bool:
+    """Whether it holds numbers, or names such as C1042 and addresses, and not plain words."""
+    return all(re.search(r"\d|@", name) for name in column.names[:100])
+
+
 def _is_amount(column: BinnedColumn) -> bool:
     """Whether these numbers are fractions or round sums, and so cannot be codes."""
-    return column.kind is Kind.NUMBER and not (column.is_whole and (column.values % 10).any())
+    return _is_fraction(column) or (column.is_whole and not (column.values % 10).any())
 
 
 def _is_id(column: BinnedColumn) -> bool:
@@ -143,7 +151,13 @@ def _is_id(column: BinnedColumn) -> bool:
 
 
 def _names_an_entity(column: BinnedColumn) -> bool:
-    return bool(_ENTITY.fullmatch(re.sub(r"[\W_]", "", column.name.lower())))
+    name = re.sub(r"[\W_]", "", column.name.lower())
+    is_plain = name not in _AMBIGUOUS or (column.kind is not Kind.TEXT and _is_code(column))
+    return bool(_ENTITY.fullmatch(name)) and is_plain and not _is_fraction(column)
+
+
+def _is_fraction(column: BinnedColumn) -> bool:
+    return column.kind is Kind.NUMBER and not column.is_whole
 
 
 def _names_a_predictor(column: BinnedColumn) -> bool:

@@ -181,7 +181,7 @@ class _Planner:
                 )
 
     def _add(self, part: Part, held_out: HeldOut) -> None:
-        if isinstance(part.family, AutomaticFamily):
+        if self.sample.row_weight != 1 and isinstance(part.family, AutomaticFamily):
             part = replace(part, family=replace(part.family, row_weight=self.sample.row_weight))
         self.draft.parts.append(part)
         self.held_out[part.term_ids[0]] = held_out

@@ -16,6 +16,7 @@ MOST_CELLS = 4_000_000
 FEWEST_ROWS = 1_000
 MOST_TEXT_BYTES = 24_000_000  # tokens take some 25 times as much
 DETAILED = 3  # times as many cells where `wants_detail`, in up to the square of this times the rows
+_WIDE = 32  # columns; past this, half the rows save much time for about 0.001 nats a row
 _FEWEST_TEXTS, _ROWS_MEASURED = 200, 256
 
 
@@ -57,6 +58,8 @@ def sample_size(table: Table, settings: Settings | None = None) -> int:
     if isinstance(table, SparseTable):
         width = table.matrix.nnz // max(len(table), 1) + 1
     rows = min(MOST_ROWS * larger**2, max(FEWEST_ROWS, MOST_CELLS * larger // width))
+    if width > _WIDE and larger == 1:
+        rows = min(rows, MOST_ROWS // 2)
     if isinstance(table, FrameTable) and rows > FEWEST_ROWS and len(table):
         rows = min(rows, max(MOST_TEXT_BYTES // _text_bytes_a_row(table), _FEWEST_TEXTS))
     return rows

@@ -19,7 +19,7 @@ from ladybayes.threads import in_parallel, spans
 
 _LAST_NATS, _LAST_SHARE = 0.05, 1e-3  # a step that promises less of the loss is the last one
 _NEGLIGIBLE = 2e-3  # of its prior: a class this unlikely is left out of a row's Hessian
-_EVIDENCE_AT_ONCE = 1 << 19
+_EVIDENCE_AT_ONCE, _MANY_ROWS = 1 << 19, 20_000
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,10 @@ class _Loss:
     ) -> None:
         self._validation, self._penalty, self._centre = validation, penalty, centre
         self._negligible = _NEGLIGIBLE * np.exp(validation.log_prior)
+        # One fold of a large sample gives a Hessian that is good enough to steer by.
+        self._hessian_weights = weights = validation.weights
+        if len(weights) >= _MANY_ROWS and (is_first := validation.folds == 0).any():
+            self._hessian_weights = weights * is_first / is_first.mean()
         starts = np.cumsum([0, *(len(term.table) for term in terms[:-1])], dtype=np.int32)
         self._cells = np.ascontiguousarray(np.array([term.cells for term in terms]).T + starts)
         self._table = np.concatenate([term.table for term in terms])
@@ -137,21 +141,22 @@ class _Loss:
     ) -> _Derivatives:
         """What a block of rows adds to the loss and its derivatives."""
         codes, row_weights = self._validation.codes[rows], self._validation.weights[rows]
+        hessian_weights = self._hessian_weights[rows]
         n_terms, n_classes, chances = len(weights), len(base), probabilities[rows]
         gradient, hessian = np.zeros(len(self._centre)), np.zeros(self._penalty.shape)
         by_class, centred = np.zeros((n_classes, n_terms)), np.empty((chances.size, n_terms))
         evidence = self._cells[rows], self._table
         work, results = np.empty((n_classes + 1, n_terms)), (chances, gradient, by_class, centred)
+        of_rows = codes, row_weights, hessian_weights
         loss, filled = _differentiate(
-            *evidence, codes, row_weights, weights, base, self._negligible, work, *results
+            *evidence, *of_rows, weights, base, self._negligible, work, *results
         )
         hessian[:n_terms, :n_terms] = centred[:filled].T @ centred[:filled]
         if len(gradient) > n_terms:
             by_class -= by_class.mean(axis=0)  # an offset for all classes alike does nothing
-            together = (chances.T * row_weights) @ chances
-            expected = together.sum(axis=0)
-            gradient[n_terms:] = expected - np.bincount(codes, row_weights, n_classes)
-            hessian[n_terms:, n_terms:] = np.diag(expected) - together
+            together = (chances.T * hessian_weights) @ chances
+            gradient[n_terms:] = row_weights @ chances - np.bincount(codes, row_weights, n_classes)
+            hessian[n_terms:, n_terms:] = np.diag(together.sum(axis=0)) - together
             hessian[n_terms:, :n_terms], hessian[:n_terms, n_terms:] = by_class, by_class.T
         return _Derivatives(loss, gradient, hessian, chances)
 
@@ -196,6 +201,7 @@ def _differentiate(
     table: Floats,
     codes: Codes,
     row_weights: Floats,
+    hessian_weights: Floats,
     weights: Floats,
     base: Floats,
     negligible: Floats,
@@ -239,9 +245,9 @@ def _differentiate(
         for term in range(n_terms):
             gradient[term] += row_weight * (mean[term] - evidence[truth, term])
 
-        for label in range(n_classes):
+        for label in range(n_classes if hessian_weights[row] else 0):
             if chances[label] > negligible[label]:
-                root = np.sqrt(row_weight * chances[label])
+                root = np.sqrt(hessian_weights[row] * chances[label])
                 for term in range(n_terms):
                     gap = root * (evidence[label, term] - mean[term])
                     centred[filled, term] = gap

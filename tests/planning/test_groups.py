@@ -1,0 +1,150 @@
+"""Copies of a row, and the rows of one entity, are held out together."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from faraway.datasets import pima
+from scipy import sparse
+from scipy.special import expit
+from sklearn.metrics import log_loss
+
+from ladybayes import NaiveBayes
+from ladybayes.data.labels import labelled
+from ladybayes.display.findings import in_words
+from ladybayes.model.findings import Copies, GroupedBy
+from ladybayes.planning import sample
+from ladybayes.planning.groups import find_groups
+from ladybayes.planning.identifiers import identifier_columns
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def customers(rng, n, rows_each, first=0):
+    """One label for each customer. Only the signal tells it."""
+    y, numbers = rng.integers(0, 2, n), first + np.arange(n)
+    income = rng.lognormal(10.5, 0.5, n)
+    own = {
+        "customer_id": numbers,
+        "ref": [f"K-{number}" for number in numbers],
+        "income": income.round(2),
+        "salary": income.round(-2),
+        "age": rng.integers(18, 80, n),
+        "height": rng.integers(150, 200, n),
+        "pulse": rng.integers(50, 100, n),
+    }
+    X = pd.DataFrame(own).loc[np.arange(n).repeat(rows_each)].reset_index(drop=True)
+    y = y.repeat(rows_each)
+    return X.assign(signal=rng.normal(y)), y
+
+
+def loss(model, X, y):
+    return log_loss(y, model.predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [["customer_id"], ["ref"], ["income"], ["salary"], ["age", "height", "pulse"]],
+    ids=" ".join,
+)
+def test_what_marks_a_customer_does_no_harm_on_new_customers(rng, marks):
+    (X, y), new = customers(rng, 800, 5), customers(rng, 2000, 2, first=800)
+    model = NaiveBayes().fit(X[["signal", *marks]], y)
+    assert loss(model, *new) < 1.02 * loss(NaiveBayes().fit(X[["signal"]], y), *new)
+    (found,) = model.model_.notes.about_rows
+    assert set(found.columns) <= set(marks)
+    assert "groups=False" in in_words(found)
+
+
+def test_no_identifier_of_a_customer_is_learned(rng):
+    X, y = customers(rng, 300, 4)
+    assert set(NaiveBayes().fit(X[["customer_id", "ref", "signal"]], y).schema_) == {"signal"}
+    table, labels = labelled(X, y)
+    groups = find_groups(table, labels)
+    assert groups.column == "customer_id"
+    assert groups.numbers.tolist() == X["customer_id"].tolist()
+    assert identifier_columns(table, groups.numbers) == {"customer_id", "ref"}
+
+
+def test_the_user_has_the_last_word(rng):
+    X, y = customers(rng, 300, 4)
+    X = X[["ref", "signal"]]
+    assert "ref" in NaiveBayes().fit(X, y, groups=False).schema_
+    expected = NaiveBayes().fit(X, y).predict_proba(X)
+    for model in NaiveBayes().fit(X, y, groups="ref"), NaiveBayes().fit(X, y, groups=X["ref"]):
+        np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("n_groups", [1, 2, 7])
+def test_a_few_given_groups_still_give_a_model(rng, n_groups):
+    y = rng.integers(0, 2, 600)
+    X = rng.normal(2 * y[:, None], 1, (600, 2))
+    assert NaiveBayes().fit(X, y, groups=rng.integers(n_groups, size=600)).score(X, y) > 0.88
+
+
+def test_groups_are_found_from_a_sample_of_a_long_table(rng, monkeypatch):
+    monkeypatch.setattr(sample, "MOST_ROWS", 3000)
+    X, y = customers(rng, 10_000, 4)
+    groups = find_groups(*labelled(X[["ref", "signal"]], y))
+    assert groups.findings == (GroupedBy(("ref",), is_id=True, groups=10_000, rows=40_000),)
+
+
+def predictors(rng, n=6000):
+    place = rng.integers(0, 300, n)
+    effect, lab = rng.normal(0, 1.5, 300)[place], rng.normal(size=n).round(2)
+    attributes = {"size": rng.lognormal(size=300).round(3)[place], "floors": place % 7}
+    words = np.array([a + b + c for a in "abcdefg" for b in "hijklmn" for c in "opqrstu"])
+    yield pd.DataFrame({"x": rng.choice(90_000, 300)[place] + 10_000}), effect
+    yield pd.DataFrame({"shop": [f"S{each}" for each in place], **attributes}), effect
+    yield pd.DataFrame({"x": lab}), 12 * lab
+    yield pd.DataFrame({"x": words[place]}), 50 * effect
+
+
+@pytest.mark.parametrize("which", range(4), ids=["postcode", "shop", "lab value", "job title"])
+def test_a_predictor_with_many_values_stays_one(rng, which):
+    X, logit = list(predictors(rng))[which]
+    y = rng.random(len(X)) < expit(logit)
+    X["noise"] = rng.normal(size=len(X))
+    model = NaiveBayes().fit(X[:4500], y[:4500])
+    assert not model.model_.notes.about_rows
+    assert loss(model, X[4500:], y[4500:]) < 0.6
+
+
+@pytest.mark.parametrize("renumbered", [False, True])
+def test_a_table_exported_twice_gives_the_same_model(renumbered):
+    table = pima.load()
+    twice = pd.concat([table, table])
+    model = NaiveBayes().fit(twice.assign(row=range(len(twice))) if renumbered else twice, "test")
+    assert model.model_.notes.about_rows == (Copies(768, 1536),)
+    once = NaiveBayes().fit(table, "test")
+    np.testing.assert_allclose(model.predict_proba(table), once.predict_proba(table), atol=1e-9)
+
+
+def test_copied_counts_do_not_vouch_for_each_other(rng):
+    X, y = sparse.csr_array(rng.poisson(0.02, (900, 2000))), rng.integers(0, 2, 900)
+    rows = np.arange(300).repeat(3)
+    assert loss(NaiveBayes().fit(X[rows], y[rows]), X[300:], y[300:]) < 0.72
+
+
+def test_whole_weights_do_not_vouch_for_themselves(rng):
+    table = pima.load()
+    train, test = table[:512], table[512:]
+    weighted = NaiveBayes().fit(train, "test", sample_weight=rng.integers(1, 10, 512))
+    plain = NaiveBayes().fit(train, "test")
+    assert loss(weighted, test, test["test"]) < 1.08 * loss(plain, test, test["test"])
+
+
+def test_a_table_of_totals_counts_as_its_rows():
+    X, y, totals = [["a"], ["a"], ["b"], ["b"]], [0, 1, 0, 1], [900, 100, 300, 700]
+    model = NaiveBayes().fit(X, y, sample_weight=totals)
+    np.testing.assert_allclose(model.predict_proba([["a"], ["b"]])[:, 1], [0.1, 0.7], atol=0.01)
+
+
+def test_rows_that_are_equal_by_chance_are_no_copies(rng):
+    y = rng.integers(0, 3, 400)
+    counts = rng.poisson(2 + y[:, None], (400, 2))
+    mostly_zeros = rng.normal(size=(400, 5)) * (rng.random((400, 1)) < 0.6)
+    for X in counts, np.hstack([counts, counts + 1]), mostly_zeros:
+        assert find_groups(*labelled(X, y)).numbers is None
