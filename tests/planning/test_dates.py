@@ -38,7 +38,7 @@ def test_one_busy_december_is_not_passed_on_to_the_next_year(pairs):
 
 @pytest.mark.parametrize(
     ("part", "effect"),
-    [("month", december), ("weekday", lambda t: t.weekday > 4), ("hour", lambda t: t.hour < 5)],
+    [("month", december), ("weekday", lambda t: t.day_of_week > 4), ("hour", lambda t: t.hour < 5)],
 )
 def test_the_part_that_recurs_becomes_a_term(part, effect):
     X, y = orders(2020, 2, effect)

@@ -43,4 +43,6 @@ def unmeasured_zeros(column: BinnedColumn, sample: Sample) -> list[UnmeasuredZer
 def giveaway(strength: float, sample: Sample) -> list[Giveaway]:
     """Point out a column that leaves almost no doubt about the class."""
     is_decisive = strength >= TUNING.giveaway and len(sample.table) >= TUNING.fewest_to_judge
-    return [Giveaway()] * is_decisive
+    prior = sample.labels.counts / sample.labels.counts.sum()
+    loss = (strength - 1) * prior @ np.log(prior + 1e-300) if is_decisive else np.inf
+    return [Giveaway()] * bool(loss < TUNING.giveaway_loss)

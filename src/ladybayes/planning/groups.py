@@ -47,7 +47,7 @@ def find_key(sample: Sample, setting: GroupSetting) -> GroupedBy | None:
         return GroupedBy((column_called(setting, sample.table.names),), asked=True)
     if setting is False or sample.labels.groups is not None:
         return None
-    return sample.key or search_key(sample, DistinctRows(sample))
+    return sample.key or search_key(sample, DistinctRows(sample, _idle(sample, None)[1]))
 
 
 @dataclass(frozen=True)
@@ -64,26 +64,31 @@ class Grouping:
 
     @classmethod
     def of(cls, sample: Sample, setting: GroupSetting, ignored: Sequence[str] = ()) -> "Grouping":
-        distinct = DistinctRows(sample)
+        identifiers, idle = _idle(sample, None)
+        distinct = DistinctRows(sample, {*idle, *ignored})
         is_open = setting is None and sample.labels.groups is None and sample.key is None
         key = search_key(sample, distinct) if is_open else find_key(sample, setting)
         entities = None if setting is False else _entities(sample, key)
-        so_far, columns = _joined(entities, distinct.copies), sample.binned.columns
-        tested = {name: as_identifier(column, so_far) for name, column in columns.items()}
-        identifiers = {name: sort for name, sort in tested.items() if sort}
-        if key and key.is_id:
-            identifiers[key.columns[0]] = Identifier.CERTAIN
-
-        # Copies may have been numbered afresh.
-        idle = [n for n, sort in identifiers.items() if sort is not Identifier.UNLESS_PREDICTIVE]
-        idle += [name for name, column in columns.items() if not column.cells.any()]
-        if idle or ignored:
-            distinct = DistinctRows(sample, {*idle, *ignored})
+        if setting is not False and (so_far := _joined(entities, distinct.copies)) is not None:
+            identifiers, more_idle = _idle(sample, so_far)
+            if more_idle != idle:
+                distinct = DistinctRows(sample, {*more_idle, *ignored})
         copies = None if setting is False else distinct.copies
         groups = _as_groups(entities, key, copies)
         return cls(
             key, copies, groups, identifiers, distinct, entities is not None, setting is not False
         )
+
+
+def _idle(sample: Sample, groups: Integers | None) -> tuple[dict[str, Identifier], set[str]]:
+    """The identifiers, and the columns that do not make rows differ: a copy may be renumbered."""
+    columns = sample.binned.columns
+    tested = {name: as_identifier(column, groups) for name, column in columns.items()}
+    identifiers = {name: sort for name, sort in tested.items() if sort}
+    idle = {name for name, sort in identifiers.items() if sort is not Identifier.UNLESS_PREDICTIVE}
+    return identifiers, idle | {
+        n for n, c in columns.items() if c.n_values < 2 and not c.cells.any()
+    }
 
 
 def _entities(sample: Sample, key: GroupedBy | None) -> Integers | None:

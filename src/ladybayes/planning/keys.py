@@ -79,7 +79,7 @@ class _Search:
         baseline = self._random if first.names else pairs.neighbours
         kappas = _agreement(self._sample.binned.cells, pairs.same, baseline).kappa
         constant = [self._columns[at] for at in np.flatnonzero(kappas >= TUNING.constant_kappa)]
-        attributes = [column for column in constant if column not in key]
+        attributes = [c for c in constant if c not in key and not _follows(c, pairs.neighbours)]
         if any(_names_a_predictor(c) and 2 * c.n_values > first.n_values for c in attributes):
             return False  # these are the attributes of a shop or a place
         label = _agreement(codes, pairs.same, baseline).kappa
@@ -112,12 +112,16 @@ class _Search:
         rows = self._rows[key[0].is_filled[self._rows]]
         cells = np.array([column.cells[rows] for column in key])
         order = np.lexsort(cells.astype(np.min_scalar_type(cells.max())))
-        pairs, is_same = rows[[order[:-1], order[1:]]], ~np.diff(cells[:, order]).any(axis=0)
+        rows, is_same = rows[order], ~np.diff(cells[:, order]).any(axis=0)
         sizes = np.diff(np.flatnonzero(np.concatenate([[True], ~is_same, [True]])))
-        stands_for = self._stands_for[rows[order]]
+        stands_for = self._stands_for[rows]
         rows_each = 1 + (sizes - 1).repeat(sizes) @ stands_for**2 / stands_for.sum()
         repeats = is_same @ stands_for[1:] ** 2 / stands_for.sum()
-        return _Pairs(_thinned(pairs[:, is_same]), _thinned(pairs[:, ~is_same]), rows_each, repeats)
+        same = np.array([rows[:-1], rows[1:]])[:, is_same]
+        # A row's neighbour is as many places on as its key has rows.
+        places = np.arange(len(rows) - sizes[-1])
+        beyond = np.minimum(places + sizes[:-1].repeat(sizes[:-1]), len(rows) - 1)
+        return _Pairs(_thinned(same), _thinned(rows[[places, beyond]]), rows_each, repeats)
 
 
 def _repeats(column: BinnedColumn, rows: Integers, share: float) -> bool:
@@ -131,6 +135,12 @@ def _repeats(column: BinnedColumn, rows: Integers, share: float) -> bool:
         and repeated.sum() >= TUNING.least_repeated * share * len(rows)
         and repeated.max() <= TUNING.largest_group * len(rows)
     )
+
+
+def _follows(column: BinnedColumn, neighbours: Integers) -> bool:
+    """Whether it steps with the key, as a year of birth does with an age, and so adds nothing."""
+    steps = column.cells[neighbours[1]] - column.cells[neighbours[0]]
+    return bool(abs(np.sign(steps).sum()) > 0.9 * len(steps))
 
 
 def _is_code(column: BinnedColumn) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
@@ -24,7 +23,9 @@ from ladybayes.planning.family_selection import Choice, FamilySelector
 from ladybayes.planning.folds import into_folds
 from ladybayes.planning.groups import Grouping
 from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
+from ladybayes.planning.identifiers import Identifier
 from ladybayes.planning.pairs import Candidate, PairSearch, disjoint
+from ladybayes.planning.parts import gathered, weighted
 from ladybayes.planning.sample import DETAILED, Sample, wants_detail
 from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
 from ladybayes.planning.texts import plan_phrases, plan_text
@@ -90,7 +91,7 @@ class _Draft:
 
     def finished(self) -> Plan:
         table, settings = self.sample.table, self.settings
-        parts = _gathered(with_given_weights(self.parts, settings.weights, table.names))
+        parts = gathered(with_given_weights(self.parts, settings.weights, table.names))
         findings = {name: tuple(own) for name, own in self.findings.items() if own}
         learned = learns_weights(settings.weights)
         notes = Notes(findings, self.ignored, learned, about_rows=self.about_rows)
@@ -235,54 +236,12 @@ class _Planner:
         return found if learns_weights(self.settings.weights) else disjoint(found), fitted
 
     def _weighted(self, fitted: FittedWeights) -> list[Part]:
-        """The parts with their weights, and with the offsets shared by how much each term says.
-
-        An unknown cell drops its term's share too, so with nothing known the answer is the prior.
-        """
         parts, weights = self.draft.parts, np.concatenate([fitted.columns, fitted.extra])
         ids = [each for part in parts for each in part.term_ids]
-        shares = weights * [max(self.held_out[each].strength, 0.0) + 1e-4 for each in ids]
-        offsets = np.outer(fitted.offsets, shares / (shares.sum() or 1.0))
-        classes = [*map(class_name, self.sample.labels.classes)] if offsets.any() else []
-        by_class, by_term = (
-            [*map(iter, offsets.tolist() if classes else [])],
-            iter(weights.tolist()),
-        )
-        return [
-            replace(
-                _scaled(part, tuple(islice(by_term, part.n_terms))),
-                offsets={
-                    name: tuple(islice(own, part.n_terms))
-                    for name, own in zip(classes, by_class, strict=True)
-                },
-            )
-            for part in parts
-        ]
-
-
-def _scaled(part: Part, weights: tuple[float, ...]) -> Part:
-    """A text comes with a weight and a correction, which its held-out evidence already has in."""
-    if part.correction is not None:
-        table = weights[0] * part.correction.table
-        part = replace(part, correction=replace(part.correction, table=table))
-    return replace(part, weights=tuple((part.term_weights * weights).tolist()))
-
-
-def _gathered(parts: list[Part]) -> list[Part]:
-    """Join the parts of each family that takes several columns at once, which is faster."""
-    alike: dict[Family | int, list[Part]] = defaultdict(list)
-    for at, part in enumerate(parts):
-        alike[part.family if part.family.takes == "each" and not part.correction else at].append(
-            part
-        )
-    return [own[0] if len(own) == 1 else _joined(own) for own in alike.values()]
-
-
-def _joined(parts: list[Part]) -> Part:
-    columns = tuple([name for part in parts for name in part.columns])
-    weights = tuple([weight for part in parts for weight in part.weights or ()])
-    offsets = {
-        name: tuple([each for part in parts for each in part.offsets[name]])
-        for name in parts[0].offsets
-    }
-    return Part(parts[0].family, columns, weights or None, offsets)
+        for at, (role, columns) in enumerate(ids):
+            # No held-out row tests a named identifier, which would get the others' mean weight.
+            if role == COLUMN and self.grouping.identifiers.get(columns[0]) is Identifier.CERTAIN:
+                weights[at] *= self.held_out[ids[at]].table.any()
+        strengths = np.array([self.held_out[each].strength for each in ids])
+        classes = [*map(class_name, self.sample.labels.classes)]
+        return weighted(parts, weights, strengths, fitted.offsets, classes)
