@@ -76,7 +76,7 @@ def equal_count_ends(weights: Floats, bins: int) -> Integers:
     totals = weights.cumsum()
     ends = totals.searchsorted((np.arange(1, bins + 1) / bins - 1e-12) * totals[-1])
     np.minimum(ends[:-1], len(weights) - 2, out=ends[:-1])
-    return ends[:-1][ends[:-1] != ends[1:]]
+    return np.asarray(ends[:-1][ends[:-1] != ends[1:]])
 
 
 def between(lower: Floats, upper: Floats) -> Floats:

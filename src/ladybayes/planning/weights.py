@@ -147,10 +147,8 @@ class _Loss:
         by_class, centred = np.zeros((n_classes, n_terms)), np.empty((chances.size, n_terms))
         evidence = self._cells[rows], self._table
         work, results = np.empty((n_classes + 1, n_terms)), (chances, gradient, by_class, centred)
-        of_rows = codes, row_weights, hessian_weights
-        loss, filled = _differentiate(
-            *evidence, *of_rows, weights, base, self._negligible, work, *results
-        )
+        inputs = *evidence, codes, row_weights, hessian_weights, weights, base, self._negligible
+        loss, filled = _differentiate(*inputs, work, *results)
         hessian[:n_terms, :n_terms] = centred[:filled].T @ centred[:filled]
         if len(gradient) > n_terms:
             by_class -= by_class.mean(axis=0)  # an offset for all classes alike does nothing
