@@ -135,11 +135,13 @@ def _add_sparse(
     seen = 0
     for turn in range(len(rows)):
         # A class's rows are scattered, so the processor cannot guess which is read next.
-        row, soon = rows[turn], rows[min(turn + 4, len(rows) - 1)]
+        row, soon = rows[turn], rows[min(turn + 6, len(rows) - 1)]
         for at in range(indptr[soon], min(indptr[soon + 1], indptr[soon] + 128), 8):
             prefetch(values, at * values.itemsize)
             prefetch(indices, at * indices.itemsize)
         weight = weights[row] if len(weights) else 1.0
+        if weight == 0:
+            continue
         for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             value, bits = reading_of(np.float64(values[at]), threshold)
             seen |= bits
