@@ -7,7 +7,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
+from ladybayes.data.table import MatrixTable
 from ladybayes.scoring.quadratic import Quadratic
+from ladybayes.scoring.scorer import evidence_in
 
 RANDOM = np.random.default_rng(0)
 MEANS = RANDOM.normal(size=(3, 4))
@@ -15,7 +17,7 @@ COVARIANCES = np.array([np.cov(RANDOM.normal(size=(4, 7))) for _ in MEANS])
 CELLS = RANDOM.normal(size=(4, 20))
 
 
-def quadratic(**fields):
+def evidence(cells, **fields):
     scales = np.diagonal(COVARIANCES, axis1=1, axis2=2) ** -0.5
     precisions = np.linalg.inv(COVARIANCES * scales[:, :, None] * scales[:, None])
     log_roots = np.linalg.slogdet(precisions)[1] / 2
@@ -23,11 +25,11 @@ def quadratic(**fields):
     term = Quadratic(
         tuple("abcd"), limits, on_log, MEANS, scales, precisions, log_roots, np.zeros(3)
     )
-    return replace(term, **fields)
+    return evidence_in(replace(term, **fields), MatrixTable(term.columns, cells.T)).T
 
 
-def centred(evidence):
-    return evidence - np.mean(evidence, axis=0)
+def centred(scores):
+    return scores - np.mean(scores, axis=0)
 
 
 @pytest.mark.parametrize("freedom", [None, 5.0])
@@ -45,15 +47,15 @@ def test_the_evidence_is_the_density_of_the_known_cells(freedom, known):
             else stats.multivariate_normal(mean[known], shape)
         )
         expected.append(density.logpdf(CELLS[known].T) * (0.7 if len(known) >= 3 else 0.2))
-    found = quadratic(freedom=freedom, weight=0.7, weight_apart=0.2).evidence(cells)
+    found = evidence(cells, freedom=freedom, weight=0.7, weight_apart=0.2)
     assert_allclose(centred(found), centred(expected), atol=1e-9)
 
 
 def test_no_known_cell_gives_no_evidence():
     cells = np.array([[np.nan], [np.inf], [-np.inf], [np.nan]])
-    assert_array_equal(quadratic(offsets=np.arange(3.0), freedom=4.0).evidence(cells), 0)
+    assert_array_equal(evidence(cells, offsets=np.arange(3.0), freedom=4.0), 0)
 
 
 def test_cells_are_clipped_before_the_logarithm():
-    logs = quadratic(limits=np.tile([0.5, 2.0], (4, 1)), on_log=np.ones(4, bool))
-    assert_allclose(logs.evidence(CELLS), quadratic().evidence(np.log(CELLS.clip(0.5, 2.0))))
+    logs = evidence(CELLS, limits=np.tile([0.5, 2.0], (4, 1)), on_log=np.ones(4, bool))
+    assert_allclose(logs, evidence(np.log(CELLS.clip(0.5, 2.0))))

@@ -1,7 +1,7 @@
 """The families of distribution, one to a file."""
 
 from ladybayes.errors import SettingError, not_found
-from ladybayes.families import guarded, pair, smoothed  # noqa: F401 (a model file names them)
+from ladybayes.families import guarded, interaction, pair, smoothed  # noqa: F401 (a model file names them)
 from ladybayes.families.base import Family
 from ladybayes.families.bernoulli import Bernoulli
 from ladybayes.families.categorical import Categorical

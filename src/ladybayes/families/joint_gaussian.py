@@ -10,6 +10,7 @@ from ladybayes.arrays import Floats, Mask
 from ladybayes.data.table import Names
 from ladybayes.errors import SettingError
 from ladybayes.families.base import Family, require_number
+from ladybayes.families.smoothed import AutomaticFamily
 from ladybayes.i18n import _
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.tallies.comoments import LARGEST_CELL, Comoments, comoments
@@ -41,8 +42,12 @@ class JointGaussian(Family, tag="joint_gaussian"):
 
     def requests(self, columns: Names) -> Sequence[Request]:
         if len(columns) > _MOST_COLUMNS:
-            message = _("joint_gaussian takes at most {most:,} columns, not {n:,}.")
-            raise SettingError(message.format(most=_MOST_COLUMNS, n=len(columns)))
+            message = _(
+                "joint_gaussian takes at most {most:,} columns, not {n:,}.",
+                most=_MOST_COLUMNS,
+                n=len(columns),
+            )
+            raise SettingError(message)
         return [partial(comoments, columns, *self._reading(len(columns)))]
 
     def term(self, tallies: Sequence[Comoments], class_counts: Floats) -> Quadratic:
@@ -74,18 +79,22 @@ class JointGaussian(Family, tag="joint_gaussian"):
 
 
 @dataclass(frozen=True)
-class JointStudent(JointGaussian, tag="joint_student"):
+class JointStudent(JointGaussian, AutomaticFamily, tag="joint_student"):
     """The automatic choice: clipped cells and heavy tails, so that odd rows give mild evidence."""
 
     limits: tuple[tuple[float, float], ...] = ()
     on_log: tuple[bool, ...] = ()
     freedom: float = 8.0
 
+    def __post_init__(self) -> None:
+        JointGaussian.__post_init__(self)
+        AutomaticFamily.__post_init__(self)
+
     def _reading(self, n_columns: int) -> tuple[Floats, Mask]:
         return np.array(self.limits), np.array(self.on_log)
 
     def term(self, tallies: Sequence[Comoments], class_counts: Floats) -> Quadratic:
-        term = super().term(tallies, class_counts)
+        term = JointGaussian(self.shrinkage * self.row_weight).term(tallies, class_counts)
         limits, on_log = self._reading(len(term.columns))
         # Taken as uncorrelated, each column is counted once for each that it goes with.
         squares = np.linalg.inv(term.precisions) ** 2

@@ -9,7 +9,7 @@ from ladybayes.arrays import Floats
 from ladybayes.data.table import MatrixTable
 from ladybayes.scoring.forms import Curve, Form, Lookup
 from ladybayes.scoring.quadratic import Quadratic
-from ladybayes.scoring.scorer import Scorer
+from ladybayes.scoring.scorer import Scorer, evidence_in
 from ladybayes.tallies.moments import Moments
 from ladybayes.threads import spans
 
@@ -54,7 +54,7 @@ def importance_of(form: Form, counts: Floats | None, class_counts: Floats) -> fl
         cells = form.typical_cells()[:, judged]
         if cells.size * form.n_classes * len(cells) > _MOST_PRODUCTS:
             cells = cells.mean(axis=2, keepdims=True)
-        evidence = form.evidence(cells.reshape(len(cells), -1)).T
+        evidence = evidence_in(form, MatrixTable(form.columns, cells.reshape(len(cells), -1).T))
         return float(_moved(evidence, np.repeat(rows, cells.shape[2]), class_counts))
     assert counts is not None and not isinstance(form, Curve)
     if isinstance(form, Lookup):

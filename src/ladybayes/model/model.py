@@ -22,12 +22,14 @@ from ladybayes.model.reference import Reference
 from ladybayes.model.settings import Settings
 from ladybayes.model.spellings import named_by_values
 from ladybayes.model.tallies import Tallies
+from ladybayes.scoring.axes import Levels
 from ladybayes.scoring.forms import Form
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.model import ScoringModel
 from ladybayes.scoring.priors import class_priors
 from ladybayes.scoring.terms import TermSet
 from ladybayes.tallies.counts import Counts
+from ladybayes.tallies.vocabulary import Vocabulary
 
 
 class Training(NamedTuple):
@@ -164,11 +166,16 @@ class Model:
 
 
 def _without_unused_names(plan: Plan, tallies: Tallies) -> tuple[Plan, Tallies]:
-    """A pair's categories are listed in the plan too, and forgotten ones must not stay there."""
+    """Some categories and words are in the plan too, and forgotten ones must not stay there."""
     parts, kept = list(plan.parts), list(tallies.parts)
     for at, (part, (first, *rest)) in enumerate(zip(plan.parts, tallies.parts, strict=True)):
         if isinstance(first, Counts):
             trimmed = first.trimmed(even_closed=True)
-            parts[at] = replace(part, family=part.family.narrowed(trimmed.axes))
+            family, correction = part.family.narrowed(trimmed.axes), part.correction
+            correction = correction and correction.narrowed(trimmed.axes)
+            parts[at] = replace(part, family=family, correction=correction)
             kept[at] = trimmed, *rest
+        elif isinstance(first, Vocabulary) and part.correction:
+            tokens = Levels(part.columns[0], first.features)
+            parts[at] = replace(part, correction=part.correction.narrowed([tokens]))
     return replace(plan, parts=tuple(parts)), replace(tallies, parts=tuple(kept))

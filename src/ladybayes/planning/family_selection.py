@@ -1,6 +1,6 @@
 """Choosing a column's family: the one that best predicts the class of held-out rows by itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,6 +44,7 @@ class FamilySelector:
     folds: Folds
     validation: ValidationRows
     alpha: float | None
+    ordered: Collection[str] = ()  # columns whose numbers must not be taken as codes
 
     def choose(self, columns: Sequence[BinnedColumn]) -> dict[str, Choice]:
         """For columns of numbers, dates or categories."""
@@ -160,7 +161,8 @@ class FamilySelector:
         # Codes come back again and again; amounts repeat too, but only by chance.
         repeated = min(self.sample.class_counts.sum() / 5, 0.9 * self.sample.labels.counts.sum())
         most = min(repeated, TUNING.most_counts / self.validation.n_classes / len(self.folds))
-        if not (most_bins < column.n_values < most and column.is_whole):
+        could_be = most_bins < column.n_values < most and column.is_whole
+        if not could_be or column.name in self.ordered:
             return rival
         choice = self._best_shrinkage(column.cells, column.n_values)
         if choice.cost + TUNING.codes_handicap > rival.cost:

@@ -18,12 +18,17 @@ from ladybayes.planning.assignment import Assignment, named_parts, schema_of
 from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.blas import one_blas_thread
 from ladybayes.planning.constants import TUNING
+from ladybayes.planning.correctable import CorrectableTerms
+from ladybayes.planning.corrections import Corrector
 from ladybayes.planning.dates import calendar_terms, often_unknown
 from ladybayes.planning.family_selection import Choice, FamilySelector
 from ladybayes.planning.folds import into_folds
 from ladybayes.planning.groups import Grouping
 from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
 from ladybayes.planning.identifiers import Identifier
+from ladybayes.planning.interactions import wants_interactions
+from ladybayes.planning.joint_gaussian import clearly_helps, joint_gaussian_part
+from ladybayes.planning.monotone import require_ordered, wanted_directions
 from ladybayes.planning.pairs import Candidate, PairSearch, disjoint
 from ladybayes.planning.parts import gathered, weighted
 from ladybayes.planning.sample import DETAILED, Sample, wants_detail
@@ -44,23 +49,24 @@ def needs_sample(settings: Settings, assignment: Assignment) -> bool:
 def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Plan:
     """Choose a plan. Unless `needs_sample`, the sample may be any rows, however many."""
     draft = _Draft(settings, assignment, sample)
-    if _validates(settings, assignment):
-        with one_blas_thread:
-            planner = _Planner(draft)
-            planner.choose_families(draft.assignment.get(AUTO, ()))
-            planner.hold_out_named_families()
-            if _fits_weights(settings):
-                planner.fit_weights()
-            planner.note_giveaways()
-    return draft.finished()
+    if not _validates(settings, assignment):
+        return draft.finished()
+    with one_blas_thread:
+        planner = _Planner(draft)
+        planner.choose_families(draft.assignment.get(AUTO, ()))
+        planner.hold_out_named_families()
+        if _fits_weights(settings):
+            planner.fit_weights()
+        planner.note_giveaways()
+        return planner.corrected(draft.finished())
 
 
 def _fits_weights(settings: Settings) -> bool:
-    return learns_weights(settings.weights) or bool(settings.pairs)
+    return wants_interactions(settings) or learns_weights(settings.weights) or bool(settings.pairs)
 
 
 def _validates(settings: Settings, assignment: Assignment) -> bool:
-    return _fits_weights(settings) or AUTO in assignment
+    return _fits_weights(settings) or AUTO in assignment or settings.monotone is not None
 
 
 class _Draft:
@@ -114,6 +120,7 @@ class _Planner:
         draft.about_rows = self.grouping.groups.findings
         self.sample, self.folds = into_folds(sample, self.grouping)
         self.pairs = wanted_pairs(self.settings.pairs, table.names)
+        self.directions = wanted_directions(self.settings, table, self.sample.labels.classes)
         self.held_out: dict[TermId, HeldOut] = {}
 
         n_terms = len(table.names) - sum(len(part.columns) - part.n_terms for part in draft.parts)
@@ -136,7 +143,8 @@ class _Planner:
                 draft.ignore(name, reason)
             else:
                 columns.append(column)
-        selector = FamilySelector(sample, self.folds, self.validation, self.settings.alpha)
+        alpha = self.settings.alpha
+        selector = FamilySelector(sample, self.folds, self.validation, alpha, self.directions)
         choices = selector.choose([column for column in columns if column.kind is not Kind.TEXT])
         for column in columns:
             if column.kind is Kind.TEXT:
@@ -167,12 +175,29 @@ class _Planner:
             return
         fitter = WeightFitter(terms, self.validation)
         fitted = fitter.fit()
+        if wants_interactions(self.settings) and (joint := self._joint_gaussian()):
+            wider = WeightFitter([*terms, joint[1]], self.validation)
+            if clearly_helps((refitted := wider.fit()).loss, fitted.loss):
+                self._add(*joint)
+                fitter, fitted = wider, refitted
         if self.pairs:
             found, fitted = self._find_pairs(fitter, fitted)
             for pair in found:
                 self._add(Part(pair.family, pair.columns), pair.held_out)
         if learns_weights(self.settings.weights):
             draft.parts = self._weighted(fitted)
+
+    def corrected(self, plan: Plan) -> Plan:
+        """The plan with its corrections, and any interactions that consist of one."""
+        require_ordered(self.directions, plan)
+        learns, interacts = learns_weights(self.settings.weights), wants_interactions(self.settings)
+        has_automatic = any(isinstance(part.family, AutomaticFamily) for part in plan.parts)
+        if not (self.directions or interacts or (learns and has_automatic)):
+            return plan
+        columns = tuple(dict.fromkeys([*self._ranked(), *self.directions]))
+        rows = self.sample, self.folds, self.validation
+        terms = CorrectableTerms(plan, columns, self.directions, *rows)
+        return Corrector(terms).corrected(learns, interacts)
 
     def note_giveaways(self) -> None:
         for (role, columns), term in self.held_out.items():
@@ -216,17 +241,29 @@ class _Planner:
             for family, term in calendar_terms(column, self.sample, self.validation):
                 self._add(Part(family, names), term)
 
-    def _find_pairs(
-        self, fitter: WeightFitter, alone: FittedWeights
-    ) -> tuple[list[Candidate], FittedWeights]:
-        draft = self.draft
+    def _ranked(self) -> list[str]:
+        """The columns that are terms of their own, strongest first."""
         strengths = {
             columns[0]: term.strength
             for (role, columns), term in self.held_out.items()
             if role == COLUMN and not term.is_sum
         }
-        ranked = sorted(strengths, key=lambda name: (-round(strengths[name], 9), name))
-        search = PairSearch(ranked, self.sample, self.folds, self.validation)
+        return sorted(strengths, key=lambda name: (-round(strengths[name], 9), name))
+
+    def _joint_gaussian(self) -> tuple[Part, HeldOut] | None:
+        sample, automatic = self.sample, set(self.draft.assignment.get(AUTO, ()))
+        schema, free = schema_of(self.draft.parts, sample.table), automatic - self.directions.keys()
+        numbers = [name for name in self._ranked() if name in free and schema[name] is Kind.NUMBER]
+        part = joint_gaussian_part(numbers, sample.table, sample.labels)
+        if part is None:
+            return None
+        return part, cross_fit([part], sample, self.folds, self.validation)[0]
+
+    def _find_pairs(
+        self, fitter: WeightFitter, alone: FittedWeights
+    ) -> tuple[list[Candidate], FittedWeights]:
+        draft = self.draft
+        search = PairSearch(self._ranked(), self.sample, self.folds, self.validation)
         if isinstance(self.pairs, list):
             # A column that is constant today must not make a stream's first batch an error.
             idle = draft.ignored.keys() - draft.assignment.get(IGNORE, ())

@@ -1,7 +1,6 @@
 """The form of evidence that reads several number columns together: a multivariate bell curve."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -44,10 +43,6 @@ class Quadratic:
     def n_classes(self) -> int:
         return len(self.centres)
 
-    @cached_property
-    def _diagonals(self) -> Floats:
-        return np.diagonal(self.precisions, axis1=1, axis2=2)
-
     def weighted(self, weights: Floats, offsets: Floats) -> "Quadratic":
         weight = float(weights[0])
         return replace(
@@ -65,33 +60,3 @@ class Quadratic:
         cells: Floats = (self.centres[..., None] + steps).swapaxes(0, 1)
         cells[self.on_log] = np.exp(cells[self.on_log].clip(max=700))
         return cells
-
-    def evidence(self, cells: Floats) -> Floats:
-        """From cells of shape (columns, rows), as (classes, rows)."""
-        known = np.isfinite(cells)
-        n_known = known.sum(axis=0)
-        values = cells.clip(self.limits[:, :1], self.limits[:, 1:])
-        values[self.on_log] = np.log(values[self.on_log])
-        short = np.flatnonzero(n_known == len(cells) - 1)
-        absent = known[:, short].argmin(axis=0)
-        is_apart = n_known < len(cells) - 1
-
-        distances = np.empty((self.n_classes, cells.shape[1]))
-        for label, distance in enumerate(distances):
-            z = (values - self.centres[label, :, None]) * self.scales[label, :, None]
-            np.copyto(z, 0.0, where=~known)
-            pull = self.precisions[label] @ z
-            np.copyto(pull, z, where=is_apart)
-            np.einsum("ir,ir->r", z, pull, out=distance)
-            distance[short] -= pull[absent, short] ** 2 / self._diagonals[label, absent]
-
-        heights = np.log(self.scales) @ known + self.log_roots[:, None] * ~is_apart
-        heights[:, short] -= np.log(self._diagonals)[:, absent] / 2
-        if self.freedom is None:
-            falls = distances / 2
-        else:
-            falls = (self.freedom + n_known) * np.log1p(distances / self.freedom) / 2
-        weights = np.where(is_apart, self.weight_apart, self.weight)
-        evidence: Floats = weights * (heights - falls)
-        evidence += self.offsets[:, None] * (n_known / len(cells))
-        return evidence

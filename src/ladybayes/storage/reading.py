@@ -157,7 +157,10 @@ class Reader(PoolReader):
                 self._axes_of(stored.correction.axes),
             )
             table = self.array(stored.correction.table, *_shape(axes), len(classes))
-            correction = Correction(classes, axes, table)
+            directions = stored.correction.directions
+            fits = len(directions) == len(axes) and len(classes) == 2
+            require(fits or not directions, "a correction's directions do not fit it")
+            correction = Correction(classes, axes, table, directions)
         return Part(family, columns, weights, offsets, correction)
 
     def tally(self, stored: schema.Tally) -> Tally:

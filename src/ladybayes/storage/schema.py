@@ -198,6 +198,7 @@ class Correction(_Section, frozen=True):
     classes: NamesRef
     axes: Axes
     table: ArrayRef
+    directions: tuple[Annotated[int, Meta(ge=-1, le=1)], ...] = ()
 
 
 class Part(_Section, frozen=True):

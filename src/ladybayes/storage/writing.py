@@ -153,7 +153,7 @@ def _part(part: Part, tallies: Sequence[Tally], pool: PoolWriter) -> schema.Part
         None
         if fix is None
         else schema.Correction(
-            pool.names(fix.classes), _axes(fix.axes, pool), pool.array(fix.table)
+            pool.names(fix.classes), _axes(fix.axes, pool), pool.array(fix.table), fix.directions
         ),
     )
 

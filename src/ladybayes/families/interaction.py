@@ -1,0 +1,21 @@
+"""The family of two or three columns whose evidence together is all learned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.families.pair import Pair
+from ladybayes.scoring.forms import Lookup
+from ladybayes.tallies.counts import Counts
+
+
+@dataclass(frozen=True)
+class Interaction(Pair, tag="interaction"):
+    """Its counts say how common each cell is. Its evidence is the plan's correction."""
+
+    name = "interaction"
+
+    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
+        return Lookup(tallies[0].axes, np.zeros_like(tallies[0].counts))

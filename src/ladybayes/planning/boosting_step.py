@@ -1,0 +1,142 @@
+"""One step of boosting. It adds to a table, for each cell and class, a share of the Newton step
+
+    sum of nearby residuals / (sum of nearby p (1 - p) + ridge),
+
+where a row's nearness falls exponentially with its distance in bins, as in Nadaraya-Watson
+smoothing. Probabilities have one column for two classes, and else a multiple of LANES.
+"""
+
+import math
+
+import numpy as np
+
+from ladybayes.arrays import Array, Codes, Floats, Integers
+from ladybayes.compiling import helper, summing_kernel
+from ladybayes.intrinsics import LANES, fused, lane_of, store, vector_at, zero_vector
+
+
+@summing_kernel
+def take_step(
+    cells: Array,
+    sides: Integers,
+    codes: Codes,
+    weights: Floats,
+    probabilities: Floats,
+    rate: float,
+    momentum: float,
+    ridge: float,
+    caution: float,
+    bandwidth: float,
+    factors: Floats,
+    steps: Floats,
+    work: Floats,
+) -> None:
+    """Improve one table, and update every row's probabilities.
+
+    `sides` has each axis's number of cells, and of bins to smooth, which is 0 for categories.
+    """
+    size = len(factors)
+    residuals, hessians, near_residuals, near_hessians = work[0], work[1], work[2], work[3]
+    for at in range(size):
+        residuals[at] = hessians[at] = 0.0
+    _add_up(cells, codes, weights, probabilities, residuals, hessians)
+    _smooth(residuals, size, sides, bandwidth, near_residuals)
+    _smooth(hessians, size, sides, bandwidth, near_hessians)
+
+    gain, noise = 0.0, 0.0  # what the step gains, and what it would if the residuals were noise
+    for at in range(size):
+        inverse = 1 / (near_hessians[at] + ridge)
+        near_residuals[at] *= inverse
+        gain += near_residuals[at] * residuals[at]
+        noise += inverse * hessians[at]
+    rate *= gain / (gain + caution * noise) if gain > 0 else 0.0
+
+    for at in range(size):
+        step = rate * near_residuals[at] + momentum * steps[at]
+        steps[at] = step = 1.0 if step > 1.0 else -1.0 if step < -1.0 else step
+        residuals[at] = (2 + step) / (2 - step)  # nearly exp(step), and much quicker
+        factors[at] *= residuals[at]
+    _multiply(cells, residuals, probabilities)
+
+
+@helper
+def _add_up(
+    cells: Array,
+    codes: Codes,
+    weights: Floats,
+    probabilities: Floats,
+    residuals: Floats,
+    hessians: Floats,
+) -> None:
+    width = probabilities.shape[1]
+    if width == 1:
+        for row in range(len(cells)):
+            chance = probabilities[row, 0]
+            residuals[cells[row]] += weights[row] * (codes[row] - chance)
+            hessians[cells[row]] += weights[row] * (chance - chance * chance)
+        return
+    for row in range(len(cells)):
+        weight, first = weights[row], cells[row] * width
+        if weight > 0:
+            for label in range(0, width, LANES):
+                at, chances = first + label, vector_at(probabilities, row * width + label)
+                store(residuals, at, fused(-weight, chances, vector_at(residuals, at)))
+                rest = fused(-weight, chances, weight)
+                store(hessians, at, fused(chances, rest, vector_at(hessians, at)))
+            residuals[np.uint64(first + codes[row])] += weight
+
+
+@helper
+def _smooth(sums: Floats, size: int, sides: Integers, bandwidth: float, out: Floats) -> None:
+    """Along each axis, add to a bin decay^distance of every other one: a pass up, then down."""
+    for at in range(size):
+        out[at] = sums[at]
+    stride = size
+    for axis in range(len(sides)):
+        whole, n_bins = stride, sides[axis, 1]
+        stride //= sides[axis, 0]
+        decay = math.exp(-1 / (bandwidth * n_bins + 1e-9))
+        for start in range(0, size, whole):
+            last = start + (n_bins - 1) * stride
+            for first in range(start, last, stride):
+                _mix(out, first + stride, 1.0, first, decay, stride)
+            for first in range(last, start, -stride):
+                _mix(out, first - stride, 1 - decay * decay, first, decay, stride)
+
+
+@helper
+def _mix(sums: Floats, target: int, kept: float, source: int, added: float, size: int) -> None:
+    """One run of `sums` becomes `kept` times itself, plus `added` times another run."""
+    in_vectors = size - size % LANES
+    for at in range(0, in_vectors, LANES):
+        other = fused(added, vector_at(sums, source + at), 0.0)
+        store(sums, target + at, fused(kept, vector_at(sums, target + at), other))
+    for at in range(in_vectors, size):
+        place = np.uint64(target + at)
+        sums[place] = kept * sums[place] + added * sums[np.uint64(source + at)]
+
+
+@helper
+def _multiply(cells: Array, factors: Floats, probabilities: Floats) -> None:
+    """Multiply each row's odds by its cell's factors."""
+    width = probabilities.shape[1]
+    if width == 1:
+        for row in range(len(cells)):
+            raised = probabilities[row, 0] * factors[cells[row]]
+            probabilities[row, 0] = raised / (raised + (1 - probabilities[row, 0]))
+        return
+    for row in range(len(cells)):
+        own, first, sums, total = row * width, cells[row] * width, zero_vector(), 0.0
+        for label in range(0, width, LANES):
+            sums = fused(
+                vector_at(probabilities, own + label), vector_at(factors, first + label), sums
+            )
+        for lane in range(LANES):
+            total += lane_of(sums, lane)
+        for label in range(0, width, LANES):
+            scaled = fused(1 / total, vector_at(factors, first + label), 0.0)
+            store(
+                probabilities,
+                own + label,
+                fused(vector_at(probabilities, own + label), scaled, 0.0),
+            )

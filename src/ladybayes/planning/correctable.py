@@ -1,0 +1,118 @@
+"""The terms of a plan that may take a correction, and the rows on which they learn it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ladybayes.arrays import Codes, Floats
+from ladybayes.data.names import class_name
+from ladybayes.data.table import Names
+from ladybayes.families.smoothed import AutomaticFamily
+from ladybayes.model.corrections import Correction, curve_near
+from ladybayes.model.plan import Plan
+from ladybayes.model.tallies import Tallies
+from ladybayes.planning.boosting import MOST_CELLS
+from ladybayes.planning.constants import TUNING
+from ladybayes.planning.corrected_terms import as_correction, bin_means, on_fine_bins
+from ladybayes.planning.cut_columns import CutColumn
+from ladybayes.planning.folds import Folds
+from ladybayes.planning.held_out import ValidationRows
+from ladybayes.planning.sample import Sample
+from ladybayes.scoring.axes import Axis, Bins
+from ladybayes.scoring.calendar import CALENDAR_PARTS
+from ladybayes.scoring.cell_finding import cells_of
+from ladybayes.scoring.forms import Curve, Lookup
+from ladybayes.scoring.scorer import Scorer
+from ladybayes.scoring.terms import TermId, TermSet
+
+
+class CorrectableTerms:
+    """A plan's curves and lookups on some columns, with the cells of the validation rows."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        ranked: Names,
+        directions: Mapping[str, int],
+        sample: Sample,
+        folds: Folds,
+        validation: ValidationRows,
+    ) -> None:
+        """The columns are `ranked` strongest first, so their order in the table changes nothing."""
+        self.plan, self.validation = plan, validation
+        self._directions, self._sample, self._folds = directions, sample, folds
+        self.classes = tuple(map(class_name, sample.labels.classes))
+        is_all = len(validation.rows) == len(sample.table)
+        self._table = plan.inputs.read(sample.table if is_all else sample.table[validation.rows])
+
+        self._terms = self._tallied(sample.labels.row_weights)
+        ranks = {name: rank for rank, name in enumerate(ranked)}
+        forms = {
+            term: form
+            for term, form in zip(self._terms.ids, self._terms.single_forms, strict=True)
+            if isinstance(form, Curve | Lookup)
+            and ranks.keys() >= set(term.columns)
+            and term.role not in CALENDAR_PARTS  # those were validated forward in time
+        }
+        order = sorted(
+            forms, key=lambda t: (len(t.columns), sorted(map(ranks.__getitem__, t.columns)), t.role)
+        )
+        self.forms = {term: forms[term] for term in order}
+        automatic = [part for part in plan.parts if isinstance(part.family, AutomaticFamily)]
+        self.automatic = {term for part in automatic for term in part.term_ids}
+
+    @cached_property
+    def columns(self) -> dict[TermId, list[CutColumn]]:
+        """A lookup's own axes, or bins for a curve."""
+        lookups = [form for form in self.forms.values() if isinstance(form, Lookup)]
+        axes = list(dict.fromkeys([axis for form in lookups for axis in form.axes]))
+        cells = dict(zip(axes, cells_of(axes, self._table), strict=True)) if axes else {}
+        cuts, found = {axis: self._cut(axis, own) for axis, own in cells.items()}, {}
+        for term, form in self.forms.items():
+            if isinstance(form, Lookup):
+                found[term] = [cuts[axis] for axis in form.axes]
+            else:
+                bins, own = self._sample.binned.cut(term.columns[0], TUNING.most_bins)
+                found[term] = [self._cut(bins, self.validation.among(own))]
+        return found
+
+    def is_monotone(self, term: TermId) -> bool:
+        return not self._directions.keys().isdisjoint(term.columns)
+
+    def scores(self, without_fold: int | None = None) -> Floats:
+        """The validation rows' scores, from the tallies of all rows or of all but one fold's.
+
+        Were the held-out rows in the tallies, a correction would undo them, and look harmful.
+        """
+        terms, weights = self._terms, self._sample.labels.row_weights
+        if without_fold is not None:
+            terms = self._tallied(weights * (self._folds.of_row % TUNING.folds != without_fold))
+        return Scorer(self.validation.log_prior + terms.intercept, terms.forms).scores(self._table)
+
+    def log_odds(self, term: TermId) -> Floats:
+        """Of the second class against the first, in each of the term's cells."""
+        form, bins = self.forms[term], self.columns[term][0].axis
+        if isinstance(form, Lookup):
+            return form.table[..., 1] - form.table[..., 0]
+        assert isinstance(bins, Bins)
+        means = bin_means(bins, self._table.floats(bins.column), self.validation.weights)
+        return np.diff(curve_near(form, np.append(means, [np.nan, np.inf])))[:, 0]
+
+    def correction(self, term: TermId, values: Floats) -> Correction:
+        form, correction = self.forms[term], as_correction(values, self.columns[term], self.classes)
+        if isinstance(form, Lookup):
+            return correction
+        cells = self._table.floats(term.columns[0])
+        return on_fine_bins(correction, form, cells, self.validation.weights)
+
+    def _cut(self, axis: Axis, cells: Codes) -> CutColumn:
+        direction = self._directions.get(axis.column, 0)
+        column = CutColumn.of(axis, cells, self.validation.weights, direction)
+        return column if axis.n_cells <= MOST_CELLS else column.coarsened(MOST_CELLS - 2)
+
+    def _tallied(self, weights: Floats) -> TermSet:
+        sample, plan = self._sample, self.plan
+        labels = replace(sample.labels, weights=weights * sample.row_weight)
+        return plan.term_set(Tallies.of(plan, sample.table, labels).forms(plan), self.classes)

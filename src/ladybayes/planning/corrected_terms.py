@@ -1,0 +1,122 @@
+"""Turning boosted tables into the corrections of a plan's parts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.data.table import Names
+from ladybayes.model.corrections import Correction, curve_near
+from ladybayes.model.plan import Part
+from ladybayes.planning.cut_columns import CutColumn
+from ladybayes.planning.monotone import isotonic_change
+from ladybayes.scoring.axes import MISSING, UNSEEN, Bins
+from ladybayes.scoring.forms import Curve
+from ladybayes.scoring.terms import TermId
+
+_EVEN_BINS = 64  # added to a curve's bins of equal mass, so that its tails keep their shape
+_MARGIN = 0.3183  # of a column's range; no simple fraction, so that no edge falls on a value
+_BACKFITS = 4
+
+
+def purified(
+    values: Floats, counts: Floats, movable: Sequence[bool]
+) -> tuple[Floats, dict[int, Floats]]:
+    """Split an interaction into what is left of it and each column's main effect, by backfitting.
+
+    So a column's own term shows its whole average effect, and an unknown cell loses no other's.
+    """
+    values, axes, letters = values.copy(), range(counts.ndim), "abc"[: counts.ndim]
+    effects = {at: np.zeros((counts.shape[at], values.shape[-1])) for at in axes if movable[at]}
+    for axis in [*effects] * _BACKFITS:
+        others = tuple([at for at in axes if at != axis])
+        sums = np.einsum(f"{letters}k,{letters}->{letters[axis]}k", values, counts)
+        mean = sums / (counts.sum(axis=others)[:, None] + 1e-9)
+        values -= np.expand_dims(mean, others)
+        effects[axis] += mean
+    return values, effects
+
+
+def centred(tables: Sequence[Floats], columns: Sequence[CutColumn]) -> list[Floats]:
+    """Share out the constant in one-column tables by how much each varies. Their sum is the same.
+
+    Else two could have opposite constants, and one would be left where the other is unknown.
+    """
+    shares = [column.mass / column.mass.sum() for column in columns]
+    means = [share @ table for share, table in zip(shares, tables, strict=True)]
+    sizes = [
+        (s @ (t - m) ** 2).sum() + 1e-12 for s, t, m in zip(shares, tables, means, strict=True)
+    ]
+    constant = sum(means) / (sum(sizes) or 1.0)
+    return [t - m + size * constant for t, m, size in zip(tables, means, sizes, strict=True)]
+
+
+def as_correction(values: Floats, columns: Sequence[CutColumn], classes: Names) -> Correction:
+    """An unseen value gets no correction, and nor does a blank if training had none."""
+    table = values.copy()
+    for axis, column in enumerate(columns):
+        table.swapaxes(0, axis)[UNSEEN if column.mass[MISSING] else MISSING :] = 0.0
+    directions = tuple([column.direction for column in columns])
+    axes = tuple([column.axis for column in columns])
+    return Correction(classes, axes, table, directions if any(directions) else ())
+
+
+def on_fine_bins(
+    correction: Correction, curve: Curve, values: Floats, weights: Floats
+) -> Correction:
+    """A curve's correction, interpolated between its bins' means, given the column's values."""
+    (bins,) = correction.axes
+    assert isinstance(bins, Bins)
+    knots = bin_means(bins, values, weights)
+    fine = replace(bins, edges=_fine_edges(bins, curve, knots))
+    points = bin_means(fine, values, weights)
+    table = np.array([np.interp(points, knots, own) for own in correction.table[:MISSING].T]).T
+    at_points, at_middles = np.split(curve_near(curve, np.append(points, fine.middles)), 2)
+    table += at_points
+    for direction in correction.directions:
+        mass = np.bincount(
+            np.searchsorted(fine.edges, values), weights * np.isfinite(values), len(table)
+        )
+        table[:, 1] += isotonic_change(table[:, 1] - table[:, 0], mass.astype(float), direction)
+    # The curve will be read at each bin's middle, which need not be where the bin's rows are.
+    table = np.vstack([table - at_middles, correction.table[MISSING:]])
+    return replace(correction, axes=(fine,), table=table)
+
+
+def bin_means(bins: Bins, values: Floats, weights: Floats) -> Floats:
+    """The mean of each bin's finite values. An empty bin has its middle."""
+    known = np.isfinite(values)
+    values, weights = values[known], weights[known]
+    cells, size = np.searchsorted(bins.edges, values), len(bins.edges) + 1
+    mass = np.bincount(cells, weights, size)
+    means = np.bincount(cells, values * (weights / mass[cells]), size)
+    return np.where(mass > 0, means, bins.middles)
+
+
+def _fine_edges(bins: Bins, curve: Curve, knots: Floats) -> tuple[float, ...]:
+    """The bins' own edges, and even steps from a little below the knots to a little above."""
+    ends = np.array([*curve.limits[0], knots[0], knots[-1]]).clip(min=curve.support.least)
+    low, high, first, last = np.log(ends) if curve.on_log else ends
+    margin = (last - first) * _MARGIN
+    even = np.linspace(max(low, first - margin), min(high, last + margin), _EVEN_BINS)
+    return tuple(np.union1d(np.array(bins.edges), np.exp(even) if curve.on_log else even).tolist())
+
+
+def with_corrections(parts: Sequence[Part], found: Mapping[TermId, Correction]) -> Iterator[Part]:
+    """A corrected term becomes a part of its own, if it was one of several."""
+    for part in parts:
+        ids = part.term_ids
+        if rest := [at for at, term in enumerate(ids) if term not in found]:
+            yield _some_terms(part, rest)
+        for at, term in enumerate(ids):
+            if term in found:
+                yield replace(_some_terms(part, [at]), correction=found[term])
+
+
+def _some_terms(part: Part, places: list[int]) -> Part:
+    if len(places) == part.n_terms:
+        return part
+    weights = part.weights and tuple([part.weights[at] for at in places])
+    offsets = {name: tuple([own[at] for at in places]) for name, own in part.offsets.items()}
+    return Part(part.family, tuple([part.columns[at] for at in places]), weights, offsets)

@@ -1,0 +1,167 @@
+"""Correcting each term for what the others already say, as far as held-out rows support it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice
+
+import numpy as np
+
+from ladybayes.arrays import Floats
+from ladybayes.families.interaction import Interaction
+from ladybayes.model.plan import Part, Plan
+from ladybayes.planning.boosting import BoostedTable, Booster, Schedule
+from ladybayes.planning.constants import TUNING
+from ladybayes.planning.correctable import CorrectableTerms
+from ladybayes.planning.corrected_terms import as_correction, centred, purified, with_corrections
+from ladybayes.planning.interactions import Group, InteractionSearch
+from ladybayes.scoring.terms import COLUMN, INTERACTION, TermId
+
+MOST_INTERACTIONS = 100
+
+_ALONE = Schedule(rate=0.6, momentum=0.65, ridge=3.0, caution=0.5, bandwidth=0.3, narrowing=0.85)
+_BESIDE = _ALONE._replace(rate=0.3)  # interactions, which share their work
+_JOINT = Schedule(rate=0.3, momentum=0.5, ridge=1.5, caution=1.0, bandwidth=0.25, narrowing=0.85)
+_FIXED = _ALONE._replace(rate=0.0)  # a named family's term, which is only held monotone
+
+_GROWTH = {1: (0.25, 0.2), 4: (0.2, 0.35)}  # after so many sweeps: shares of new pairs and triples
+_MOST_SWEEPS = 20
+_LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the last
+_ENOUGH_HELD_OUT = 2_400  # rows; no more folds are run than it takes to hold out so many
+_FEWEST_ROWS = 20
+_WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
+# A model is preferred to a simpler one if it gains these: nats, share of the loss, standard errors.
+_TO_CORRECT = 0.5, 0.002, 0.0
+_TO_INTERACT = 0.5, 0.002, 0.5
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """How to boost, and each held-out row's loss if that is done."""
+
+    tables: list[BoostedTable]
+    search: InteractionSearch | None
+    n_sweeps: int
+    losses: Floats
+
+
+class Corrector:
+    def __init__(self, terms: CorrectableTerms) -> None:
+        self._terms, self._validation = terms, terms.validation
+        self._n_rows = float(terms.validation.weights.sum())
+        folds = terms.validation.folds % TUNING.folds
+        n_folds = min(math.ceil(TUNING.folds * _ENOUGH_HELD_OUT / self._n_rows), TUNING.folds)
+        self._is_held = [folds == fold for fold in range(n_folds)]
+        self._held = [*map(np.flatnonzero, self._is_held)]
+        self._held_weights = terms.validation.weights[np.concatenate(self._held)]
+
+    def corrected(self, learns: bool, interacts: bool) -> Plan:
+        """Unless it `learns`, the only corrections are those that hold a term monotone."""
+        terms = self._terms
+        is_wide = len(terms.forms) > max(_WIDE, self._n_rows / _ROWS_A_COLUMN)
+        learns &= len(terms.classes) > 1 and self._n_rows >= _FEWEST_ROWS
+        learning = [term for term in terms.forms if term in terms.automatic]
+        if not learns or (is_wide and not interacts):
+            learning, interacts = [], False
+        ids = [term for term in terms.forms if term in {*learning} or terms.is_monotone(term)]
+        recipe = _Recipe(self._tables(ids, _ALONE if learning else _FIXED), None, 0, np.empty(0))
+        if learning or interacts:
+            recipe = self._best(recipe, self._tables(ids, _BESIDE) if interacts else None)
+        if not recipe.n_sweeps:
+            ids = [term for term in ids if terms.is_monotone(term)]
+            recipe = replace(recipe, tables=self._tables(ids, _FIXED))
+        if not recipe.tables and not recipe.search:
+            return terms.plan
+        path = self._path(recipe, terms.scores(), self._validation.weights)
+        return self._plan_of(ids, next(islice(path, recipe.n_sweeps, None)))
+
+    def _tables(self, ids: list[TermId], schedule: Schedule) -> list[BoostedTable]:
+        terms, tables = self._terms, []
+        for term in ids:
+            own = schedule if len(term.columns) == 1 or not schedule.rate else _JOINT
+            base = terms.log_odds(term) if terms.is_monotone(term) else 0.0
+            tables.append(
+                BoostedTable(terms.columns[term], own if term in terms.automatic else _FIXED, base)
+            )
+        return tables
+
+    def _best(self, alone: _Recipe, beside: list[BoostedTable] | None) -> _Recipe:
+        """No corrections, those of the terms alone, or new interactions with tables `beside`."""
+        best, corrected = self._stopped_early(alone)
+        if self._gains(corrected, best, *_TO_CORRECT):
+            best = corrected
+        if beside is not None and (search := self._search()):
+            _, joint = self._stopped_early(replace(alone, tables=beside, search=search))
+            if joint.n_sweeps > min(_GROWTH) and self._gains(joint, best, *_TO_INTERACT):
+                best = joint
+        return best
+
+    def _search(self) -> InteractionSearch | None:
+        terms = self._terms
+        columns = [own[0] for term, own in terms.columns.items() if term.role == COLUMN]
+        taken = [term.columns for term in terms.forms if term.role == INTERACTION]
+        most = MOST_INTERACTIONS - len(taken) - 1  # one place is the joint Gaussian's
+        if len(columns) < 2 or most < 1:
+            return None
+        return InteractionSearch(columns, taken, most, self._n_rows, len(terms.classes))
+
+    def _stopped_early(self, recipe: _Recipe) -> tuple[_Recipe, _Recipe]:
+        """The recipe with no sweeps, and with as many as are best for the held-out rows."""
+        weights, fewest = self._validation.weights, min(_GROWTH) + 1 if recipe.search else 1
+        starts = zip(self._fold_scores, self._is_held, strict=True)
+        paths = [self._path(recipe, scores, weights * ~is_held) for scores, is_held in starts]
+        tried, totals = [], []
+        for n_sweeps, boosters in zip(
+            range(_MOST_SWEEPS + 1), zip(*paths, strict=True), strict=False
+        ):
+            losses = np.concatenate([*map(Booster.losses, boosters, self._held)])
+            tried.append(replace(recipe, n_sweeps=n_sweeps, losses=losses))
+            totals.append(float(self._held_weights @ losses))
+            enough = _LAST_GAIN * math.sqrt(totals[0] * totals[-1])
+            if n_sweeps >= fewest and totals[-2] - totals[-1] <= enough:
+                break
+        return tried[0], tried[int(np.argmin(totals))]
+
+    @cached_property
+    def _fold_scores(self) -> list[Floats]:
+        return [self._terms.scores(without_fold=fold) for fold in range(len(self._held))]
+
+    def _path(self, recipe: _Recipe, scores: Floats, weights: Floats) -> Iterator[Booster]:
+        """One booster, before each sweep. It finds interactions on its own rows, lest they leak."""
+        booster, search = Booster(scores, self._validation.codes, weights), recipe.search
+        booster.add(recipe.tables)
+        groups: list[Group] = []
+        for n_sweeps in count():
+            yield booster
+            if search and n_sweeps in _GROWTH:
+                new = search.propose(booster, groups, *_GROWTH[n_sweeps])
+                booster.add([BoostedTable(search.cut(group), _JOINT) for group in new])
+                groups += new
+            booster.sweep()
+
+    def _gains(self, new: _Recipe, old: _Recipe, nats: float, share: float, errors: float) -> bool:
+        weights, gains = self._held_weights, old.losses - new.losses
+        gain = weights @ gains
+        error = math.sqrt(weights @ (gains - gain / (weights.sum() or 1.0)) ** 2)
+        return bool(gain > nats + share * (weights @ old.losses) + errors * error)
+
+    def _plan_of(self, ids: list[TermId], booster: Booster) -> Plan:
+        terms, learned = self._terms, list(zip(booster.tables, booster.values(), strict=True))
+        values = {term: own for term, (_, own) in zip(ids, learned, strict=False)}
+        free = [term for term in ids if len(term.columns) == 1 and term in terms.automatic]
+        parts = []
+        for table, own in learned[len(ids) :]:
+            owners = [TermId(COLUMN, (column.axis.column,)) for column in table.columns]
+            movable = [term in free and not terms.is_monotone(term) for term in owners]
+            counts = np.bincount(table.cells, booster.weights, math.prod(table.shape))
+            own, effects = purified(own, counts.reshape(table.shape).astype(float), movable)
+            for axis, effect in effects.items():
+                values[owners[axis]] += effect[table.columns[axis].sources]
+            family = Interaction.on([column.axis for column in table.columns], 0.0)
+            correction = as_correction(own, table.columns, terms.classes)
+            parts.append(Part(family, tuple([t.columns[0] for t in owners]), correction=correction))
+        shared = centred([values[term] for term in free], [terms.columns[term][0] for term in free])
+        values.update(zip(free, shared, strict=True))
+        found = {term: terms.correction(term, own) for term, own in values.items()}
+        return replace(terms.plan, parts=(*with_corrections(terms.plan.parts, found), *parts))
