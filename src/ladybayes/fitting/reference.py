@@ -32,7 +32,8 @@ def reference_of(model: Model, sample: Sample) -> Reference | None:
     others = tuple(name for name in numbers if name not in binned)
     values = typical.grid(others).by_column(slice(None)) if others else np.empty((0, len(rows)))
     histograms = dict(zip(others, _histograms(values, weights), strict=True))
-    for name in (name for name, kind in table.schema.items() if kind is Kind.TEXT):
+    texts = (form for form in forms if isinstance(form, Dot) and form.vocabulary is not None)
+    for name in (form.columns[0] for form in texts):
         is_blank = ~matches(typical.column(name).strings(), r"[\pL\pN\p{So}\p{Sc}]")
         histograms[name] = Histogram((), (1.0,), min(float(weights @ is_blank), 1.0))
 
