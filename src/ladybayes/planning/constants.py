@@ -46,7 +46,7 @@ class Tuning:
     # Families
     most_bins: int = 64  # more add noise, and no detail that smoothing would keep
     fewest_bins: int = 8
-    most_counts: int = 8_000_000  # cells x classes: of all number columns, or one category column
+    most_counts: int = 8_000_000  # cells x classes x folds: of all numbers, or one category column
     many_categories: int = 32  # fewer all have rows enough to need no more shrinkage
     shrinkages: tuple[float, ...] = (1.0, 4.0, 16.0)  # imagined rows in each category
     fewest_named: float = 3.0  # rows; among many, a rarer category may well be a person's name

@@ -51,7 +51,7 @@ class FamilySelector:
         n_rows, n_classes = len(self.sample.table), self.validation.n_classes
         numbers = [column for column in columns if column.kind is not Kind.CATEGORY]
         categories = [column for column in columns if column.kind is Kind.CATEGORY]
-        bins = TUNING.most_counts // (2 * n_classes * max(len(numbers), 1))
+        bins = TUNING.most_counts // (len(self.folds) * n_classes * max(len(numbers), 1))
         bins = min(max(bins, TUNING.fewest_bins), TUNING.most_bins)
         # Number columns are judged many at a time, which is much faster on a small table.
         counts = bins * n_classes * len(self.folds)

@@ -115,7 +115,6 @@ class CellCounts:
 def into_folds(sample: Sample, grouping: Grouping) -> tuple[Sample, Folds]:
     """Deal the groups into folds, and rescale the weights to the information that they hold."""
     ranks, groups, labels = grouping.distinct.ranks, grouping.groups.numbers, sample.labels
-    is_copy = grouping.copies is not None or labels.weights is not None
     originals = np.arange(len(ranks)) if grouping.copies is None else grouping.copies
     times = _independent_repeats(labels, grouping)
     if times is not None:
@@ -127,16 +126,12 @@ def into_folds(sample: Sample, grouping: Grouping) -> tuple[Sample, Folds]:
         originals = np.where(is_free, fresh, originals[rows])
         groups = None if groups is None else np.where(is_free, fresh, groups[rows])
 
-    if is_copy or groups is not None:
+    if labels.weights is not None or groups is not None:
         scale = _design_effect(labels, originals)
-        if groups is not None and grouping.has_entities:
+        if grouping.has_entities and groups is not None:
             scale *= max(_design_effect(labels, groups) / scale, 1.0) ** TUNING.shared_by_entity
-        labels = Labels(labels.classes, labels.codes, labels.row_weights / scale)
-        binned = vars(sample).get("binned")
-        sample = Sample(sample.table, labels, sample.class_counts / scale, scale)
-        if binned is not None:
-            vars(sample)["binned"] = binned.reweighted(labels)
-    return sample, _dealt(ranks, groups, labels, len(sample.table.names))
+        sample = sample.rescaled(scale)
+    return sample, _dealt(ranks, groups, sample.labels, len(sample.table.names))
 
 
 def _independent_repeats(labels: Labels, grouping: Grouping) -> Integers | None:

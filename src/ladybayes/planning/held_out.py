@@ -123,7 +123,9 @@ def cross_fit(
     table, labels = sample.table, sample.labels
     plan = Plan(Inputs(table.names, table.named, schema_of(list(parts), table)), tuple(parts))
     table, n_terms = plan.inputs.read(table), [part.n_terms for part in parts]
-    evidence = np.zeros((sum(n_terms), len(validation.rows), validation.n_classes))
+    shape = sum(n_terms), len(validation.rows), validation.n_classes
+    # Even the fewest rows of a table that is wide and has many classes are past the limit.
+    evidence = np.zeros(shape, np.float32 if np.prod(shape) > 3 * TUNING.most_evidence else float)
 
     # Without some of its rows, a small or all but constant class has a curve far narrower than the
     # model's will be. One such miss must not cost the column its weight.
@@ -143,10 +145,10 @@ def cross_fit(
                 least -= np.where(is_curve[:, None, None], leeway[validation.codes[held]], np.inf)
                 np.maximum(found, least, out=found)
             evidence[:, held] = found.transpose(0, 2, 1)
+            del found
     if whole is not None and len(validation.lone):
-        for own, seen in zip(
-            evidence, whole.about(table, validation.rows[validation.lone]), strict=True
-        ):
+        all_seen = whole.about(table, validation.rows[validation.lone])
+        for own, seen in zip(evidence, all_seen, strict=True):
             validation.doubt_lone_rows(own, seen.T)
     is_sum = np.repeat([_is_sum(part) for part in parts], n_terms).tolist()
     return [

@@ -7,7 +7,7 @@ import numpy as np
 
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
-from ladybayes.data.table import Names, SparseTable
+from ladybayes.data.table import Names
 from ladybayes.families import AUTO, IGNORE, Categorical, Family
 from ladybayes.families.smoothed import AutomaticFamily
 from ladybayes.model.findings import Finding, FreeText, Ignored, IgnoredBecause, Notes
@@ -112,10 +112,7 @@ class _Planner:
 
     def __init__(self, draft: _Draft) -> None:
         self.draft, self.settings, table = draft, draft.settings, draft.sample.table
-        sample = draft.sample
-        if draft.parts and not isinstance(table, SparseTable):  # bin as the named families read
-            kinds = {**table.schema, **schema_of(draft.parts, table)}
-            sample = replace(sample, table=table.read_as(kinds, table.names, table.named))
+        sample = draft.sample.read_as(schema_of(draft.parts, table))
         self.grouping = Grouping.of(sample, self.settings.groups, tuple(draft.ignored))
         draft.about_rows = self.grouping.groups.findings
         self.sample, self.folds = into_folds(sample, self.grouping)

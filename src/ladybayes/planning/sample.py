@@ -1,11 +1,12 @@
 """The bounded, seeded sample on which a plan is chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ladybayes.arrays import Floats
 from ladybayes.data.columns import Strings
 from ladybayes.data.labels import Labels
+from ladybayes.data.schema import Schema
 from ladybayes.data.table import FrameTable, SparseTable, Table
 from ladybayes.model.findings import GroupedBy
 from ladybayes.model.settings import Settings
@@ -36,6 +37,25 @@ class Sample:
     @cached_property
     def binned(self) -> BinnedSample:
         return BinnedSample(self.table, self.labels)
+
+    def read_as(self, schema: Schema) -> "Sample":
+        """These rows, with some columns of the kinds that named families want."""
+        table = self.table
+        if isinstance(table, SparseTable) or all(
+            table.holds_numbers(name) and kind is table.kind(name) for name, kind in schema.items()
+        ):
+            return self
+        return replace(
+            self, table=table.read_as({**table.schema, **schema}, table.names, table.named)
+        )
+
+    def rescaled(self, row_weight: float) -> "Sample":
+        """With weights in this unit. The cells stay, if they have been found already."""
+        labels = replace(self.labels, weights=self.labels.row_weights / row_weight)
+        other = Sample(self.table, labels, self.class_counts / row_weight, row_weight)
+        if "binned" in vars(self):
+            vars(other)["binned"] = self.binned.reweighted(labels)
+        return other
 
     @property
     def share(self) -> float:

@@ -116,7 +116,7 @@ class _Loss:
             self._hessian_weights = weights * is_first / is_first.mean()
         starts = np.cumsum([0, *(len(term.table) for term in terms[:-1])], dtype=np.int32)
         self._cells = np.ascontiguousarray(np.array([term.cells for term in terms]).T + starts)
-        self._table = np.concatenate([term.table for term in terms])
+        self._table = np.concatenate([term.table for term in terms], dtype=np.float64)
 
     def __call__(self, point: Floats) -> _Derivatives:
         validation, (n_rows, n_terms) = self._validation, self._cells.shape
