@@ -145,9 +145,7 @@ def classifier_for(model: Any, rows: LabelledRows, groups: GroupSetting, picks: 
     if isinstance(settings, Settings):
         settings = replace(settings, groups=groups)
         decision = (replace(settings, threshold=0.5) if picks else settings).decision(classes)
-        is_named = settings.positive is not None or settings.threshold is not None
-        ranked = RankedClasses.of(counts, decision.positive if is_named or picks else None)
-        return OwnClassifier(rows, ranked, decision, settings)
+        return OwnClassifier(rows, ranked_classes(counts, settings, decision), decision, settings)
 
     from sklearn.base import is_classifier
 
@@ -163,6 +161,12 @@ def classifier_for(model: Any, rows: LabelledRows, groups: GroupSetting, picks: 
     return OtherClassifier(
         rows, RankedClasses.of(counts), Decision(len(classes) - 1), model, columns
     )
+
+
+def ranked_classes(counts: Floats, settings: Settings, decision: Decision) -> RankedClasses:
+    """The positive class is looked for if the user named it, or a threshold acts on it."""
+    is_chosen = settings.positive is not None or decision.threshold is not None
+    return RankedClasses.of(counts, decision.positive if is_chosen else None)
 
 
 def _weight_keyword(estimator: Any) -> str:

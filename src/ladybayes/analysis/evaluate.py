@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.analysis.classifiers import Classifier, OwnClassifier, classifier_for
+from ladybayes.analysis.classifiers import Classifier, OwnClassifier, classifier_for, ranked_classes
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.analysis.labelled_rows import LabelledRows, coded_after
 from ladybayes.analysis.predictions import Predictions
-from ladybayes.analysis.ranking import RankedClasses
 from ladybayes.analysis.splits import Splitting
 from ladybayes.analysis.thresholds import ThresholdPicker
 from ladybayes.analysis.times import Times, is_clearly_worse
@@ -127,8 +126,7 @@ def evaluate(
 def evaluate_scored(model: Model, batches: Iterable[tuple[Floats, Labels]]) -> Evaluation:
     """Score the probabilities that a fitted model gave to new rows, against their labels."""
     decision, classes = model.scoring.decision, model.classes
-    is_named = model.settings.positive is not None or decision.threshold is not None
-    ranked = RankedClasses.of(model.class_counts, decision.positive if is_named else None)
+    ranked = ranked_classes(model.class_counts, model.settings, decision)
     commonest, parts, n_rows, unlabelled = int(model.class_counts.argmax()), [], 0, 0
     for probabilities, given in batches:
         labels = coded_after(classes, given)

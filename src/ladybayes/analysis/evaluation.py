@@ -194,7 +194,7 @@ class Evaluation(Displayed):
         optional = {
             "threshold": self.threshold,
             "decision": None if decision.is_plain else _decision_as_dict(decision, names),
-            "groups": None if validation.groups is None else _groups_as_dict(validation),
+            "groups": _groups_as_dict(validation),
             "time": validation.time,
             "forward": self.forward and self.forward.to_dict(),
         }
@@ -243,8 +243,9 @@ def _decision_as_dict(decision: Decision, names: list[str]) -> dict[str, Any]:
     }
 
 
-def _groups_as_dict(validation: Validation) -> dict[str, Any]:
-    assert validation.groups is not None
+def _groups_as_dict(validation: Validation) -> dict[str, Any] | None:
+    if validation.groups is None or validation.method == "test":  # then no split was made
+        return None
     return {
         "column": validation.group_column,
         "count": len(np.unique(validation.groups)),

@@ -9,7 +9,7 @@ from ladybayes.analysis.summary import list_parameters
 from ladybayes.display.cautions import cautions
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Sheet
-from ladybayes.display.wording import percent, quoted, rows_text
+from ladybayes.display.wording import paragraph, percent, quoted, rows_text
 from ladybayes.i18n import _
 from ladybayes.scoring.decision import ABSTAIN
 
@@ -21,7 +21,7 @@ def evaluation_sheet(result: Evaluation, verbose: bool = False) -> Sheet:
     if result.unlabelled:
         sheet.say(_("Rows left out for having no label: {n:,}.", n=result.unlabelled))
     if said := result.validation.sentences():
-        sheet.say(" ".join(said))
+        sheet.say(paragraph(said))
     for caution in cautions(result.model.notes) if result.model else ():
         sheet.say(caution)
     if verbose:
@@ -169,7 +169,7 @@ def _show_decision(sheet: Sheet, result: Evaluation) -> None:
             share=percent(result.likeliest_accuracy.mean, 1),
         )
     )
-    sheet.say(" ".join(said))
+    sheet.say(paragraph(said))
 
 
 def _show_first_split(sheet: Sheet, result: Evaluation) -> None:

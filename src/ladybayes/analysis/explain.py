@@ -14,6 +14,7 @@ from ladybayes.data.records import RecordTable
 from ladybayes.data.table import Table
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Displayed, Sheet
+from ladybayes.display.wording import paragraph
 from ladybayes.errors import DataError, not_found
 from ladybayes.i18n import _, current_language, in_language
 from ladybayes.model.model import Model
@@ -176,7 +177,7 @@ def _sheet(why: Explanation, label: object = None) -> Sheet:
     else:
         sheet.say(_("Prediction: {label}", label=best_guess))
     if said := decision_sentences(decision, names):
-        sheet.say(" ".join(said))
+        sheet.say(paragraph(said))
     likeliest = np.argsort(-probabilities, kind="stable")[:5]
     sheet.table(
         [_("class"), _("probability")],

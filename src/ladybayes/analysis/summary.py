@@ -8,7 +8,7 @@ from ladybayes.arrays import Floats
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.findings import in_words
 from ladybayes.display.sheet import Sheet
-from ladybayes.display.wording import rows_text
+from ladybayes.display.wording import paragraph, rows_text
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
@@ -124,7 +124,7 @@ def model_sheet(model: Model, verbose: bool = False) -> Sheet:
     )
     sheet.say(_("Importance is how far a column alone moves the probabilities, on average."))
     if said := decision_sentences(model.scoring.decision, model.class_names):
-        sheet.say(" ".join(said))
+        sheet.say(paragraph(said))
     if verbose:
         list_parameters(sheet, model)
     return sheet
