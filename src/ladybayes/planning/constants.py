@@ -45,6 +45,8 @@ class Tuning:
 
     # Families
     most_bins: int = 64  # more add noise, and no detail that smoothing would keep
+    finer: int = 8  # times as many bins are tried for a rough column: enough for a year of days
+    rows_a_bin: float = 30.0  # of those finer bins, at least
     fewest_bins: int = 8
     most_counts: int = 8_000_000  # cells x classes x folds: of all numbers, or one category column
     many_categories: int = 32  # fewer all have rows enough to need no more shrinkage

@@ -63,7 +63,25 @@ class FamilySelector:
         chosen = in_parallel(self._for_categories, categories, work)
         for batch in in_parallel(lambda own: [*self._for_numbers(own, bins)], batches, work):
             chosen += batch
+        chosen[len(categories) :] = [
+            self._or_finer(column, bins, choice)
+            for column, choice in zip(numbers, chosen[len(categories) :], strict=True)
+        ]
         return {c.name: choice for c, choice in zip(categories + numbers, chosen, strict=True)}
+
+    def _or_finer(self, column: BinnedColumn, bins: int, rival: Choice) -> Choice:
+        """Where no smoothing was best, more rows may show more detail, such as each day's own."""
+        family = rival.family
+        is_smooth = (
+            family.bandwidth > 0
+            if isinstance(family, SmoothedHistogram)
+            else family.takes == "each"
+        )
+        finer = min(TUNING.finer * bins, int(self.sample.labels.counts.sum() / TUNING.rows_a_bin))
+        if is_smooth or column.n_values <= bins or finer < 2 * bins:
+            return rival
+        (choice,) = self._for_numbers([column], finer)
+        return choice if choice.cost + TUNING.histogram_handicap < rival.cost else rival
 
     def _for_categories(self, column: BinnedColumn) -> Choice:
         n_counts = column.n_values * self.validation.n_classes

@@ -45,7 +45,7 @@ def find_key(sample: Sample, setting: GroupSetting) -> GroupedBy | None:
     """The columns that mark the groups, as the user says or as the sample shows."""
     if isinstance(setting, str):
         return GroupedBy((column_called(setting, sample.table.names),), asked=True)
-    if setting is False or sample.labels.groups is not None:
+    if setting is False or sample.labels.groups is not None or not sample.binned.columns:
         return None
     return sample.key or search_key(sample, DistinctRows(sample, _idle(sample, None)[1]))
 
