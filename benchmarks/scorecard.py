@@ -37,7 +37,6 @@ MODELS = {"ladybayes": ours, "optbinning": theirs}
 
 
 def score(fit, X, y):
-    X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), object))
     folds, chances, rows, seconds = folds_of(y), np.zeros(len(y)), [], 0.0
     fit(X[folds == 0], y[folds == 0])  # imports and compiling are not timed
     for fold in range(FOLDS):

@@ -67,12 +67,18 @@ class WoE(Family, tag="woe"):
         (tally,) = tallies
         (axis,) = tally.axes
         assert isinstance(axis, Bins)
-        ends, counts = np.append(axis.edges, np.inf), tally.counts[:MISSING]
-        bins, is_code = np.searchsorted(self.edges or (), ends), np.isin(ends, self.special or ())
-        if self.direction and counts.shape[1] == 2:  # more rows may have upset the planned order
-            ordinary = _summed_by(bins[~is_code], counts[~is_code], bins[-1] + 1)
-            bins = _monotone_pools(ordinary[:, :: self.direction])[bins]
-        return _evidence(tally, np.where(is_code, bins.max() + is_code.cumsum(), bins))
+        bins, n_ranges = self.bins_of(np.append(axis.edges, np.inf)), len(self.edges or ()) + 1
+        if self.direction and len(class_counts) == 2:  # more rows may have upset the planned order
+            ranges = _summed_by(bins, tally.counts[:MISSING], n_ranges)[:n_ranges]
+            pools = _monotone_pools(ranges[:, :: self.direction])
+            bins = np.where(bins < n_ranges, pools.take(bins, mode="clip"), bins)
+        return _evidence(tally, bins)
+
+    def bins_of(self, values: Floats) -> Integers:
+        """The ranges are numbered first, and then the codes."""
+        edges, codes = self.edges or (), self.special or ()
+        own = len(edges) + 1 + np.searchsorted(codes, values)
+        return np.where(np.isin(values, codes), own, np.searchsorted(edges, values))
 
 
 @dataclass(frozen=True)
@@ -90,9 +96,21 @@ class WoEGroups(Family, tag="woe-groups"):
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
         (levels,) = tallies[0].axes
         assert isinstance(levels, Levels)
+        return _evidence(tallies[0], self.bins_of(levels.names))
+
+    def bins_of(self, names: Names) -> Integers:
         places = {name: place for place, group in enumerate(self.groups) for name in group}
-        bins = np.array([places.get(name, self.rare_group) for name in levels.names], np.int64)
-        return _evidence(tallies[0], bins)
+        return np.array([places.get(name, self.rare_group) for name in names], np.int64)
+
+
+def bin_lifts(counts: Floats, class_counts: Floats) -> Floats:
+    """P(bin | class) / P(bin), from (..., bins, classes). A bin or class with no rows has 1."""
+    prior = class_counts / class_counts.sum(axis=-1, keepdims=True).clip(min=1e-300)
+    # A bin that lacks a class gets one more row, shared as all rows are, to keep it finite.
+    smoothed = counts + prior * ((counts == 0) & (prior > 0)).any(axis=-1, keepdims=True)
+    expected = smoothed.sum(axis=-1, keepdims=True) * prior
+    lifts: Floats = np.divide(smoothed, expected, out=np.ones(counts.shape), where=expected > 0)
+    return lifts
 
 
 def _summed_by(bins: Integers, counts: Floats, n_bins: int) -> Floats:
@@ -101,18 +119,10 @@ def _summed_by(bins: Integers, counts: Floats, n_bins: int) -> Floats:
 
 
 def _evidence(tally: Counts, bins: Integers) -> Lookup:
-    """log P(bin | class) / P(bin), for the bin of each of the axis's own cells, and for blanks."""
-    table, totals = np.zeros(tally.counts.shape), tally.counts.sum(axis=0)
-    if totals.any():
-        blank, prior = bins.max(initial=-1) + 1, totals / totals.sum()
-        bins = np.append(bins, blank)
-        counts = _summed_by(bins, tally.counts[:UNSEEN], blank + 1)
-        # A bin that lacks a class gets one more row, shared as all rows are, to keep it finite.
-        smoothed = counts + prior * ((counts == 0) & (prior > 0)).any(axis=1, keepdims=True)
-        expected = smoothed.sum(axis=1, keepdims=True) * prior
-        is_known = (prior > 0) & counts.any(axis=1, keepdims=True)
-        lift = np.divide(smoothed, expected, out=np.ones(counts.shape), where=is_known)
-        table[:UNSEEN] = np.log(lift).round(12)[bins]  # so that a bin of all rows is exactly 0
+    """Each of the axis's own cells gets the evidence of its bin. Blanks are a bin too."""
+    table, bins = np.zeros(tally.counts.shape), np.append(bins, bins.max(initial=-1) + 1)
+    lifts = bin_lifts(_summed_by(bins, tally.counts[:UNSEEN], 0), tally.counts.sum(axis=0))
+    table[:UNSEEN] = np.log(lifts).round(12)[bins]  # so that a bin of all rows is exactly 0
     return Lookup(tally.axes, table)
 
 

@@ -2,63 +2,66 @@
 
 import math
 from dataclasses import replace
-from itertools import product, takewhile
 
 import numpy as np
 
-from ladybayes.arrays import Array, Floats, Integers, Mask
+from ladybayes.arrays import Floats, Integers
+from ladybayes.compiling import kernel
 from ladybayes.data.labels import find_class
 from ladybayes.data.schema import Kind
 from ladybayes.errors import SettingError
 from ladybayes.families.base import Family
 from ladybayes.families.woe import WoE, WoEGroups
 from ladybayes.i18n import _
+from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.constants import TUNING
 from ladybayes.planning.sample import Sample
+from ladybayes.scoring.axes import MISSING
 
-_MOST_PIECES = 40  # of about equal rows, which bins are then made of
 # A further bin, or a change of direction, must gain so many nats, and this share of the most that
 # the column could gain. The nats rule out luck, and the share rules out what is real but slight.
 _BIN_NATS, _BIN_SHARE = 0.3, 0.005
-_TURN_NATS, _TURN_SHARE = 4.0, 0.02
+_TURN_NATS, _TURN_SHARE = 6.0, 0.02
 _RARE_SHARE, _RARE_ROWS = 0.01, 10  # a category with fewer has no rate of its own to go by
-_MOST_CODES, _FEWEST_CODE_ROWS = 5, 5  # at each end of a column; of one code
-_MANY_VALUES = 20
 
 
 def planned_woe(family: WoE, column: str, sample: Sample) -> Family:
     """The family with its bins or groups fixed."""
     if (n_classes := len(sample.class_counts)) > 2:
         raise SettingError(_("The family woe needs two classes, and there are {n:,}.", n=n_classes))
-    is_for_numbers = (family.edges, family.direction, family.special) != (None, None, None)
-    if not is_for_numbers and sample.table.kind(column) in (Kind.CATEGORY, Kind.TEXT):
-        return _grouped(column, sample, family.min_share)
     direction = family.direction
     if direction and family.positive is not None and n_classes == 2:
         direction *= 1 if find_class(family.positive, sample.labels.classes) else -1
     family = replace(family, direction=direction, positive=None)
-    return family if family.edges is not None else _binned(family, column, sample)
+    if family.edges is not None:
+        return family
+    if sample.table.kind(column) in (Kind.NUMBER, Kind.DATE):
+        return _binned(family, sample.binned[column], sample)
+    if direction or family.special:
+        raise SettingError(
+            _("Column {name!r} holds categories, so it has no direction or codes.", name=column)
+        )
+    return _grouped(sample.binned[column], sample, family.min_share)
 
 
-def _binned(family: WoE, column: str, sample: Sample) -> WoE:
-    cells = sample.table.floats(column)
-    filled = np.isfinite(cells)
-    values, places = np.unique(cells[filled], return_inverse=True)
-    counts = _counts(places, filled, len(values), sample)
-    codes = _special_codes(values, counts.sum(axis=1)) if family.special is None else family.special
-    ordinary = ~np.isin(values, codes)
-    values, counts = values[ordinary], counts[ordinary]
-
-    starts = _piece_starts(_shares(counts, sample))
-    pieces = np.add.reduceat(counts, starts) if len(starts) else counts
+def _binned(family: WoE, column: BinnedColumn, sample: Sample) -> WoE:
+    values, counts = column.values, _counts(column, sample)
+    if not len(values):
+        return replace(family, edges=())
+    binning = sample.binned.binning(column, TUNING.most_bins)  # the pieces that bins are made of
+    starts = np.append(0, values.searchsorted(binning.edges, side="right")).astype(np.int64)
+    found = tuple(values[starts[binning.special]].tolist())
+    codes = found if family.special is None else family.special
+    counts[np.isin(values, codes)] = 0.0
+    pieces = np.add.reduceat(counts, starts)
     cuts, direction = _best_cuts(pieces, sample, family.min_share, family.direction)
-    edges = tuple([_round_edge(values[at - 1], values[at]) for at in starts[cuts]])
+    edges = tuple([_round_edge(values[at - 1], values[at]) for at in starts[cuts].tolist()])
     return replace(family, edges=edges, direction=direction, special=codes)
 
 
-def _grouped(column: str, sample: Sample, min_share: float) -> WoEGroups:
+def _grouped(column: BinnedColumn, sample: Sample, min_share: float) -> WoEGroups:
     """Pool the rare categories, put all in the order of their rates, and cut that into bins."""
-    codes, names = sample.table.categories(column)
-    counts = _counts(codes[codes >= 0], codes >= 0, len(names), sample)
+    names, counts = column.names, _counts(column, sample)
     shares = _shares(counts, sample)
     is_common = (shares >= _RARE_SHARE) & (counts.sum(axis=1) >= _RARE_ROWS) | (shares >= 0.05)
     if not is_common.any():
@@ -80,11 +83,11 @@ def _grouped(column: str, sample: Sample, min_share: float) -> WoEGroups:
     return WoEGroups(groups, next(at for at, run in enumerate(runs) if len(members) - 1 in run))
 
 
-def _counts(places: Array, rows: Mask, n_places: int, sample: Sample) -> Floats:
-    """These rows, by their places and by class. A class that is yet to come has none."""
-    labels = sample.labels
-    counts = np.bincount(2 * places + labels.codes[rows], labels.row_weights[rows], 2 * n_places)
-    return counts.reshape(n_places, 2).astype(np.float64)
+def _counts(column: BinnedColumn, sample: Sample) -> Floats:
+    """As (values, 2). A class that is yet to come has no rows."""
+    labels, n_cells = sample.labels, column.n_values + 2
+    counts = np.bincount(2 * column.cells + labels.codes, labels.weights, 2 * n_cells)
+    return counts.reshape(n_cells, 2)[:MISSING].astype(np.float64)
 
 
 def _shares(counts: Floats, sample: Sample) -> Floats:
@@ -95,80 +98,59 @@ def _shares(counts: Floats, sample: Sample) -> Floats:
     return shares
 
 
-def _special_codes(values: Floats, rows: Floats) -> tuple[float, ...]:
-    """A few whole numbers that recur, at either end, and that stand apart from the other values."""
-    may_be_code = (rows >= _FEWEST_CODE_ROWS) & (values == values.round())
-    most = (sum(takewhile(bool, end[:_MOST_CODES])) for end in (may_be_code, may_be_code[::-1]))
-    for n_low, n_high in product(*(range(n, -1, -1) for n in most)):
-        low, rest, high = np.split(values, [n_low, max(len(values) - n_high, n_low)])
-        if len(rest) < max(n_low + n_high + 1, 3):
-            continue
-        span = rest[-1] - rest[0]
-        if n_high and high[0] - rest[-1] <= span:
-            continue
-        if not n_low or rest[0] - low[-1] > span:
-            return (*low.tolist(), *high.tolist())
-        # Such as -1 for "never" among counts. A tail that runs below 0 would be thinner.
-        is_below_zero = low[-1] < 0 <= rest[0] and len(rest) >= _MANY_VALUES
-        if is_below_zero and rows[:n_low].mean() > 2 * np.median(rows):
-            return (*low.tolist(), *high.tolist())
-    return ()
-
-
-def _piece_starts(shares: Floats) -> Integers:
-    """Where each run of values starts, among runs of about equal shares."""
-    if len(shares) <= _MOST_PIECES:
-        return np.arange(len(shares))
-    for _pass in range(4):  # a spike takes up one piece, which leaves the rest to other values
-        shares = np.minimum(shares, shares.sum() / _MOST_PIECES)
-    middles = (shares.cumsum() - shares / 2) / shares.sum()
-    return np.flatnonzero(np.diff(np.floor(middles * _MOST_PIECES + 1e-9), prepend=-1))
-
-
 def _best_cuts(
     pieces: Floats, sample: Sample, min_share: float, direction: int | None
 ) -> tuple[list[int], int | None]:
     """Join runs of pieces into the bins of the greatest penalised likelihood.
 
-    It is exact, by dynamic programming over the last bin and the direction in which it was entered.
     Give the pieces that start a further bin, and the rates' direction if they have just one.
     """
     size, gain = len(pieces) + 1, _gain(pieces)
     running = np.vstack([np.zeros(2), pieces.cumsum(axis=0)])
     runs = (running - running[:, None]).clip(min=0.0)  # (start, stop, class)
-    rates = runs[..., 1] / runs.sum(axis=2).clip(min=1e-300)
+    rates = runs[..., 1] / (runs @ np.ones(2)).clip(min=1e-300)
     worth = _log_likelihood(runs) - max(_BIN_NATS, _BIN_SHARE * gain)
     worth[_shares(runs, sample) < max(min_share - 1e-12, 1e-300)] = -np.inf
     turn = np.inf if direction else max(_TURN_NATS, _TURN_SHARE * gain)
 
-    signs = np.array([1, -1] if direction != -1 else [-1, 1])
-    best = np.full((2, size, size), -np.inf)  # (direction, the last bin's start, its stop)
+    signs = (-1, 1) if direction == -1 else (1, -1)
+    best, before = np.full((2, size, size), -np.inf), np.zeros((2, size, size), np.int64)
     best[: 1 if direction else 2, 0] = worth[0]
-    before = np.zeros((2, size, size), np.int64)  # the start of the bin before the last
-    for start in range(1, size - 1):
-        so_far = np.maximum(best[:, :start, start], best[::-1, :start, start] - turn)
-        steps = signs[:, None, None] * (rates[start] - rates[:start, start, None])
-        options = np.where(steps > 1e-12, so_far[..., None], -np.inf)
-        before[:, start], best[:, start] = (
-            options.argmax(axis=1),
-            options.max(axis=1) + worth[start],
-        )
+    _extend_bins(worth, signs[0] * rates, turn, best, before)
 
     way, start = divmod(int(best[..., -1].argmax()), size)
     stop, cuts, ways = size - 1, [], set()
     while start:
         cuts.append(start)
-        ways.add(int(signs[way]))
+        ways.add(signs[way])
         start, stop = int(before[way, start, stop]), start
         if best[1 - way, start, stop] - turn > best[way, start, stop]:
             way = 1 - way
     return cuts[::-1], ways.pop() if len(ways) == 1 else direction
 
 
+@kernel
+def _extend_bins(worth: Floats, rates: Floats, turn: float, best: Floats, before: Integers) -> None:
+    """Dynamic programming over (whether the rate fell into the last bin, its start, its stop).
+
+    `best` gets the greatest worth of all bins up to that stop, and `before` the previous start.
+    """
+    size = len(worth)
+    for start in range(1, size):
+        for stop in range(start + 1, size):
+            for previous in range(start):
+                step = rates[start, stop] - rates[previous, start]
+                way = 1 if step < 0 else 0
+                so_far = max(best[way, previous, start], best[1 - way, previous, start] - turn)
+                if abs(step) > 1e-12 and so_far + worth[start, stop] > best[way, start, stop]:
+                    best[way, start, stop] = so_far + worth[start, stop]
+                    before[way, start, stop] = previous
+
+
 def _log_likelihood(counts: Floats) -> Floats:
     """Of each bin's rows under its own rates: the sum of n log(n / total) over the classes."""
-    rates = counts / counts.sum(axis=-1, keepdims=True).clip(min=1e-300)
-    total: Floats = (counts * np.log(rates.clip(min=1e-300))).sum(axis=-1)
+    rates = counts / (counts @ np.ones((2, 1))).clip(min=1e-300)
+    total: Floats = (counts * np.log(rates.clip(min=1e-300))) @ np.ones(2)
     return total
 
 
