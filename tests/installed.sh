@@ -19,4 +19,7 @@ env/bin/ladybayes fit diabetes.csv --target Outcome -o model.lbm >/dev/null
 test "$(env/bin/ladybayes predict model.lbm diabetes.csv | wc -l)" -eq 769
 env/bin/ladybayes report diabetes.csv --target Outcome -o report.html
 grep -q Glucose report.html
+env/bin/ladybayes export model.lbm --javascript model.mjs
+grep -q predict model.mjs
+env/bin/ladybayes evaluate diabetes.csv --target Outcome --lang zh | grep 准确率
 echo "The wheel built from $checkout works."
