@@ -27,7 +27,7 @@ TILE = 128
 class Grid:
     """Columns of numbers, of one length, ready to be read a block at a time."""
 
-    places: Integers  # for each column: address, stride in bytes, type code
+    places: Integers  # for each column: address, stride in bytes, type code, cells in a cache line
     n_rows: int
     owners: Sequence[Array]  # these keep the addresses alive
     matrix: Array | None = None  # the columns as one row-major array, if that is how they lie
@@ -40,16 +40,18 @@ class Grid:
         if any(column.shape != (n_rows,) for column in columns):
             raise AssertionError("columns of unequal length would be read past their end")
         owners = [_readable(column) for column in columns]
-        places = [(_address(each), each.strides[0], _TYPE_CODES[each.dtype]) for each in owners]
-        return cls(np.array(places, np.int64).reshape(-1, 3), n_rows, owners)
+        places = [(_address(each), each.strides[0], _TYPE_CODES[each.dtype], 8) for each in owners]
+        return cls(np.array(places, np.int64).reshape(-1, 4), n_rows, owners)
 
     @classmethod
     def of_matrix(cls, matrix: Array, positions: Sequence[int] | None = None) -> "Grid":
         """Take the columns at these positions, or else all."""
         matrix = _readable(matrix)
         chosen = np.arange(matrix.shape[1]) if positions is None else np.array(positions)
-        places = np.empty((len(chosen), 3), np.int64)
-        places[:] = _address(matrix), matrix.strides[0], _TYPE_CODES[matrix.dtype]
+        places = np.empty((len(chosen), 4), np.int64)
+        in_a_line = max(8 * len(chosen) // max(matrix.shape[1], 1), 1)
+        step = min(1 << in_a_line.bit_length() - 1, 8) if matrix.strides[0] > 8 else 8
+        places[:] = _address(matrix), matrix.strides[0], _TYPE_CODES[matrix.dtype], step
         places[:, 0] += chosen * matrix.strides[1]
         whole = positions is None and matrix.flags.c_contiguous
         return cls(places, len(matrix), [matrix], matrix if whole else None)
@@ -120,11 +122,13 @@ def read_column(
 
     Write a constant step as np.int64(1): for a literal, Numba would compile this once more.
     """
-    stride, code = places[column, 1], places[column, 2]
+    stride, code, turns = places[column, 1], places[column, 2], places[column, 3]
     address = places[column, 0] + first * stride
-    # Neighbouring columns take turns to fetch the cache lines of the next rows.
-    for ahead in range(size + column % 8, 2 * size if size <= TILE else 0, 8):
+    # The columns that share cache lines take turns to fetch those of the next rows.
+    ahead = size + (column & (turns - 1))
+    while ahead < 2 * size <= 2 * TILE:
         prefetch(address, ahead * stride)
+        ahead += turns
     for row in range(size):
         if code == 0:
             value = load(address, np.float64)
