@@ -45,3 +45,14 @@ def test_the_part_that_recurs_becomes_a_term(part, effect):
     model = NaiveBayes().fit(X, y)
     assert {term.name for term in model.model_.terms} == {"x", "when", f"when ({part})"}
     assert loss_against_no_date(model, X, y, orders(2022, 1, effect)) < 0.95
+
+
+def test_the_other_columns_are_fitted_to_do_without_the_date():
+    """Within a day warmth lowers the odds, while across days it says nothing."""
+    rng = np.random.default_rng(0)
+    day = np.arange(200).repeat(50)
+    level, warmth = rng.normal(0, 2, 200)[day], rng.normal(size=len(day))
+    X = pd.DataFrame({"when": np.datetime64("2021-01-01") + day, "x": level + warmth})
+    y = rng.random(len(day)) < expit(level / 2 - 2 * warmth)
+    model = NaiveBayes().fit(X[:6000], y[:6000])
+    assert loss_against_no_date(model, X[:6000], y[:6000], (X[6000:], y[6000:])) < 1.01

@@ -1,10 +1,10 @@
-"""The terms of a date: its weekday, hour and month, where they help on later rows."""
+"""The terms of a date: its position, and its weekday, hour and month where they recur."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ladybayes.arrays import Floats
 from ladybayes.families.smoothed import SmoothedHistogram, lift
 from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.constants import TUNING
@@ -15,6 +15,7 @@ from ladybayes.scoring.axes import Bins
 from ladybayes.scoring.calendar import CalendarPart
 from ladybayes.scoring.cell_finding import cells_of
 
+_NEWTON_STEPS = 6
 _CYCLES: dict[CalendarPart, tuple[float, range]] = {  # the days in each, and its values
     "weekday": (7, range(7)),
     "hour": (1, range(24)),
@@ -41,10 +42,25 @@ def calendar_terms(
             yield SmoothedHistogram(shrinkage, bins.edges, part=part), held_out
 
 
-def often_unknown(position: HeldOut, validation: ValidationRows) -> HeldOut:
-    """Hide a date's position in half the folds.
+def position_weights(
+    positions: Sequence[HeldOut], probabilities: Floats, validation: ValidationRows
+) -> Iterator[float]:
+    """Weigh each date's position on top of the other terms' held-out `probabilities`.
 
-    New rows often lie past the training range, and the other terms must then do without it.
+    New rows often lie past the training range, so the other terms are fitted to do without it.
     """
-    evidence = position.evidence * (validation.folds % 2 == 0)[:, None]
-    return replace(HeldOut.by_row(evidence), strength=position.strength)
+    scores, rows = np.log(probabilities.T + 1e-300, order="C"), np.arange(len(probabilities))
+    for position in positions:
+        evidence, weight = np.ascontiguousarray(position.evidence.T), 0.5
+        for _ in range(_NEWTON_STEPS):
+            chances = scores + weight * evidence
+            chances = np.exp(chances - chances.max(axis=0))
+            chances /= chances.sum(axis=0)
+            mean = (chances * evidence).sum(axis=0)
+            gradient = validation.weights @ (mean - evidence[validation.codes, rows])
+            gradient += TUNING.ridge_to_one * (weight - 1)
+            hessian = validation.weights @ (chances * (evidence - mean) ** 2).sum(axis=0)
+            step = gradient / (hessian + TUNING.ridge_to_one)
+            weight = max(weight - float(np.clip(step, -0.5, 0.5)), 0.0)
+        scores = scores + weight * evidence
+        yield weight

@@ -20,7 +20,7 @@ from ladybayes.planning.blas import one_blas_thread
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.correctable import CorrectableTerms
 from ladybayes.planning.corrections import Corrector
-from ladybayes.planning.dates import calendar_terms, often_unknown
+from ladybayes.planning.dates import calendar_terms, position_weights
 from ladybayes.planning.family_selection import Choice, FamilySelector
 from ladybayes.planning.folds import into_folds
 from ladybayes.planning.groups import Grouping
@@ -119,6 +119,7 @@ class _Planner:
         self.pairs = wanted_pairs(self.settings.pairs, table.names)
         self.directions = wanted_directions(self.settings, table, self.sample.labels.classes)
         self.held_out: dict[TermId, HeldOut] = {}
+        self.positions: list[TermId] = []  # of dates; the other terms are fitted without them
 
         n_terms = len(table.names) - sum(len(part.columns) - part.n_terms for part in draft.parts)
         n_pairs = len(self.pairs) if isinstance(self.pairs, list) else self.pairs
@@ -167,9 +168,11 @@ class _Planner:
     def fit_weights(self) -> None:
         """Learn the weights and offsets, and add pairs. Pairs need weights even to be chosen."""
         draft = self.draft
-        terms = [self.held_out[each] for part in draft.parts for each in part.term_ids]
-        if not terms:
+        ids = [each for part in draft.parts for each in part.term_ids]
+        if not ids:
             return
+        nothing = HeldOut(0 * self.validation.codes, np.zeros((1, self.validation.n_classes)))
+        terms = [nothing if each in self.positions else self.held_out[each] for each in ids]
         fitter = WeightFitter(terms, self.validation)
         fitted = fitter.fit()
         if wants_interactions(self.settings) and (joint := self._joint_gaussian()):
@@ -193,8 +196,11 @@ class _Planner:
             return plan
         columns = tuple(dict.fromkeys([*self._ranked(), *self.directions]))
         rows = self.sample, self.folds, self.validation
+        positions = [part for part in plan.parts if part.term_ids[0] in self.positions]
+        plan = replace(plan, parts=tuple([part for part in plan.parts if part not in positions]))
         terms = CorrectableTerms(plan, columns, self.directions, *rows)
-        return Corrector(terms).corrected(learns, interacts)
+        plan = Corrector(terms).corrected(learns, interacts)
+        return replace(plan, parts=(*plan.parts, *positions))
 
     def note_giveaways(self) -> None:
         for (role, columns), term in self.held_out.items():
@@ -230,8 +236,8 @@ class _Planner:
             else:
                 self.draft.parts.append(Part(Categorical(alpha), names))
             return
-        if column.kind is Kind.DATE:
-            held_out = often_unknown(held_out, self.validation)
+        if column.kind is Kind.DATE and column.name not in self.directions:
+            self.positions.append(TermId(COLUMN, names))
         zeros = column_checks.unmeasured_zeros(column, self.sample)
         self._add_unless_identifier(Part(choice.family, names), held_out, *choice.findings, *zeros)
         if column.kind is Kind.DATE and learns_weights(self.settings.weights):
@@ -260,11 +266,13 @@ class _Planner:
         self, fitter: WeightFitter, alone: FittedWeights
     ) -> tuple[list[Candidate], FittedWeights]:
         draft = self.draft
-        search = PairSearch(self._ranked(), self.sample, self.folds, self.validation)
+        idle = [] if isinstance(self.pairs, list) else self.positions
+        columns = [name for name in self._ranked() if (COLUMN, (name,)) not in idle]
+        search = PairSearch(columns, self.sample, self.folds, self.validation)
         if isinstance(self.pairs, list):
             # A column that is constant today must not make a stream's first batch an error.
-            idle = draft.ignored.keys() - draft.assignment.get(IGNORE, ())
-            found = search.listed([pair for pair in self.pairs if idle.isdisjoint(pair)], alone)
+            unused = draft.ignored.keys() - draft.assignment.get(IGNORE, ())
+            found = search.listed([pair for pair in self.pairs if unused.isdisjoint(pair)], alone)
             return found, fitter.fit([each.held_out for each in found], alone)
         found, fitted = search.best(self.pairs, fitter, alone)
         return found if learns_weights(self.settings.weights) else disjoint(found), fitted
@@ -277,5 +285,9 @@ class _Planner:
             if role == COLUMN and self.grouping.identifiers.get(columns[0]) is Identifier.CERTAIN:
                 weights[at] *= self.held_out[ids[at]].table.any()
         strengths = np.array([self.held_out[each].strength for each in ids])
+        places = sorted(map(ids.index, self.positions), key=lambda at: (-strengths[at], ids[at]))
+        positions = [self.held_out[ids[at]] for at in places]
+        weights[places] = [*position_weights(positions, fitted.probabilities, self.validation)]
+        strengths[places] = 0.0  # the offsets were fitted without them
         classes = [*map(class_name, self.sample.labels.classes)]
         return weighted(parts, weights, strengths, fitted.offsets, classes)

@@ -9,6 +9,7 @@ from ladybayes.data.table import Names, column_called
 from ladybayes.errors import SettingError
 from ladybayes.families import AUTO
 from ladybayes.families.base import require_number
+from ladybayes.i18n import _
 from ladybayes.model.plan import Part
 from ladybayes.scoring.terms import distinct_names
 
@@ -21,7 +22,9 @@ def learns_weights(weights: Any) -> bool:
         return False
     if isinstance(weights, str) and weights == AUTO:
         return True
-    raise SettingError(f"weights must be {AUTO!r}, None or a dict by column, not {weights!r}.")
+    raise SettingError(
+        _("weights must be 'auto', None or a dict by column, not {value!r}.", value=weights)
+    )
 
 
 def with_given_weights(parts: list[Part], weights: Any, columns: Names) -> list[Part]:
@@ -39,10 +42,14 @@ def with_given_weights(parts: list[Part], weights: Any, columns: Names) -> list[
         if name in grouped and name not in terms:
             group = grouped[name].family.name
             raise SettingError(
-                f"Column {name!r} is part of one term with the other {group} columns. Give the "
-                f"weight of that term, as {{{group!r}: weight}}."
+                _(
+                    "Column {name!r} is part of one term with the other {group} columns. Give the "
+                    "weight of that term, as {{{group!r}: weight}}.",
+                    name=name,
+                    group=group,
+                )
             )
-        require_number(f"The weight of {name!r}", "None" if weight is None else weight)
+        require_number(_("The weight of {name!r}", name=name), "None" if weight is None else weight)
         given[terms.get(name)] = float(weight)
     return [
         replace(part, weights=tuple([given.get(each, 1.0) for each in part.term_ids]))
@@ -60,13 +67,18 @@ def wanted_pairs(pairs: Any, columns: Names) -> int | list[Names]:
         return int(pairs)
     if not isinstance(pairs, list | tuple) or not all(map(_is_two, pairs)):
         raise SettingError(
-            f"pairs must be {AUTO!r}, a count or a list of (column, column), not {pairs!r}."
+            _(
+                "pairs must be 'auto', a count or a list of (column, column), not {value!r}.",
+                value=pairs,
+            )
         )
     listed: dict[frozenset[str], Names] = {}
     for pair in pairs:
         names = tuple([column_called(key, columns) for key in pair])
         if names[0] == names[1]:
-            raise SettingError(f"A pair needs two different columns, not {names[0]!r} twice.")
+            raise SettingError(
+                _("A pair needs two different columns, not {name!r} twice.", name=names[0])
+            )
         listed.setdefault(frozenset(names), names)
     return list(listed.values())
 
