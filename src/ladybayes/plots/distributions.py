@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from ladybayes.analysis.labelled_rows import coded_after
 from ladybayes.arrays import Array, Floats
-from ladybayes.data.labels import Labels, as_labels, find_class
+from ladybayes.data.labels import Labels, as_labels
 from ladybayes.data.table import Table
 from ladybayes.display.wording import short, short_names
-from ladybayes.errors import DataError, SettingError
+from ladybayes.errors import DataError, SettingError, not_found
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
@@ -105,8 +106,9 @@ def draw_distribution(
                 name=term.name,
             )
         )
-    places = np.array([find_class(label, model.classes) for label in labels.classes], np.int32)
-    labels = Labels(model.classes, places[labels.codes], labels.weights)
+    labels = coded_after(model.classes, labels)
+    if len(labels.classes) > len(model.classes):
+        raise DataError(not_found(_("class"), labels.classes[-1], model.class_names))
     if isinstance(term.density, Lookup) and isinstance(levels := term.density.axes[0], Levels):
         shapes = _of_categories(term.density, levels, table, labels, nameable)
     else:

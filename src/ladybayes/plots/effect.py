@@ -78,9 +78,12 @@ def draw_effect(
 
 
 def _strongest_values(profile: Profile, most: int) -> Profile:
-    """The values that bring most evidence. Categories that are numbers are put in order."""
+    """The values that bring most evidence, for each class in turn. Numerals are put in order."""
     brought = np.sqrt(profile.mass) * np.ptp(profile.scores, axis=1)
-    kept = np.argsort(-brought, kind="stable")[:most]
+    order = np.argsort(-brought, kind="stable")
+    favoured = profile.scores[order].argmax(axis=1)
+    turns = np.tril(favoured[:, None] == favoured).sum(axis=1)
+    kept = order[np.argsort(turns, kind="stable")[:most]]
     if all(profile.labels[at].isdecimal() for at in kept):
         return profile.only(np.array(sorted(kept, key=lambda at: int(profile.labels[at])), int))
     return profile.only(kept[np.argsort(-profile.evidence[kept, -1], kind="stable")])

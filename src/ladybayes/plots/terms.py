@@ -11,7 +11,7 @@ from ladybayes.i18n import N_, _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.scoring.forms import Dot
-from ladybayes.scoring.terms import COLUMN
+from ladybayes.scoring.terms import COLUMN, Term
 
 _MOST_CLASSES = 30
 _PART_TITLES = {
@@ -49,10 +49,10 @@ def term_called(model: Model, name: object) -> DescribedTerm:
     raise DataError(_("The model ignores the column {name!r}.", name=column))
 
 
-def title_of(term: DescribedTerm) -> str:
+def title_of(term: Term | DescribedTerm) -> str:
     """A term's name in the reader's language."""
     title = _PART_TITLES.get(term.id.role)
-    return term.name if title is None else _(title, column=term.columns[0])
+    return term.name if title is None else _(title, column=term.id.columns[0])
 
 
 def has_distribution(term: DescribedTerm) -> bool:
@@ -60,7 +60,7 @@ def has_distribution(term: DescribedTerm) -> bool:
     return term.density is not None and term.id.role == COLUMN
 
 
-def is_text(term: DescribedTerm) -> bool:
+def is_text(term: Term | DescribedTerm) -> bool:
     return isinstance(term.form, Dot) and term.form.vocabulary is not None
 
 

@@ -12,7 +12,7 @@ from ladybayes.i18n import _, ngettext
 from ladybayes.model.model import Model
 from ladybayes.pages.report.study import Study
 from ladybayes.plots.phrases import by_clause
-from ladybayes.plots.terms import is_text, strongest_terms, title_of
+from ladybayes.plots.terms import is_text, title_of
 from ladybayes.scoring.forms import Dot
 
 _MOST_MISTAKES, _MOST_TEXTS, _MOST_CELLS = 6, 2, 3
@@ -102,18 +102,19 @@ def _evidence(
     """Each term's or word's name, value and evidence, and the row's texts."""
     why, parts, texts = explain(model, row), [], []
     evidence = dict(zip(why.terms, why.contributions[0], strict=True))
-    for term in strongest_terms(model):
-        name = short(title_of(term))
-        if study.disclosure.withheld & set(term.columns):
+    for term in (term for term in model.scoring.terms if evidence[term.name].any()):
+        name, columns = short(title_of(term)), term.id.columns
+        if study.disclosure.withheld & set(columns):
             parts.append((name, _("(withheld)"), evidence[term.name]))
         elif isinstance(term.form, Dot):
             words = why.words(0, term.name)
-            if is_text(term) and (text := row.texts(term.columns[0])[0]):
+            if is_text(term) and (text := row.texts(columns[0])[0]):
                 texts.append(short(text, 240))
                 words = by_clause(words, text)
+            name = name if len(why.terms) > 1 else ""
             parts += [(name, short(word), own) for word, own in words.items()]
         else:
-            columns = term.columns if len(term.columns) <= _MOST_CELLS else ()
-            cells = [short(row.texts(column)[0], 30) or _("(missing)") for column in columns]
+            listed = columns if len(columns) <= _MOST_CELLS else ()
+            cells = [short(row.texts(column)[0], 30) or _("(missing)") for column in listed]
             parts.append((name, ", ".join(cells), evidence[term.name]))
     return parts, texts[:_MOST_TEXTS]

@@ -35,6 +35,7 @@ class Verdict(NamedTuple):
     sentences: list[str]
     measure: str = ""  # what the bars show
     bars: tuple[Bar, ...] = ()  # the model, and then the guess
+    later_bars: tuple[Bar, ...] = ()  # the same in a split by time, if that is worse
     cautions: tuple[str, ...] = ()
 
 
@@ -47,13 +48,11 @@ def verdict_of(study: Study) -> Verdict:
     elif result.forward is not None:
         later = _judged(study, result.forward)
         warnings.insert(0, _on_later_rows(result, result.forward))
-        on_later = (
-            bar._replace(name=_("On later rows: {name}", name=bar.name)) for bar in later.bars
-        )
-        verdict = verdict._replace(bars=(*verdict.bars, *on_later))
+        headline = _("On later rows: {name}", name=later.headline)
         if later.tone == "poor":
+            later = later._replace(tone="doubtful")
             headline = _("The model beats guessing on past rows, but not on later ones")
-            verdict = verdict._replace(tone="doubtful", headline=headline)
+        verdict = verdict._replace(tone=later.tone, headline=headline, later_bars=later.bars)
     if study.model.notes.columns_with(Giveaway):
         verdict = verdict._replace(tone="doubtful", headline=_("A column gives the answer away"))
     return verdict._replace(cautions=tuple(warnings))
@@ -221,12 +220,15 @@ def _what_it_finds(study: Study, result: Evaluation) -> str:
 
 def _on_later_rows(result: Evaluation, forward: Evaluation) -> str:
     return _(
-        "It does worse on later rows. Learning from the earlier rows by {column}, it was right "
-        "{later} of the time on the later ones, against {random} on rows picked at random. For "
-        "the future, go by the figures for later rows.",
+        "It does worse on later rows than on rows picked at random. After learning from the "
+        "earlier rows by {column}, it was right {right} of the time on the later ones, and "
+        "guessing was right {guessed}. Its log loss, or how far off its chances are, rose from "
+        "{before:.3f} to {after:.3f}. For the future, go by the later rows.",
         column=quoted(forward.validation.time),
-        later=percent(forward.accuracy.mean, 1),
-        random=percent(result.accuracy.mean, 1),
+        right=percent(forward.accuracy.mean, 1),
+        guessed=percent(forward.baseline.mean, 1),
+        before=result.pooled["log_loss"],
+        after=forward.pooled["log_loss"],
     )
 
 
