@@ -72,6 +72,22 @@ def test_identifiers_never_show_and_rows_and_columns_can_be_left_out(cli, tmp_pa
     assert "ward1" not in shown("--ignore", "ward")
 
 
+@pytest.mark.parametrize(
+    "addresses",
+    [
+        [f"p{at}@example.org" for at in range(12)],
+        [f"p{at // 3}@example.org" for at in range(300)],
+        [None if at % 3 else f"p{at}@example.org" for at in range(60)],
+        [f"given.family{at % 250}@accounts.department.example.org" for at in range(300)],
+    ],
+)
+def test_addresses_stay_out_though_they_are_few_repeated_sparse_or_long(addresses):
+    random = np.random.default_rng(0)
+    y = random.integers(0, 2, len(addresses))
+    printed = str(lb.explore({"mail": addresses, "x": random.normal(y), "y": y}, "y"))
+    assert "@" not in printed and "Columns not shown: “mail”." in printed
+
+
 def test_a_table_with_nothing_to_draw_still_has_a_page(tmp_path):
     table = {"same": [1, 1, 1, 1], "y": ["a", "b", "a", "b"]}
     lb.explore(table, "y", tmp_path / "page.html")

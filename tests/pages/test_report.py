@@ -124,6 +124,20 @@ def test_the_first_screen_says_which_way_each_driver_points(page):
     assert re.search(r"age Values near (3[89]|4[012]) point to “yes”", page("verdict"))
 
 
+def test_a_blank_and_a_special_code_have_their_own_directions(page):
+    table, rows = shifted(3000, 1.0), np.arange(3000) % 20
+    table["x"] = (500 + 100 * table["x"]).round()
+    table["x"][rows == 0], table["y"][rows == 0] = -9999, "yes"
+    table["x"][rows == 1], table["y"][rows == 1] = np.nan, "no"
+    said(table)
+    for sentence in (
+        "Higher values point to “yes”",
+        "“-9999” points to “yes”",
+        "“(missing)” points to “no”",
+    ):
+        assert sentence in page("verdict")
+
+
 def test_costs_are_stated_wherever_they_act(page):
     printed = said(shifted(500, 1.0, 0.3), lb.NaiveBayes(costs={("yes", "no"): 4}))
     for text in (printed, page("verdict"), page("mistakes"), page("what-if")):

@@ -43,11 +43,26 @@ class Disclosure:
         used.schema = table.schema
         suspects = identifier_columns(used, groups[rows])
         withheld |= {name for name in suspects if not _predicts(used, name, labels[rows])}
-        return cls(withheld, nameable_in(table, groups, withheld), groups)
+        nameable = nameable_in(table, groups)
+        active = {name for term in model.terms if term.importance for name in term.columns}
+        idle = model.inputs.schema.keys() - active - withheld
+        withheld |= {name for name in idle if _is_personal(table, name, nameable)}
+        return cls(withheld, lambda name: () if name in withheld else nameable(name), groups)
 
     def one_each(self, rows: Integers) -> Integers:
         """The first of these rows from each group."""
         return rows[np.sort(np.unique(self.groups[rows], return_index=True)[1])]
+
+
+def _is_personal(table: Table, name: str, nameable: Nameable) -> bool:
+    """Whether it is free text, or most of its cells are categories too rare to name."""
+    if table.kind(name) is not Kind.CATEGORY:
+        return table.kind(name) is Kind.TEXT
+    (codes, categories), allowed = table.categories(name), nameable(name)
+    is_rare = np.array([category not in allowed for category in categories], bool)[
+        codes[codes >= 0]
+    ]
+    return bool(2 * is_rare.sum() > len(is_rare))
 
 
 def _predicts(table: Table, name: str, labels: Labels) -> bool:

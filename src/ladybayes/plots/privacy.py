@@ -24,16 +24,12 @@ Nameable = Callable[[str], Container[str]]
 _FEW_CHOICES, _MANY_CHOICES, _MOST_ROWS_OF_A_PERSON = 5, 20, 24
 
 
-def nameable_in(
-    table: Table, groups: Integers | None = None, withheld: Container[str] = ()
-) -> Nameable:
+def nameable_in(table: Table, groups: Integers | None = None) -> Nameable:
     """Count people as groups of rows. Among many texts, the copies of one may be one person's."""
     people = np.arange(len(table)) if groups is None else np.unique(groups, return_inverse=True)[1]
 
     @cache
     def names(column: str) -> set[str]:
-        if column in withheld:
-            return set()
         codes, categories = table.categories(column)
         if table.kind(column) is not Kind.TEXT:
             own = _distinct(codes[codes >= 0], people[codes >= 0], len(categories))

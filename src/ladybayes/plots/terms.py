@@ -6,12 +6,13 @@ import numpy as np
 
 from ladybayes.arrays import Array, Integers
 from ladybayes.data.table import column_called
+from ladybayes.display.wording import short
 from ladybayes.errors import DataError, SettingError, not_found
 from ladybayes.i18n import N_, _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.scoring.forms import Dot
-from ladybayes.scoring.terms import COLUMN, Term
+from ladybayes.scoring.terms import COLUMN, INTERACTION, Term
 
 _MOST_CLASSES = 30
 _PART_TITLES = {
@@ -50,9 +51,11 @@ def term_called(model: Model, name: object) -> DescribedTerm:
 
 
 def title_of(term: Term | DescribedTerm) -> str:
-    """A term's name in the reader's language."""
-    title = _PART_TITLES.get(term.id.role)
-    return term.name if title is None else _(title, column=term.id.columns[0])
+    """A term's name in the reader's language. A group goes by its columns, and not its family."""
+    role, columns = term.id
+    if role in _PART_TITLES:
+        return _(_PART_TITLES[role], column=columns[0])
+    return term.name if role in (COLUMN, INTERACTION) else short(", ".join(columns[:20]))
 
 
 def has_distribution(term: DescribedTerm) -> bool:

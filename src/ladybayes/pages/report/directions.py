@@ -5,39 +5,43 @@ from dataclasses import replace
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
 from ladybayes.display.wording import in_words, paragraph, quoted
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.pages.report.study import Study
+from ladybayes.plots.privacy import LEAST_PEOPLE
 from ladybayes.plots.profiles import Profile
+from ladybayes.plots.ranges import TAIL
 from ladybayes.plots.terms import is_text
 from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.quadratic import Quadratic
+from ladybayes.scoring.scorer import evidence_at
 
 _STEADY = 0.9  # the share of a curve's rises and falls that go one way
 _LEAST_SHARE, _BANDS = 0.02, 12
+_MOST_SPECIAL, _NOTABLE = 2, 0.05  # values; a rise in a class's probability
 
 
 def direction_of(study: Study, term: DescribedTerm) -> str:
     if study.disclosure.withheld & set(term.columns):
         return _("Its values are left off this page, since they may identify people.")
+    names = list(map(quoted, study.class_names))
     if isinstance(term.form, Quadratic):
-        return _("These numbers move together, so the model reads them as one pattern.")
-    profile = _common_values(study.profile(term))
+        return _of_joint(term.form, names)
+    whole = study.profile(term)
+    profile = _common_values(whole)
     if not profile.mass.any():
         return _("No value is common enough to show.")
-    names = list(map(quoted, study.class_names))
     # How much likelier each value makes each class than the column's usual value does.
-    chances = profile.scores + np.log(study.model.class_counts.clip(1e-9))
-    chances = np.exp(chances - np.logaddexp.reduce(chances, axis=1, keepdims=True))
+    chances = _chances(study, profile.scores)
     is_alone = len(chances) == 1 or isinstance(term.form, Dot)
-    shares = study.model.class_counts / study.model.class_counts.sum()
-    gains = chances - (shares if is_alone else np.average(chances, 0, profile.mass))
-    if profile.points is not None and len(gains) > 1:
-        is_date = study.model.inputs.schema[term.columns[0]] is Kind.DATE
-        if sentence := _trend(gains, names, is_date):
-            return sentence
+    usual = study.model.scoring.priors if is_alone else np.average(chances, 0, profile.mass)
+    gains, trend, special = chances - usual, "", []
+    if whole.points is not None:
+        trend = _trend(gains, names, study.model.inputs.schema[term.columns[0]] is Kind.DATE)
+        special = _of_special_values(study, term, whole.points, names)
     merits = gains * (np.sqrt(profile.mass)[:, None] if isinstance(term.form, Dot) else 1)
     labels = [1, 0] if len(names) == 2 else np.argsort(-merits.max(axis=0))[:2].tolist()
     signs = [
@@ -45,7 +49,47 @@ def direction_of(study: Study, term: DescribedTerm) -> str:
         for label in labels
         if merits[:, label].max() > 0
     ]
-    return paragraph(signs)
+    return paragraph([trend or paragraph(signs), *special])
+
+
+def _chances(study: Study, evidence: Floats) -> Floats:
+    scores = evidence + study.model.scoring.base
+    chances: Floats = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+    return chances
+
+
+def _of_joint(form: Quadratic, names: list[str]) -> str:
+    """By the column in which the classes' centres lie the most standard deviations apart."""
+    at = (np.ptp(form.centres, axis=0) * form.scales.mean(axis=0)).argmax()
+    return _(
+        "These numbers are read together. Higher values of {column} go with {high}, and lower "
+        "ones with {low}.",
+        column=quoted(form.columns[at]),
+        high=names[form.centres[:, at].argmax()],
+        low=names[form.centres[:, at].argmin()],
+    )
+
+
+def _of_special_values(
+    study: Study, term: DescribedTerm, points: Floats, names: list[str]
+) -> list[str]:
+    """Blanks, and codes such as -9999, which no curve shows."""
+    values, span = study.table.floats(term.columns[0]), np.ptp(points)
+    is_apart = ~((values >= points[0] - span) & (values <= points[-1] + span))
+    found, rows = np.unique(values[is_apart], return_counts=True)
+    found = found[rows >= max(LEAST_PEOPLE, TAIL * len(values))]
+    if not len(found):
+        return []
+    gains = _chances(study, evidence_at(term.form, found)) - study.model.scoring.priors
+    return [
+        _(
+            "{value} points to {label}.",
+            value=quoted(_("(missing)") if np.isnan(found[at]) else class_name(found[at])),
+            label=names[gains[at].argmax()],
+        )
+        for at in np.argsort(-gains.max(axis=1))[:_MOST_SPECIAL]
+        if gains[at].max() >= _NOTABLE
+    ]
 
 
 def _common_values(profile: Profile) -> Profile:
