@@ -1,26 +1,27 @@
 """What a page may show of a table. The report and the exploration follow this one rule."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from ladybayes.analysis.evaluate import evaluate
 from ladybayes.arrays import Integers
-from ladybayes.data.groups import group_numbers
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.errors import SettingError
 from ladybayes.families.base import require_number
-from ladybayes.fitting.driver import fit
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
+from ladybayes.pages.significance import beats_shares
 from ladybayes.planning.groups import find_groups
 from ladybayes.planning.identifiers import identifier_columns
 from ladybayes.planning.sample import sample_size
-from ladybayes.plots.privacy import Nameable, nameable_in
+from ladybayes.plots.privacy import Nameable, are_common, nameable_in
 
 _MOST_FIRST_ROWS = 50
+_FOLDS, _MOST_TESTED = 3, 4000  # for each suspect column; rows
 
 
 @dataclass(frozen=True)
@@ -31,22 +32,18 @@ class Disclosure:
 
     @classmethod
     def of(cls, model: Model, table: Table, labels: Labels) -> "Disclosure":
-        """Withhold identifiers, the columns that mark people, and all that the model ignores."""
+        """Withhold the columns that the model ignores, and those that may name people."""
         withheld = set(table.names) - model.inputs.schema.keys()
         # A user may split rows as if they were independent. They are still the same people's.
-        found = find_groups(table, labels, model.settings.groups or None)
-        groups = np.arange(len(table)) if found.numbers is None else found.numbers
-        if found.column and table.kind(found.column) in (Kind.CATEGORY, Kind.TEXT):
-            withheld.add(found.column)
+        groups = find_groups(table, labels, model.settings.groups or None).numbers
+        groups = np.arange(len(table)) if groups is None else groups
         rows = np.sort(np.random.default_rng(0).permutation(len(table))[: sample_size(table)])
         used = table[rows].select(tuple(name for name in table.names if name not in withheld))
         used.schema = table.schema
         suspects = identifier_columns(used, groups[rows])
+        suspects |= {name for name in used.names if _is_mostly_rare(table, name, groups)}
         withheld |= {name for name in suspects if not _predicts(used, name, labels[rows])}
         nameable = nameable_in(table, groups)
-        active = {name for term in model.terms if term.importance for name in term.columns}
-        idle = model.inputs.schema.keys() - active - withheld
-        withheld |= {name for name in idle if _is_personal(table, name, nameable)}
         return cls(withheld, lambda name: () if name in withheld else nameable(name), groups)
 
     def one_each(self, rows: Integers) -> Integers:
@@ -54,21 +51,25 @@ class Disclosure:
         return rows[np.sort(np.unique(self.groups[rows], return_index=True)[1])]
 
 
-def _is_personal(table: Table, name: str, nameable: Nameable) -> bool:
-    """Whether it is free text, or most of its cells are categories too rare to name."""
-    if table.kind(name) is not Kind.CATEGORY:
-        return table.kind(name) is Kind.TEXT
-    (codes, categories), allowed = table.categories(name), nameable(name)
-    is_rare = np.array([category not in allowed for category in categories], bool)[
-        codes[codes >= 0]
-    ]
-    return bool(2 * is_rare.sum() > len(is_rare))
+def _is_mostly_rare(table: Table, name: str, groups: Integers) -> bool:
+    if table.kind(name) in (Kind.NUMBER, Kind.DATE):
+        return False
+    codes, categories = table.categories(name)
+    is_common = are_common(codes, len(categories), groups)[codes[codes >= 0]]
+    return bool(2 * is_common.sum() < len(is_common))
 
 
 def _predicts(table: Table, name: str, labels: Labels) -> bool:
     """Whether values never seen before tell the class, as prices do and names do not."""
-    by_value = replace(labels, groups=group_numbers(table.column(name)))
-    return any(term.importance for term in fit(Settings(), table.select((name,)), by_value).terms)
+    codes = table.categories(name).codes
+    rows = np.flatnonzero((codes >= 0) & (labels.row_weights > 0))
+    rows = rows[:: len(rows) // _MOST_TESTED + 1]
+    if len(np.unique(codes[rows])) < _FOLDS:
+        return False
+    column = table[rows].select((name,))
+    return beats_shares(
+        evaluate(Settings(), column, labels[rows], folds=_FOLDS, groups=codes[rows])
+    )
 
 
 def require_first_rows(first_rows: int, rows: bool) -> None:

@@ -20,3 +20,10 @@ def z_score(result: Evaluation, gains: Floats, rows: Integers) -> float:
     """How many cluster-robust standard errors the mean of these rows' gains lies above zero."""
     totals = by_group(result, gains, rows)
     return float(totals.sum() / (np.sqrt(totals @ totals) or 1.0))
+
+
+def beats_shares(result: Evaluation) -> bool:
+    """Whether its probabilities beat the classes' plain shares, by the log loss."""
+    tested = result.held_out
+    shares: Floats = np.bincount(tested.truth)[tested.truth] / len(tested.truth)
+    return z_score(result, np.log(tested.p_truth.clip(1e-6) / shares), tested.rows) >= SURE

@@ -25,22 +25,27 @@ _FEW_CHOICES, _MANY_CHOICES, _MOST_ROWS_OF_A_PERSON = 5, 20, 24
 
 
 def nameable_in(table: Table, groups: Integers | None = None) -> Nameable:
-    """Count people as groups of rows. Among many texts, the copies of one may be one person's."""
-    people = np.arange(len(table)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    """`groups` numbers each row's person, from 0 up. By default every row is another's."""
+    people = np.arange(len(table)) if groups is None else groups
 
     @cache
     def names(column: str) -> set[str]:
         codes, categories = table.categories(column)
         if table.kind(column) is not Kind.TEXT:
-            own = _distinct(codes[codes >= 0], people[codes >= 0], len(categories))
-            return set(compress(categories, _common_categories(own)))
+            return set(compress(categories, are_common(codes, len(categories), people)))
         tokens = table.tokens(column)
         rows = np.repeat(np.arange(len(table)), np.diff(tokens.indptr))
+        # Among many texts, the copies of one may all be one person's.
         owners: list[Array] = [people, codes] if len(categories) > _MANY_CHOICES else [people]
         counts = [_distinct(tokens.indices, each[rows], len(tokens.vocabulary)) for each in owners]
         return set(compress(tokens.vocabulary, np.min(counts, axis=0) >= LEAST_PEOPLE))
 
     return names
+
+
+def are_common(codes: Array, n_categories: int, people: Integers) -> Mask:
+    """Which of a column's categories enough people have. A blank has the code -1."""
+    return _common_categories(_distinct(codes[codes >= 0], people[codes >= 0], n_categories))
 
 
 def nameable_by_counts(term: DescribedTerm) -> Nameable:

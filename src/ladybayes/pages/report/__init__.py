@@ -119,10 +119,7 @@ def write_report(
 def _listed(study: Study, columns: list[Treatment]) -> list[tuple[Treatment, str, float, bool]]:
     """The most important columns, each with its kind, its share of blanks and whether it acts."""
     kept = set(sorted(columns, key=lambda each: -each.importance)[:_MOST_COLUMNS])
-    data, active = (
-        study.data,
-        {name for term in study.drivers for name in (term.name, *term.columns)},
-    )
+    data, active = study.data, {*study.active_columns, *(term.name for term in study.drivers)}
 
     def blanks(name: str) -> float:
         return data.facts(name).missing / len(data.X) if name in data.X.places else 0.0

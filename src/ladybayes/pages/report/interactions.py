@@ -28,10 +28,10 @@ def gain_from_interactions(study: Study) -> str:
     random, rows, rights, losses = np.random.default_rng(0), [], [], []
     for split in result.splits[: max(room // len(study.table), 1)]:
         train, test = (np.sort(random.permutation(each)[:room]) for each in split)
-        table, labels, truth = result.table[train], result.labels[train], result.labels.codes[test]
+        table, labels, truth = study.tested[train], result.labels[train], result.labels.codes[test]
         chances = np.stack(
             [
-                fit(each, table, labels).scoring.probabilities(result.table[test])
+                fit(each, table, labels).scoring.probabilities(study.tested[test])
                 for each in (settings, replace(settings, interactions="auto", pairs=0))
             ]
         )

@@ -57,7 +57,7 @@ def _explained(study: Study, model: Model, at: int) -> Mistake:
     tested, names = study.evaluation.held_out, study.class_names
     row, truth, predicted = int(tested.rows[at]), tested.truth[at], tested.predicted[at]
     left, right = (0, 1) if len(study.model.classes) == 2 else (truth, predicted)
-    cells = model.read(study.evaluation.table[np.array([row])])
+    cells = model.read(study.tested[np.array([row])])
     parts, texts = _evidence(study, model, cells)
     reasons = [Reason(name, value, own[right] - own[left]) for name, value, own in parts]
     reasons.sort(key=lambda reason: -abs(reason.log_odds))
@@ -91,7 +91,7 @@ def _explained(study: Study, model: Model, at: int) -> Mistake:
 
 
 def _name_of(study: Study, row: int) -> str:
-    number = int(study.evaluation.table.source_rows[row]) + 1
+    number = int(study.tested.source_rows[row]) + 1
     is_apart = study.evaluation.validation.method == "test"
     return _("Test row {n}", n=number) if is_apart else _("Row {n}", n=number)
 

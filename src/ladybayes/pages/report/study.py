@@ -63,6 +63,13 @@ class Study:
         """The columns as the model reads them."""
         return self.model.read(self.data.X)
 
+    @property
+    def tested(self) -> Table:
+        """The table of the evaluation's rows, which is another one if the user gave it."""
+        assert self.evaluation.table is not None
+        table: Table = self.evaluation.table
+        return table
+
     @cached_property
     def class_names(self) -> list[str]:
         return short_names(self.evaluation.class_names)
@@ -70,6 +77,10 @@ class Study:
     @cached_property
     def drivers(self) -> list[DescribedTerm]:
         return strongest_terms(self.model)
+
+    @cached_property
+    def active_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for term in self.drivers for name in term.columns))
 
     @cached_property
     def disclosure(self) -> Disclosure:

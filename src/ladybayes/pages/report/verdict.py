@@ -6,13 +6,12 @@ import numpy as np
 
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.analysis.predictions import Predictions
-from ladybayes.arrays import Floats
 from ladybayes.display.cautions import cautions
 from ladybayes.display.wording import amount, percent, quoted
 from ladybayes.i18n import _
 from ladybayes.model.findings import Giveaway
 from ladybayes.pages.report.study import Study
-from ladybayes.pages.significance import SURE, z_score
+from ladybayes.pages.significance import SURE, beats_shares, z_score
 from ladybayes.scoring.decision import ABSTAIN
 
 Tone = Literal["good", "doubtful", "poor"]
@@ -118,7 +117,7 @@ def _by_answers(study: Study, result: Evaluation, answered: Predictions) -> Verd
     names = _("This model"), _("Always guessing {label}", label=label)
     lead = z_score(result, losses[1] - losses[0], answered.rows)
     saved = (means[1] - means[0]) / (abs(means[1]) or 1.0)
-    tone, headline = _headline(lead, saved, _beats_shares(result))
+    tone, headline = _headline(lead, saved, beats_shares(result))
     return Verdict(
         tone, headline, [*sentences, rival], measure, tuple(map(Bar, names, lengths, figures))
     )
@@ -140,13 +139,6 @@ def _headline(lead: float, saved: float, has_useful_probabilities: bool) -> tupl
     if saved > _SLIGHT:
         return "doubtful", _("The model may beat guessing, but the rows are too few to tell")
     return "poor", _("The model does no better than guessing")
-
-
-def _beats_shares(result: Evaluation) -> bool:
-    """Whether its probabilities beat the classes' plain shares, by the log loss."""
-    tested = result.held_out
-    shares: Floats = np.bincount(tested.truth)[tested.truth] / len(tested.truth)
-    return z_score(result, np.log(tested.p_truth.clip(1e-6) / shares), tested.rows) >= SURE
 
 
 def _by_ranking(study: Study, result: Evaluation) -> Verdict:

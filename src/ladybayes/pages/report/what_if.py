@@ -37,7 +37,7 @@ _TEXTS_SHARE, _BYTES_A_NUMBER = 0.8, 11
 def form_data(study: Study, rows: dict[int, str]) -> Json | None:
     """The form starts from a typical row, which is made up, or from one of these named rows."""
     names = [_("a typical row"), *rows.values()][: _MOST_HELD_NUMBERS // len(study.class_names)]
-    shown = study.model.read(study.evaluation.table[np.array([*rows][: len(names) - 1], np.int64)])
+    shown = study.model.read(study.tested[np.array([*rows][: len(names) - 1], np.int64)])
     form = _Form(study, shown)
     free, terms = form.what_fits()
     if not free or not names:
@@ -57,6 +57,9 @@ def form_data(study: Study, rows: dict[int, str]) -> Json | None:
                 "held": held and held[at],
             }
             for at, name in enumerate(names)
+        ],
+        "unknown": [
+            short(name) for name in study.active_columns if name in study.disclosure.withheld
         ],
         "rule": paragraph(answering_rules(study)),
         "messages": _messages(),
