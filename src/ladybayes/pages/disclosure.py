@@ -19,9 +19,10 @@ from ladybayes.planning.groups import find_groups
 from ladybayes.planning.identifiers import identifier_columns
 from ladybayes.planning.sample import sample_size
 from ladybayes.plots.privacy import Nameable, are_common, nameable_in
+from ladybayes.plots.terms import strongest_terms
 
 _MOST_FIRST_ROWS = 50
-_FOLDS, _MOST_TESTED = 3, 4000  # for each suspect column; rows
+_MOST_TRIED, _MOST_TESTED, _FOLDS = 30, 4000, 3  # columns; rows of each
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,12 @@ class Disclosure:
         used.schema = table.schema
         suspects = identifier_columns(used, groups[rows])
         suspects |= {name for name in used.names if _is_mostly_rare(table, name, groups)}
-        withheld |= {name for name in suspects if not _predicts(used, name, labels[rows])}
+        # A new category gives no evidence, so only texts and numbers can be cleared.
+        strongest = dict.fromkeys(name for term in strongest_terms(model) for name in term.columns)
+        tried = [
+            n for n in strongest if n in suspects and model.inputs.schema[n] is not Kind.CATEGORY
+        ]
+        withheld |= suspects - {n for n in tried[:_MOST_TRIED] if _predicts(used, n, labels[rows])}
         nameable = nameable_in(table, groups)
         return cls(withheld, lambda name: () if name in withheld else nameable(name), groups)
 
