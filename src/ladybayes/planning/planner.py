@@ -10,6 +10,7 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names
 from ladybayes.families import AUTO, IGNORE, Categorical, Family
 from ladybayes.families.smoothed import AutomaticFamily
+from ladybayes.families.woe import WoE, WoEGroups
 from ladybayes.model.findings import Finding, FreeText, Ignored, IgnoredBecause, Notes
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.settings import Settings
@@ -35,6 +36,7 @@ from ladybayes.planning.sample import DETAILED, Sample, wants_detail
 from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
 from ladybayes.planning.texts import plan_phrases, plan_text
 from ladybayes.planning.weights import FittedWeights, WeightFitter
+from ladybayes.planning.woe_held_out import hold_out_woe
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.terms import COLUMN, TermId
 
@@ -160,6 +162,11 @@ class _Planner:
                 self._add_choice(column, choices[column.name])
 
     def hold_out_named_families(self) -> None:
+        for part in self.draft.parts:
+            if isinstance(part.family, WoE | WoEGroups):
+                column = self.sample.binned[part.columns[0]]
+                term = hold_out_woe(part.family, column, self.folds, self.validation)
+                self.held_out[part.term_ids[0]] = term
         if named := [part for part in self.draft.parts if part.term_ids[0] not in self.held_out]:
             ids = [each for part in named for each in part.term_ids]
             evidence = cross_fit(named, self.sample, self.folds, self.validation)
@@ -194,7 +201,7 @@ class _Planner:
         has_automatic = any(isinstance(part.family, AutomaticFamily) for part in plan.parts)
         if not (self.directions or interacts or (learns and has_automatic)):
             return plan
-        columns = tuple(dict.fromkeys([*self._ranked(), *self.directions]))
+        columns = tuple(dict.fromkeys([*self._ranked(dates=False), *self.directions]))
         rows = self.sample, self.folds, self.validation
         positions = [part for part in plan.parts if part.term_ids[0] in self.positions]
         plan = replace(plan, parts=tuple([part for part in plan.parts if part not in positions]))
@@ -244,12 +251,14 @@ class _Planner:
             for family, term in calendar_terms(column, self.sample, self.validation):
                 self._add(Part(family, names), term)
 
-    def _ranked(self) -> list[str]:
+    def _ranked(self, dates: bool = True) -> list[str]:
         """The columns that are terms of their own, strongest first."""
         strengths = {
             columns[0]: term.strength
             for (role, columns), term in self.held_out.items()
-            if role == COLUMN and not term.is_sum
+            if role == COLUMN
+            and not term.is_sum
+            and (dates or (role, columns) not in self.positions)
         }
         return sorted(strengths, key=lambda name: (-round(strengths[name], 9), name))
 
@@ -266,8 +275,7 @@ class _Planner:
         self, fitter: WeightFitter, alone: FittedWeights
     ) -> tuple[list[Candidate], FittedWeights]:
         draft = self.draft
-        idle = [] if isinstance(self.pairs, list) else self.positions
-        columns = [name for name in self._ranked() if (COLUMN, (name,)) not in idle]
+        columns = self._ranked(dates=isinstance(self.pairs, list))
         search = PairSearch(columns, self.sample, self.folds, self.validation)
         if isinstance(self.pairs, list):
             # A column that is constant today must not make a stream's first batch an error.

@@ -40,7 +40,9 @@ class Sample:
 
     def read_as(self, schema: Schema) -> "Sample":
         """These rows, with some columns of the kinds that named families want."""
-        table = self.table
+        table, binned = self.table, vars(self).get("binned")
+        if binned and all(binned[name].kind is kind for name, kind in schema.items()):
+            return self
         if isinstance(table, SparseTable) or all(
             table.holds_numbers(name) and kind is table.kind(name) for name, kind in schema.items()
         ):
