@@ -1,12 +1,11 @@
 """Whatever a user passes as X, made a table."""
 
 import os
-import struct
 import sys
+from array import array as typed_list
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -133,8 +132,10 @@ def _from_rows(rows: Sequence[Any]) -> Table:
             )
         )
     if all(isinstance(cell, float) for cell in rows[0]):
-        with suppress(struct.error):  # a later cell may be no number
-            packed = b"".join(starmap(struct.Struct(f"{len(rows[0])}d").pack, rows))
+        with suppress(TypeError, OverflowError):  # a later cell may be no number
+            packed = typed_list("d")
+            for row in rows if kinds == {list} else map(list, rows):
+                packed.fromlist(row)
             return _from_array(np.frombuffer(packed).reshape(len(rows), len(rows[0])))
     return FrameTable(None, list(zip(*rows, strict=True)), len(rows))
 

@@ -78,8 +78,13 @@ def reading_of(cell: float, threshold: float) -> tuple[float, int]:
 
 @kernel
 def _read_cells(cells: Array, threshold: float, values: Floats) -> int:
-    seen = 0
+    # Most blocks hold plain counts alone, and for those a loop without branches is vectorised.
+    seen, are_plain = 0, True
     for at in range(len(cells)):
+        cell = float(np.float64(cells[at]))
+        are_plain &= (cell >= 0) & (cell <= LARGEST_COUNT)
+        values[at] = cell if np.isnan(threshold) else cell > threshold
+    for at in range(0 if are_plain else len(cells)):
         values[at], bits = reading_of(np.float64(cells[at]), threshold)
         seen |= bits
     return seen
