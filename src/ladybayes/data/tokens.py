@@ -143,7 +143,7 @@ def length_in_words(value: str) -> float:
 
 
 def _is_plain_word(word: str) -> bool:
-    return any(map(str.isalpha, word)) and not any(map(str.isdigit, word))
+    return word.isalpha() or (any(map(str.isalpha, word)) and not any(map(str.isdigit, word)))
 
 
 @kernel

@@ -103,6 +103,8 @@ def stands_alone(spellings: list[str]) -> NDArray[np.bool_]:
 
 
 def _fold(word: str) -> str:
+    if word.isascii():
+        return word[:LONGEST_WORD].lower()
     # Folding leaves the dot of the Turkish capital İ on top of an i.
     return unicodedata.normalize("NFC", word[:LONGEST_WORD].casefold().replace("i\u0307", "i"))
 

@@ -60,7 +60,9 @@ class Corpus:
             shares, sizes[known] / (worth or 1.0), labels.counts.sum(), is_pair
         )
         rows = self._rows[is_training[self._rows]]
-        return [counts, fit_svm(self._texts, labels, rows, variances)]
+        machine = fit_svm(self._texts, labels, rows, variances)
+        machine *= np.log(len(labels.classes))  # margins as nats, so that its weight is near 1
+        return [counts, machine]
 
     def times(self, table: Floats, rows: Integers) -> Floats:
         """These texts' evidence, as (rows, classes)."""

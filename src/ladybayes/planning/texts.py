@@ -33,24 +33,26 @@ def plan_text(
         alpha = _WEIGHTED_ALPHA if is_weighted else _UNWEIGHTED_ALPHA
     corpus, part = Corpus(column, sample, folds, alpha, is_weighted), Part(Text(alpha), (column,))
 
-    n_folds = min(_FOLDS if len(sample.table) > _FEW_ROWS else _FEW_ROWS_FOLDS, len(folds))
+    n_folds = _FOLDS if len(sample.table) > _FEW_ROWS else _FEW_ROWS_FOLDS
+    n_folds = min(n_folds if is_weighted else 2, len(folds))
     evidence = np.zeros((1 + is_weighted, len(validation.rows), validation.n_classes))
 
-    def hold_out(fold: int) -> Floats:
-        """Past the last fold, no row is held out."""
+    def hold_out(fold: int) -> Floats | None:
+        """The fold after the last holds no row out, and gives the final machine."""
         tables = corpus.tables(folds.of_row % n_folds != fold)
+        if fold == n_folds:
+            return tables[1]
         held = np.flatnonzero(validation.folds % n_folds == fold)
         for own, table in zip(evidence, tables, strict=True):
             own[held] = corpus.times(table, validation.rows[held])
-        return tables[-1] if fold == n_folds else np.empty(0)
+        return None
 
-    machine = in_parallel(hold_out, range(n_folds + is_weighted)[::-1], corpus.size)[0]
-    terms = [HeldOut.by_row(own, is_sum=True) for own in evidence]
-    fitted = WeightFitter(terms, validation).fit()
+    machine = in_parallel(hold_out, range(n_folds + is_weighted), corpus.size)[-1]
+    if machine is None:
+        return part, HeldOut.by_row(evidence[0], validation.strength(evidence[0]), is_sum=True)
+
+    fitted = WeightFitter([HeldOut.by_row(own, is_sum=True) for own in evidence], validation).fit()
     strength = 1 - (fitted.loss + 1e-9) / (validation.prior_loss + 1e-9)
-    if not is_weighted:
-        return part, replace(terms[0], strength=strength)
-
     of_counts, of_machine = fitted.columns.tolist()
     of_counts = max(of_counts, _LEAST_FOR_COUNTS * of_machine)
     part = replace(part, weights=(of_counts,), correction=corpus.correction(of_machine * machine))
