@@ -17,6 +17,7 @@ from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import Labels
 from ladybayes.data.names import class_name
+from ladybayes.data.table import Table
 from ladybayes.display.cautions import cautions
 from ladybayes.display.sheet import Displayed, Sheet
 from ladybayes.errors import SettingError
@@ -64,7 +65,7 @@ class Evaluation(Displayed):
     n_rows: int = field(repr=False)  # that have a label
     unlabelled: int = field(repr=False)
     model: Model | None = field(repr=False)  # of the first split, if the classifier is ours
-    table: Any = field(default=None, repr=False)  # that `held_out` is of
+    table: Table | None = field(default=None, repr=False)  # that `held_out` is of
     labels: Labels | None = field(default=None, repr=False)
     splits: list[Split] = field(default_factory=list, repr=False)  # that `held_out` is of
     cost: Score | None = None  # for each row, if there are costs
