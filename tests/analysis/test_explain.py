@@ -10,6 +10,7 @@ from scipy import sparse
 import ladybayes as lb
 from ladybayes.analysis.summary import treatments
 from ladybayes.model.model import Model
+from ladybayes.model.plan import Part
 
 TABLE = {"x": [1, 3, 5, 7], "kind": list("ppqq"), "note": ["cold rain", "rain", "goal", "a goal"]}
 FAMILIES = {"x": "gaussian", "kind": "categorical", "note": "text"}
@@ -81,7 +82,18 @@ def test_a_column_that_counts_only_in_a_pair_is_not_said_to_add_nothing():
     a, b = np.tile([[0, 0, 1, 1], [0, 1, 0, 1]], 100)
     table = {"a": np.array(["p", "q"])[a], "b": np.array(["p", "q"])[b]}
     model = lb.NaiveBayes(pairs="auto").fit(table, a ^ b).model_
-    parts = [replace(part, weights=(0.0,) * part.n_terms, offsets={}) for part in model.plan.parts]
+    parts = [Part(part.family, part.columns, (0.0,) * part.n_terms) for part in model.plan.parts]
     for kept, wanted in (model.plan.parts[-1], "through another"), (parts[-1], "adds nothing"):
         plan = replace(model.plan, parts=(*parts[:-1], kept))
         assert wanted in treatments(Model(model.settings, plan, model.tallies))[0].notes
+
+
+def test_a_joint_gaussian_is_listed_with_its_columns():
+    random = np.random.default_rng(0)
+    y, a = random.integers(2, size=600), random.normal(size=600)
+    table = {"a": a, "b": np.where(y, a, -a) + random.normal(0, 0.3, 600)}
+    named = lb.NaiveBayes("joint_gaussian").fit(table, y).summary()
+    assert named.select("column", "family").rows() == [(c, "joint_gaussian") for c in "ab"]
+    found = lb.NaiveBayes(interactions="auto").fit(table, y).summary()
+    (row,) = found.filter(family="joint_gaussian").rows(named=True)
+    assert (row["kind"], row["notes"]) == ("interaction", "how 'a', 'b' vary together")

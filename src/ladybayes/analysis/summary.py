@@ -9,11 +9,14 @@ from ladybayes.display.decision import decision_sentences
 from ladybayes.display.findings import in_words
 from ladybayes.display.sheet import Sheet
 from ladybayes.display.wording import paragraph, rows_text
+from ladybayes.errors import listing
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.scoring.axes import MISSING, Bins
+from ladybayes.scoring.calendar import CALENDAR_PARTS
 from ladybayes.scoring.forms import Dot, Lookup
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.terms import COLUMN, INTERACTION
 
 if TYPE_CHECKING:
@@ -44,6 +47,7 @@ def treatments(model: Model) -> list[Treatment]:
         for name, kind in model.notes.ignored.items()
     }
     others, in_use = [], {name for term in model.terms if term.importance for name in term.columns}
+    alone = {term.columns[0] for term in model.terms if term.id.role == COLUMN}
     for term in model.terms:
         columns, facts = term.columns, (term.family, term.weight, term.importance)
         weight_notes = []
@@ -53,10 +57,11 @@ def treatments(model: Model) -> list[Treatment]:
                 if term.id.role == COLUMN and columns[0] in in_use
                 else _("weight 0: it adds nothing to the other columns")
             )
-        if isinstance(term.form, Dot) and len(columns) > _MOST_LISTED:
+        is_group = isinstance(term.form, Dot | Quadratic) and alone.isdisjoint(columns)
+        if is_group and len(columns) > _MOST_LISTED:
             note = _("{n:,} columns as one term", n=len(columns))
             others.append(Treatment(f"{columns[0]} … {columns[-1]}", "number", *facts, note))
-        elif term.id.role == COLUMN or isinstance(term.form, Dot):
+        elif term.id.role == COLUMN or is_group:
             shared = _("one of {n} columns that make one term", n=len(columns))
             for name in columns:
                 said = [shared] * (len(columns) > 1) + notes(name) + weight_notes
@@ -69,8 +74,10 @@ def treatments(model: Model) -> list[Treatment]:
 
 def _other_term(term: DescribedTerm) -> tuple[str, str]:
     """The kind and the note of a term that is no column's own."""
-    if term.id.role != INTERACTION:
+    if term.id.role in CALENDAR_PARTS:
         return "date", _("a part of the date that comes round again")
+    if term.id.role != INTERACTION:  # its name does not list its columns
+        return "interaction", _("how {columns} vary together", columns=listing(term.columns, 30))
     if len(term.columns) == 2:
         return "pair", _("what the two columns say together, beyond what each says alone")
     return "interaction", _("what these columns say together, beyond what the other terms say")
