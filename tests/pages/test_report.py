@@ -138,6 +138,12 @@ def test_a_blank_and_a_special_code_have_their_own_directions(page):
         assert sentence in page("verdict")
 
 
+def test_it_says_what_interactions_would_gain(page):
+    a, b = np.random.default_rng(0).normal(size=(2, 1000))
+    assert "helps" in said({"a": a, "b": b, "y": a * b + a / 4 > 0})
+    assert "no clear gain" in said(shifted(1000, 1.0) | {"b": b})
+
+
 def test_costs_are_stated_wherever_they_act(page):
     printed = said(shifted(500, 1.0, 0.3), lb.NaiveBayes(costs={("yes", "no"): 4}))
     for text in (printed, page("verdict"), page("mistakes"), page("what-if")):

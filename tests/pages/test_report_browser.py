@@ -141,6 +141,19 @@ def test_the_form_agrees_with_python_for_every_form_of_term(opened, table, optio
     assert len(predictions) > 2
 
 
+def test_the_form_agrees_on_interactions_and_parts_of_dates(opened):
+    random, hours = np.random.default_rng(0), np.arange(3000)
+    a, b, c = random.normal(size=(3, 3000))
+    y = np.where((a * b > 0) & (c > -1) | (hours % 24 > 19), "yes", "no")
+    X = pl.DataFrame({"a": a, "b": b, "c": c, "at": (3_600_000 * hours).astype("datetime64[ms]")})
+    model = lb.NaiveBayes(interactions="auto").fit(X, y)
+    assert {"at (hour)", "a × b"} <= set(model.explain(X[:1]).terms)
+    page = opened(X.with_columns(y=y), model)
+    for cells in [*X[::401].to_dicts(), X.row(0, named=True) | {"at": dt.datetime(2030, 1, 1, 22)}]:
+        type_in(page, cells)
+        assert_agrees(page, model, [cells])
+
+
 def test_weak_columns_are_held_fixed_once_the_form_is_full(opened, table, monkeypatch):
     monkeypatch.setattr(what_if, "_MOST_FIELDS", 1)
     table = table.select("gappy", "sort", "kde", "y").with_columns(

@@ -159,6 +159,24 @@ def test_a_weekday_is_drawn_by_name_and_in_order(ax):
     assert np.argmax([bar.get_width() for bar in ax.patches]) == 5
 
 
+def test_three_columns_are_listed_as_rules(ax):
+    random = np.random.default_rng(0)
+    X = dict(zip("abc", random.uniform(-1, 1, (3, 4000)), strict=True))
+    y = (X["a"] > 0) & (X["b"] > 0) & (X["c"] > 0) | (random.random(4000) < 0.1)
+    model = lb.NaiveBayes(interactions="auto").fit(X, y)
+    why = model.explain(X)
+    (name,) = (name for name in why.terms if name.count("×") == 2)
+    plots.effect(model, name, ax=ax)
+    log_odds = np.diff(why.contributions[:, why.terms.index(name)])[:, 0]
+    for label, bar in zip(ax.get_yticklabels(), ax.patches, strict=True):
+        holds = np.ones(4000, bool)
+        for line in label.get_text().splitlines():
+            column, *words = line.replace(":", "").replace("≤", "-1 to").split()
+            low, high = (words[1], 1) if words[0] == ">" else words[::2]
+            holds &= (X[column] > float(low)) & (X[column] <= float(high))
+        assert bar.get_width() == pytest.approx(log_odds[holds].mean(), abs=0.05)
+
+
 def test_a_joint_gaussian_is_drawn_around_most_of_each_class(ax):
     random, y = np.random.default_rng(0), np.arange(4000) % 2
     a, b, c = random.normal(size=(3, 4000))

@@ -23,7 +23,7 @@ from ladybayes.plots.canvas import (
 from ladybayes.plots.colours import AGAINST, DIVERGING, FOR, INK, MUTED
 from ladybayes.plots.joint import draw_joint
 from ladybayes.plots.privacy import Nameable, nameable_by_counts
-from ladybayes.plots.profiles import Profile, profile_of, slice_of
+from ladybayes.plots.profiles import Profile, as_rules, profile_of, slice_of
 from ladybayes.plots.terms import largest_classes, model_of, term_called, title_of
 from ladybayes.scoring.calendar import CALENDAR_PARTS
 from ladybayes.scoring.forms import Lookup
@@ -53,7 +53,7 @@ def draw_effect(
         with drawing(ax, (5.5, 4.2)) as ax:
             draw_joint(ax, model, term.form)
         return ax
-    profile = profile_of(model, term, table, nameable)
+    profile = profile_of(model, as_rules(term), table, nameable)
     names, kind = short_names(model.class_names, 16), model.inputs.schema[term.columns[0]]
     shown = largest_classes(model.class_counts)
     n_axes = len(term.form.axes) if isinstance(term.form, Lookup) else 1

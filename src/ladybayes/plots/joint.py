@@ -1,8 +1,11 @@
-"""A joint Gaussian, seen through the two of its columns that move together most."""
+"""A joint Gaussian, seen through the two of its columns that best tell the classes apart."""
+
+import itertools
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from ladybayes.arrays import Floats
 from ladybayes.display.wording import short, short_names
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
@@ -18,8 +21,8 @@ def draw_joint(ax: Axes, model: Model, form: Quadratic) -> None:
     """An outline for each of the largest classes."""
     shown = largest_classes(model.class_counts, len(COLOURS))
     correlations = np.linalg.inv(form.precisions[shown])
-    strengths = np.triu(np.abs(correlations).mean(axis=0) + 1, 1)
-    pair = [int(at) for at in np.unravel_index(strengths.argmax(), strengths.shape)]
+    scales = form.scales[shown]
+    pair = _clearest_pair(form.centres[shown], correlations / scales[:, None] / scales[..., None])
     angles, lines = np.linspace(0, 2 * np.pi, 120), []
     for place, (label, own) in enumerate(zip(shown, correlations, strict=True)):
         # (cos t, cos(t + arccos r)) traces the ellipse of two standard normals of correlation r.
@@ -35,3 +38,13 @@ def draw_joint(ax: Axes, model: Model, form: Quadratic) -> None:
         title += "\n" + _("in 2 of {n} columns read together", n=len(form.columns))
     ax.locator_params(nbins=5)
     caption(ax, title, *(short(form.columns[at], 30) for at in pair))
+
+
+def _clearest_pair(centres: Floats, covariances: Floats) -> list[int]:
+    """By mutual information: the log determinant over all classes, less its mean within them."""
+    overall = covariances.mean(axis=0) + np.cov(centres.T, bias=True)
+    pairs = np.array(list(itertools.combinations(range(len(overall)), 2)))
+    blocks = np.stack([overall, *covariances])[:, pairs[:, :, None], pairs[:, None, :]]
+    logs = np.linalg.slogdet(blocks).logabsdet
+    best: list[int] = pairs[(logs[0] - logs[1:].mean(axis=0)).argmax()].tolist()
+    return best

@@ -1,7 +1,7 @@
 """What a term says about the values that its columns usually hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +17,12 @@ from ladybayes.plots.phrases import as_phrases
 from ladybayes.plots.privacy import LEAST_PEOPLE, Nameable, nameable_by_counts
 from ladybayes.plots.ranges import TAIL, bin_middles, bin_names, part_names, rounded, usual_range
 from ladybayes.plots.terms import has_distribution
-from ladybayes.scoring.axes import MISSING, Bins, Levels
+from ladybayes.scoring.axes import MISSING, UNSEEN, Bins, Levels
 from ladybayes.scoring.forms import Curve, Dot, Lookup
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.scorer import evidence_at
 
-_POINTS, _DEVIATIONS = 81, 2.5
+_POINTS, _DEVIATIONS, _RULE_RANGES = 81, 2.5, 4
 _MOST_CELLS, _MOST_FEATURES, _MOST_TEXTS = 200, 48, 5000
 
 
@@ -127,6 +127,22 @@ def slice_of(model: Model, term: DescribedTerm, most: int, nameable: Nameable) -
         names.append(labels + [_("(missing)")] * has_blanks)
         kept.append(np.array(cells + [MISSING] * has_blanks, np.int64))
     return TableSlice(names, rows[np.ix_(*kept)], lookup.table[np.ix_(*kept)])
+
+
+def as_rules(term: DescribedTerm) -> DescribedTerm:
+    """An interaction with a few wide ranges of each number. A range has its rows' mean evidence."""
+    if not isinstance(term.form, Lookup) or len(term.form.axes) < 2 or term.counts is None:
+        return term
+    axes, counts = list(term.form.axes), term.counts
+    totals = term.form.table * counts.sum(axis=-1, keepdims=True)
+    for at, bins in enumerate(axes):
+        if isinstance(bins, Bins) and bins.part is None:
+            starts = np.unique(np.arange(_RULE_RANGES) * (len(bins.edges) + 1) // _RULE_RANGES)
+            axes[at] = replace(bins, edges=tuple(bins.edges[start - 1] for start in starts[1:]))
+            starts = np.append(starts, [bins.n_cells + MISSING, bins.n_cells + UNSEEN])
+            totals, counts = (np.add.reduceat(each, starts, at) for each in (totals, counts))
+    means = totals / counts.sum(axis=-1, keepdims=True).clip(1e-300)
+    return replace(term, form=Lookup(tuple(axes), means), counts=counts)
 
 
 def commonest(levels: Levels, rows: Floats, nameable: Nameable) -> list[int]:

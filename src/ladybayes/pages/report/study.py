@@ -16,7 +16,7 @@ from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.pages.dataset import Dataset
 from ladybayes.pages.disclosure import Disclosure
-from ladybayes.plots.profiles import Profile, profile_of
+from ladybayes.plots.profiles import Profile, as_rules, profile_of
 from ladybayes.plots.terms import strongest_terms
 
 _FOLDS = 5
@@ -87,7 +87,7 @@ class Study:
         return Disclosure.of(self.model, self.table, self.data.labels)
 
     def profile(self, term: DescribedTerm) -> Profile:
-        return profile_of(self.model, term, self.table, self.disclosure.nameable)
+        return profile_of(self.model, as_rules(term), self.table, self.disclosure.nameable)
 
 
 def _model_for(data: Dataset, given: Any) -> Model:
