@@ -17,7 +17,7 @@ MOST_CELLS = 1 << 16
 """Of a table, so that a row's cell fits in 16 bits."""
 
 _LEAST_PROBABILITY = 1e-9
-_LEAST_BANDWIDTH = 0.02
+_NARROWEST = 0.07  # of the first bandwidth
 
 
 class Schedule(NamedTuple):
@@ -45,6 +45,9 @@ class BoostedTable:
             cells = cells * column.axis.n_cells + column.cells
         self.cells = cells.astype(np.uint16)
         self.sides = np.array([(c.axis.n_cells, c.n_values * c.is_ordered) for c in columns])
+        self.bandwidths = np.array(
+            [c.n_values * min(schedule.bandwidth, c.widest) for c in columns]
+        )
         self.is_monotone = any(column.direction for column in columns)
 
 
@@ -55,7 +58,7 @@ class _Progress:
     table: BoostedTable
     factors: Floats  # the exponentials of its values
     last_step: Floats
-    bandwidth: float
+    narrowed: float = 1.0  # the share of its first bandwidths that it has now
 
 
 class Booster:
@@ -81,7 +84,7 @@ class Booster:
     def add(self, tables: Sequence[BoostedTable]) -> None:
         for table in tables:
             size = math.prod(table.shape) * self._probabilities.shape[1]
-            progress = _Progress(table, np.ones(size), np.zeros(size), table.schedule.bandwidth)
+            progress = _Progress(table, np.ones(size), np.zeros(size))
             self._progress.append(progress)
             if size > self._work.shape[1]:
                 self._work = np.empty((4, size))
@@ -94,11 +97,18 @@ class Booster:
         for each in self._progress:
             table = each.table
             rate, momentum, ridge, caution, _, narrowing = table.schedule
-            settings = rate, momentum, ridge, caution, each.bandwidth
+            settings = rate, momentum, ridge, caution, each.narrowed
             take_step(
-                table.cells, table.sides, *rows, *settings, each.factors, each.last_step, self._work
+                table.cells,
+                table.sides,
+                table.bandwidths,
+                *rows,
+                *settings,
+                each.factors,
+                each.last_step,
+                self._work,
             )
-            each.bandwidth = max(each.bandwidth * narrowing, _LEAST_BANDWIDTH)
+            each.narrowed = max(each.narrowed * narrowing, _NARROWEST)
             if table.is_monotone:
                 self._hold_monotone(each)
 

@@ -19,6 +19,7 @@ from ladybayes.intrinsics import LANES, fused, lane_of, store, vector_at, zero_v
 def take_step(
     cells: Array,
     sides: Integers,
+    bandwidths: Floats,
     codes: Codes,
     weights: Floats,
     probabilities: Floats,
@@ -26,7 +27,7 @@ def take_step(
     momentum: float,
     ridge: float,
     caution: float,
-    bandwidth: float,
+    narrowed: float,
     factors: Floats,
     steps: Floats,
     work: Floats,
@@ -40,8 +41,8 @@ def take_step(
     for at in range(size):
         residuals[at] = hessians[at] = 0.0
     _add_up(cells, codes, weights, probabilities, residuals, hessians)
-    _smooth(residuals, size, sides, bandwidth, near_residuals)
-    _smooth(hessians, size, sides, bandwidth, near_hessians)
+    _smooth(residuals, size, sides, bandwidths, narrowed, near_residuals)
+    _smooth(hessians, size, sides, bandwidths, narrowed, near_hessians)
 
     gain, noise = 0.0, 0.0  # what the step gains, and what it would if the residuals were noise
     for at in range(size):
@@ -87,7 +88,9 @@ def _add_up(
 
 
 @helper
-def _smooth(sums: Floats, size: int, sides: Integers, bandwidth: float, out: Floats) -> None:
+def _smooth(
+    sums: Floats, size: int, sides: Integers, bandwidths: Floats, narrowed: float, out: Floats
+) -> None:
     """Along each axis, add to a bin decay^distance of every other one: a pass up, then down."""
     for at in range(size):
         out[at] = sums[at]
@@ -95,7 +98,7 @@ def _smooth(sums: Floats, size: int, sides: Integers, bandwidth: float, out: Flo
     for axis in range(len(sides)):
         whole, n_bins = stride, sides[axis, 1]
         stride //= sides[axis, 0]
-        decay = math.exp(-1 / (bandwidth * n_bins + 1e-9))
+        decay = math.exp(-1 / (narrowed * bandwidths[axis] + 1e-9))
         for start in range(0, size, whole):
             last = start + (n_bins - 1) * stride
             for first in range(start, last, stride):

@@ -9,7 +9,7 @@ import numpy as np
 from ladybayes.arrays import Codes, Floats
 from ladybayes.data.names import class_name
 from ladybayes.data.table import Names
-from ladybayes.families.smoothed import AutomaticFamily
+from ladybayes.families.smoothed import AutomaticFamily, SmoothedHistogram
 from ladybayes.model.corrections import Correction, curve_near
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
@@ -26,6 +26,8 @@ from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.scoring.forms import Curve, Lookup
 from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.terms import TermId, TermSet
+
+_REACH = 5.0  # times the bandwidth that suited a histogram: the widest for its corrections
 
 
 class CorrectableTerms:
@@ -62,6 +64,11 @@ class CorrectableTerms:
         self.forms = {term: forms[term] for term in order}
         automatic = [part for part in plan.parts if isinstance(part.family, AutomaticFamily)]
         self.automatic = {term for part in automatic for term in part.term_ids}
+        self._histograms = {
+            part.columns[0]: part.family
+            for part in automatic
+            if isinstance(part.family, SmoothedHistogram) and part.family.part is None
+        }
 
     @cached_property
     def columns(self) -> dict[TermId, list[CutColumn]]:
@@ -109,7 +116,9 @@ class CorrectableTerms:
 
     def _cut(self, axis: Axis, cells: Codes) -> CutColumn:
         direction = self._directions.get(axis.column, 0)
-        column = CutColumn.of(axis, cells, self.validation.weights, direction)
+        family = self._histograms.get(axis.column)
+        widest = _REACH * (family.bandwidth + 0.5) / (len(family.edges) + 1) if family else 1.0
+        column = CutColumn.of(axis, cells, self.validation.weights, direction, widest)
         return column if axis.n_cells <= MOST_CELLS else column.coarsened(MOST_CELLS - 2)
 
     def _tallied(self, weights: Floats) -> TermSet:

@@ -28,6 +28,7 @@ _FIXED = _ALONE._replace(rate=0.0)  # a named family's term, which is only held 
 _GROWTH = {1: (0.25, 0.2), 4: (0.2, 0.35)}  # after so many sweeps: shares of new pairs and triples
 _MOST_SWEEPS = 20
 _LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the last
+_LAST_NATS = 5.0  # unless it gains this much, as it may in a long table
 _ENOUGH_HELD_OUT = 2_400  # rows; no more folds are run than it takes to hold out so many
 _FEWEST_ROWS = 20
 _WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
@@ -118,7 +119,7 @@ class Corrector:
             losses = np.concatenate([*map(Booster.losses, boosters, self._held)])
             tried.append(replace(recipe, n_sweeps=n_sweeps, losses=losses))
             totals.append(float(self._held_weights @ losses))
-            enough = _LAST_GAIN * math.sqrt(totals[0] * totals[-1])
+            enough = min(_LAST_GAIN * math.sqrt(totals[0] * totals[-1]), _LAST_NATS)
             if n_sweeps >= fewest and totals[-2] - totals[-1] <= enough:
                 break
         return tried[0], tried[int(np.argmin(totals))]

@@ -16,12 +16,17 @@ class CutColumn:
     cells: Codes
     mass: Floats
     direction: int = 0  # 1 or -1 where the second class's log odds must rise or fall along it
+    widest: float = 1.0  # the most of the axis over which its effect may be smoothed
     sources: Codes | None = None  # if it is coarsened: the cell here of each of the finer cells
     _coarser: dict[int, "CutColumn"] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, axis: Axis, cells: Codes, weights: Floats, direction: int = 0) -> "CutColumn":
-        return cls(axis, cells, np.bincount(cells, weights, axis.n_cells).astype(float), direction)
+    def of(
+        cls, axis: Axis, cells: Codes, weights: Floats, direction: int, widest: float
+    ) -> "CutColumn":
+        return cls(
+            axis, cells, np.bincount(cells, weights, axis.n_cells).astype(float), direction, widest
+        )
 
     @property
     def is_ordered(self) -> bool:
@@ -40,7 +45,7 @@ class CutColumn:
             sources = np.append(places, [most, most + 1]).astype(np.int32)
             mass = np.bincount(sources, self.mass, most + 2).astype(np.float64)
             self._coarser[most] = CutColumn(
-                axis, sources[self.cells], mass, self.direction, sources
+                axis, sources[self.cells], mass, self.direction, self.widest, sources
             )
         return self._coarser[most]
 

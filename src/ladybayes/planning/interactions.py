@@ -30,6 +30,7 @@ _USES = 3  # times its fair share of a round's groups, which one column may be i
 _THIN_CELL = 1.0  # squared residuals: a cell with less counts for less
 _MOST_NUMBERS = 32_000  # cells x classes in one table
 _MOST_VALUES = {2: 64, 3: 32}  # on one axis of a table
+_ROUGH = 0.1  # a column is rough if it may be smoothed over less of its axis
 _CELLS_A_ROW, _FEWEST_CELLS = {2: 2.0, 3: 2.0}, 400
 
 
@@ -94,11 +95,13 @@ class InteractionSearch:
         """The group's columns, with no more cells in their table than the rows can fill."""
         columns, size = [self._columns[at] for at in group], len(group)
         room = max(_CELLS_A_ROW[size] * self._n_rows, _FEWEST_CELLS)
-        room, sides = min(room, _MOST_NUMBERS / self._n_classes), {}
-        for done, column in enumerate(sorted(columns, key=lambda each: each.n_values)):
-            fair = max(int(room ** (1 / (size - done)) + 1e-6) - 2, 2)
-            sides[column] = min(column.n_values, _MOST_VALUES[size], fair)
-            room /= sides[column] + 2
+        # A column whose effect is rough, such as a date's, gets so many times the usual bins.
+        detail = {column: max(_ROUGH / column.widest, 1.0) for column in columns}
+        room, sides = min(room, _MOST_NUMBERS / self._n_classes) / math.prod(detail.values()), {}
+        for done, column in enumerate(sorted(columns, key=lambda c: c.n_values / detail[c])):
+            fair = min(room ** (1 / (size - done)), _MOST_VALUES[size] + 2) * detail[column]
+            sides[column] = min(column.n_values, max(int(fair + 1e-6) - 2, 2))
+            room /= (sides[column] + 2) / detail[column]
         return [column.coarsened(sides[column]) for column in columns]
 
     def _best(
