@@ -45,12 +45,15 @@ def take_step(
     _smooth(hessians, size, sides, bandwidths, narrowed, near_hessians)
 
     gain, noise = 0.0, 0.0  # what the step gains, and what it would if the residuals were noise
+    agreement = 0.0
     for at in range(size):
         inverse = 1 / (near_hessians[at] + ridge)
         near_residuals[at] *= inverse
         gain += near_residuals[at] * residuals[at]
         noise += inverse * hessians[at]
+        agreement += steps[at] * residuals[at]
     rate *= gain / (gain + caution * noise) if gain > 0 else 0.0
+    momentum = momentum if agreement > 0 else 0.0  # adaptive restart: the last step overshot
 
     for at in range(size):
         step = rate * near_residuals[at] + momentum * steps[at]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ladybayes.arrays import Codes, Floats
+from ladybayes.arrays import Codes, Floats, Mask
 from ladybayes.data.names import class_name
 from ladybayes.data.table import Names
 from ladybayes.families.smoothed import AutomaticFamily, SmoothedHistogram
@@ -27,7 +27,7 @@ from ladybayes.scoring.forms import Curve, Lookup
 from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.terms import TermId, TermSet
 
-_REACH = 5.0  # times the bandwidth that suited a histogram: the widest for its corrections
+_REACH = 10.0  # times the bandwidth that suited a histogram: the widest for its corrections
 
 
 class CorrectableTerms:
@@ -43,8 +43,8 @@ class CorrectableTerms:
         validation: ValidationRows,
     ) -> None:
         """The columns are `ranked` strongest first, so their order in the table changes nothing."""
-        self.plan, self.validation = plan, validation
-        self._directions, self._sample, self._folds = directions, sample, folds
+        self.plan, self.folds, self.validation = plan, folds, validation
+        self._directions, self._sample = directions, sample
         self.classes = tuple(map(class_name, sample.labels.classes))
         is_all = len(validation.rows) == len(sample.table)
         self._table = plan.inputs.read(sample.table if is_all else sample.table[validation.rows])
@@ -88,14 +88,14 @@ class CorrectableTerms:
     def is_monotone(self, term: TermId) -> bool:
         return not self._directions.keys().isdisjoint(term.columns)
 
-    def scores(self, without_fold: int | None = None) -> Floats:
-        """The validation rows' scores, from the tallies of all rows or of all but one fold's.
+    def scores(self, without: Mask | None = None) -> Floats:
+        """The validation rows' scores, from the tallies of the sample's rows but `without`.
 
         Were the held-out rows in the tallies, a correction would undo them, and look harmful.
         """
         terms, weights = self._terms, self._sample.labels.row_weights
-        if without_fold is not None:
-            terms = self._tallied(weights * (self._folds.of_row % TUNING.folds != without_fold))
+        if without is not None:
+            terms = self._tallied(weights * ~without)
         return Scorer(self.validation.log_prior + terms.intercept, terms.forms).scores(self._table)
 
     def log_odds(self, term: TermId) -> Floats:

@@ -30,6 +30,7 @@ _MOST_SWEEPS = 20
 _LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the last
 _LAST_NATS = 5.0  # unless it gains this much, as it may in a long table
 _ENOUGH_HELD_OUT = 2_400  # rows; no more folds are run than it takes to hold out so many
+_FOLDS, _SMALL = 5, 3000
 _FEWEST_ROWS = 20
 _WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
 # A model is preferred to a simpler one if it gains these: nats, share of the loss, standard errors.
@@ -51,9 +52,10 @@ class Corrector:
     def __init__(self, terms: CorrectableTerms) -> None:
         self._terms, self._validation = terms, terms.validation
         self._n_rows = float(terms.validation.weights.sum())
-        folds = terms.validation.folds % TUNING.folds
-        n_folds = min(math.ceil(TUNING.folds * _ENOUGH_HELD_OUT / self._n_rows), TUNING.folds)
-        self._is_held = [folds == fold for fold in range(n_folds)]
+        n_folds = _FOLDS if self._n_rows <= _SMALL else TUNING.folds
+        n_run = min(math.ceil(n_folds * _ENOUGH_HELD_OUT / self._n_rows), n_folds)
+        self._left_out = [terms.folds.of_row % n_folds == fold for fold in range(n_run)]
+        self._is_held = [*map(terms.validation.among, self._left_out)]
         self._held = [*map(np.flatnonzero, self._is_held)]
         self._held_weights = terms.validation.weights[np.concatenate(self._held)]
 
@@ -126,7 +128,7 @@ class Corrector:
 
     @cached_property
     def _fold_scores(self) -> list[Floats]:
-        return [self._terms.scores(without_fold=fold) for fold in range(len(self._held))]
+        return [self._terms.scores(without=rows) for rows in self._left_out]
 
     def _path(self, recipe: _Recipe, scores: Floats, weights: Floats) -> Iterator[Booster]:
         """One booster, before each sweep. It finds interactions on its own rows, lest they leak."""
