@@ -1,5 +1,6 @@
 """The joint Gaussian family: one bell over a group of columns, with their correlations."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,7 @@ from ladybayes.tallies.comoments import LARGEST_CELL, Comoments, comoments
 from ladybayes.tallies.requests import Request
 
 _MOST_COLUMNS = 1_000
+_MOST_LISTED = 16  # columns whose correlations are shown
 _LEAST_VARIANCE = 1e-9  # within a class, as a share of the column's
 _LEAST_EIGENVALUE = 1e-6  # of a correlation matrix, which columns that are copies make singular
 _FAR = 1e6  # deviations from a column's mean, beyond which a cell is clipped
@@ -61,6 +63,22 @@ class JointGaussian(Family, tag="joint_gaussian"):
         centres, scales = np.where(counts > 0, means, origin), variances**-0.5 / unit
         arrays = centres, scales, precisions, log_roots, np.zeros(len(class_counts))
         return Quadratic(tally.columns, limits, np.zeros(len(limits), bool), *arrays)
+
+    def parameters(self, tallies: Sequence[Comoments], class_counts: Floats) -> dict[str, Floats]:
+        term = self.term(tallies, class_counts)
+        found: dict[str, Floats] = {}
+        names = [
+            f"log {name}" if log else name
+            for name, log in zip(term.columns, term.on_log, strict=True)
+        ]
+        for at, name in enumerate(names):
+            found[f"mean of {name}"] = term.centres[None, :, at]
+            found[f"deviation of {name}"] = 1 / term.scales[None, :, at]
+        if len(names) <= _MOST_LISTED:
+            correlations = np.linalg.inv(term.precisions).astype(np.float64)
+            for a, b in itertools.combinations(range(len(names)), 2):
+                found[f"correlation of {names[a]} and {names[b]}"] = correlations[None, :, a, b]
+        return found
 
     def _reading(self, n_columns: int) -> tuple[Floats, Mask]:
         """The limits to which the cells are clipped, and whose logarithms are taken."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Mask
 from ladybayes.data.names import class_name
-from ladybayes.data.table import Names
+from ladybayes.data.table import Names, Table
 from ladybayes.families.smoothed import AutomaticFamily, SmoothedHistogram
 from ladybayes.model.corrections import Correction, curve_near
 from ladybayes.model.plan import Plan
@@ -44,13 +44,20 @@ class CorrectableTerms:
     ) -> None:
         """The columns are `ranked` strongest first, so their order in the table changes nothing."""
         self.plan, self.folds, self.validation = plan, folds, validation
-        self._directions, self._sample = directions, sample
+        self.directions, self._sample = directions, sample
         self.classes = tuple(map(class_name, sample.labels.classes))
-        is_all = len(validation.rows) == len(sample.table)
-        self._table = plan.inputs.read(sample.table if is_all else sample.table[validation.rows])
+        self._ranks = {name: rank for rank, name in enumerate(ranked)}
+        automatic = [part for part in plan.parts if isinstance(part.family, AutomaticFamily)]
+        self.automatic = {term for part in automatic for term in part.term_ids}
+        self._histograms = {
+            part.columns[0]: part.family
+            for part in automatic
+            if isinstance(part.family, SmoothedHistogram) and part.family.part is None
+        }
 
-        self._terms = self._tallied(sample.labels.row_weights)
-        ranks = {name: rank for rank, name in enumerate(ranked)}
+    @cached_property
+    def forms(self) -> dict[TermId, Curve | Lookup]:
+        ranks = self._ranks
         forms = {
             term: form
             for term, form in zip(self._terms.ids, self._terms.single_forms, strict=True)
@@ -59,16 +66,9 @@ class CorrectableTerms:
             and term.role not in CALENDAR_PARTS  # those were validated forward in time
         }
         order = sorted(
-            forms, key=lambda t: (len(t.columns), sorted(map(ranks.__getitem__, t.columns)), t.role)
+            forms, key=lambda t: (len(t.columns), sorted(map(ranks.__getitem__, t.columns)))
         )
-        self.forms = {term: forms[term] for term in order}
-        automatic = [part for part in plan.parts if isinstance(part.family, AutomaticFamily)]
-        self.automatic = {term for part in automatic for term in part.term_ids}
-        self._histograms = {
-            part.columns[0]: part.family
-            for part in automatic
-            if isinstance(part.family, SmoothedHistogram) and part.family.part is None
-        }
+        return {term: forms[term] for term in order}
 
     @cached_property
     def columns(self) -> dict[TermId, list[CutColumn]]:
@@ -86,16 +86,15 @@ class CorrectableTerms:
         return found
 
     def is_monotone(self, term: TermId) -> bool:
-        return not self._directions.keys().isdisjoint(term.columns)
+        return not self.directions.keys().isdisjoint(term.columns)
 
     def scores(self, without: Mask | None = None) -> Floats:
         """The validation rows' scores, from the tallies of the sample's rows but `without`.
 
         Were the held-out rows in the tallies, a correction would undo them, and look harmful.
         """
-        terms, weights = self._terms, self._sample.labels.row_weights
-        if without is not None:
-            terms = self._tallied(weights * ~without)
+        weights = self._sample.labels.row_weights
+        terms = self._terms if without is None else self._tallied(weights * ~without)
         return Scorer(self.validation.log_prior + terms.intercept, terms.forms).scores(self._table)
 
     def log_odds(self, term: TermId) -> Floats:
@@ -104,18 +103,31 @@ class CorrectableTerms:
         if isinstance(form, Lookup):
             return form.table[..., 1] - form.table[..., 0]
         assert isinstance(bins, Bins)
-        means = bin_means(bins, self._table.floats(bins.column), self.validation.weights)
+        means = bin_means(bins, *self._values(bins.column))
         return np.diff(curve_near(form, np.append(means, [np.nan, np.inf])))[:, 0]
 
     def correction(self, term: TermId, values: Floats) -> Correction:
         form, correction = self.forms[term], as_correction(values, self.columns[term], self.classes)
         if isinstance(form, Lookup):
             return correction
-        cells = self._table.floats(term.columns[0])
-        return on_fine_bins(correction, form, cells, self.validation.weights)
+        return on_fine_bins(correction, form, *self._values(term.columns[0]))
+
+    @cached_property
+    def _terms(self) -> TermSet:
+        return self._tallied(self._sample.labels.row_weights)
+
+    @cached_property
+    def _table(self) -> Table:
+        table, rows = self._sample.table, self.validation.rows
+        return self.plan.inputs.read(table if len(rows) == len(table) else table[rows])
+
+    def _values(self, name: str) -> tuple[Floats, Floats]:
+        """A number column's distinct values, in order, and the weight of each."""
+        column = self._sample.binned[name]
+        return column.values, column.counts(self._sample.labels.weights)
 
     def _cut(self, axis: Axis, cells: Codes) -> CutColumn:
-        direction = self._directions.get(axis.column, 0)
+        direction = self.directions.get(axis.column, 0)
         family = self._histograms.get(axis.column)
         widest = _REACH * (family.bandwidth + 0.5) / (len(family.edges) + 1) if family else 1.0
         column = CutColumn.of(axis, cells, self.validation.weights, direction, widest)

@@ -62,36 +62,37 @@ def as_correction(values: Floats, columns: Sequence[CutColumn], classes: Names) 
     return Correction(classes, axes, table, directions if any(directions) else ())
 
 
-def on_fine_bins(
-    correction: Correction, curve: Curve, values: Floats, weights: Floats
-) -> Correction:
-    """A curve's correction, interpolated between its bins' means, given the column's values."""
+def on_fine_bins(correction: Correction, curve: Curve, values: Floats, mass: Floats) -> Correction:
+    """A curve's correction, interpolated between its bins' means, given the sorted values."""
     (bins,) = correction.axes
     assert isinstance(bins, Bins)
-    knots = bin_means(bins, values, weights)
+    knots = bin_means(bins, values, mass)
     fine = replace(bins, edges=_fine_edges(bins, curve, knots))
-    points = bin_means(fine, values, weights)
+    points = bin_means(fine, values, mass)
     table = np.array([np.interp(points, knots, own) for own in correction.table[:MISSING].T]).T
     at_points, at_middles = np.split(curve_near(curve, np.append(points, fine.middles)), 2)
     table += at_points
     for direction in correction.directions:
-        mass = np.bincount(
-            np.searchsorted(fine.edges, values), weights * np.isfinite(values), len(table)
-        )
-        table[:, 1] += isotonic_change(table[:, 1] - table[:, 0], mass.astype(float), direction)
+        in_bins = _bin_sums(fine, values, mass)
+        table[:, 1] += isotonic_change(table[:, 1] - table[:, 0], in_bins, direction)
     # The curve will be read at each bin's middle, which need not be where the bin's rows are.
     table = np.vstack([table - at_middles, correction.table[MISSING:]])
     return replace(correction, axes=(fine,), table=table)
 
 
-def bin_means(bins: Bins, values: Floats, weights: Floats) -> Floats:
-    """The mean of each bin's finite values. An empty bin has its middle."""
-    known = np.isfinite(values)
-    values, weights = values[known], weights[known]
-    cells, size = np.searchsorted(bins.edges, values), len(bins.edges) + 1
-    mass = np.bincount(cells, weights, size)
-    means = np.bincount(cells, values * (weights / mass[cells]), size)
-    return np.where(mass > 0, means, bins.middles)
+def bin_means(bins: Bins, values: Floats, mass: Floats) -> Floats:
+    """The mean of each bin's values, which are sorted. An empty bin has its middle."""
+    shares = mass / (mass.sum() or 1.0)
+    sums, totals = _bin_sums(bins, values, values * shares), _bin_sums(bins, values, shares)
+    means: Floats = np.divide(sums, totals, out=bins.middles, where=totals > 0)
+    return means
+
+
+def _bin_sums(bins: Bins, values: Floats, amounts: Floats) -> Floats:
+    starts = np.append(0, values.searchsorted(bins.edges, side="right"))
+    is_filled = np.diff(starts, append=len(values)) > 0
+    sums: Floats = np.add.reduceat(np.append(amounts, 0.0), starts) * is_filled
+    return sums
 
 
 def _fine_edges(bins: Bins, curve: Curve, knots: Floats) -> tuple[float, ...]:

@@ -20,8 +20,8 @@ from ladybayes.scoring.terms import COLUMN, INTERACTION, TermId
 
 MOST_INTERACTIONS = 100
 
-_ALONE = Schedule(rate=0.6, momentum=0.65, ridge=3.0, caution=0.5, bandwidth=0.3, narrowing=0.85)
-_BESIDE = _ALONE._replace(rate=0.3)  # interactions, which share their work
+_ALONE = Schedule(rate=0.4, momentum=0.8, ridge=1.5, caution=0.3, bandwidth=0.3, narrowing=0.85)
+_BESIDE = _ALONE._replace(rate=0.25, momentum=0.65)  # interactions, which share their work
 _JOINT = Schedule(rate=0.3, momentum=0.5, ridge=1.5, caution=1.0, bandwidth=0.25, narrowing=0.85)
 _FIXED = _ALONE._replace(rate=0.0)  # a named family's term, which is only held monotone
 
@@ -31,10 +31,12 @@ _LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the las
 _LAST_NATS = 5.0  # unless it gains this much, as it may in a long table
 _ENOUGH_HELD_OUT = 2_400  # rows; no more folds are run than it takes to hold out so many
 _FOLDS, _SMALL = 5, 3000
+_LEAST_SQUARES = 1.0  # an interaction is dropped if its evidence for all rows, squared, is less
 _FEWEST_ROWS = 20
 _WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
 # A model is preferred to a simpler one if it gains these: nats, share of the loss, standard errors.
-_TO_CORRECT = 0.5, 0.002, 0.0
+_TO_CORRECT = 0.3, 0.001, 0.0
+_TO_GO_ON = 0.0, 0.0, 0.5  # with more sweeps
 _TO_INTERACT = 0.5, 0.002, 0.5
 
 
@@ -62,14 +64,14 @@ class Corrector:
     def corrected(self, learns: bool, interacts: bool) -> Plan:
         """Unless it `learns`, the only corrections are those that hold a term monotone."""
         terms = self._terms
-        is_wide = len(terms.forms) > max(_WIDE, self._n_rows / _ROWS_A_COLUMN)
-        learns &= len(terms.classes) > 1 and self._n_rows >= _FEWEST_ROWS
-        learning = [term for term in terms.forms if term in terms.automatic]
-        if not learns or (is_wide and not interacts):
-            learning, interacts = [], False
-        ids = [term for term in terms.forms if term in {*learning} or terms.is_monotone(term)]
-        recipe = _Recipe(self._tables(ids, _ALONE if learning else _FIXED), None, 0, np.empty(0))
-        if learning or interacts:
+        is_wide = len(terms.automatic) > max(_WIDE, self._n_rows / _ROWS_A_COLUMN)
+        is_enough = len(terms.classes) > 1 and self._n_rows >= _FEWEST_ROWS
+        learns &= is_enough and (interacts or not is_wide)
+        if not learns and not terms.directions:
+            return terms.plan
+        ids = [term for term in terms.forms if term in terms.automatic or terms.is_monotone(term)]
+        recipe = _Recipe(self._tables(ids, _ALONE), None, 0, np.empty(0))
+        if learns:
             recipe = self._best(recipe, self._tables(ids, _BESIDE) if interacts else None)
         if not recipe.n_sweeps:
             ids = [term for term in ids if terms.is_monotone(term)]
@@ -124,7 +126,10 @@ class Corrector:
             enough = min(_LAST_GAIN * math.sqrt(totals[0] * totals[-1]), _LAST_NATS)
             if n_sweeps >= fewest and totals[-2] - totals[-1] <= enough:
                 break
-        return tried[0], tried[int(np.argmin(totals))]
+        best = tried[int(np.argmin(totals))]
+        return tried[0], next(
+            r for r in tried if r is best or (r.n_sweeps and not self._gains(best, r, *_TO_GO_ON))
+        )
 
     @cached_property
     def _fold_scores(self) -> list[Floats]:
@@ -157,10 +162,13 @@ class Corrector:
         for table, own in learned[len(ids) :]:
             owners = [TermId(COLUMN, (column.axis.column,)) for column in table.columns]
             movable = [term in free and not terms.is_monotone(term) for term in owners]
-            counts = np.bincount(table.cells, booster.weights, math.prod(table.shape))
-            own, effects = purified(own, counts.reshape(table.shape).astype(float), movable)
+            flat = np.bincount(table.cells, booster.weights, math.prod(table.shape))
+            counts = flat.reshape(table.shape).astype(np.float64)
+            own, effects = purified(own, counts, movable)
             for axis, effect in effects.items():
                 values[owners[axis]] += effect[table.columns[axis].sources]
+            if np.vdot(counts, (own**2).sum(axis=-1)) < _LEAST_SQUARES:
+                continue
             family = Interaction.on([column.axis for column in table.columns], 0.0)
             correction = as_correction(own, table.columns, terms.classes)
             parts.append(Part(family, tuple([t.columns[0] for t in owners]), correction=correction))

@@ -22,9 +22,11 @@ Group = tuple[int, ...]
 """Some columns, by their places in rising order."""
 
 _MOST_SCREENED = 200_000_000  # pairs x rows x classes
-_ROUGH_BINS = {2: 5, 3: 4}  # on each axis when screening, by a group's size
-_SIDE = 8  # has room for those, one more category, and the blank and unseen cells
-_LEAST_SCORE = {2: 1.0, 3: 1.5}  # standard errors above chance
+_ROUGH_BINS, _ROUGH_CATEGORIES = 4, 6  # on each axis when screening
+_SIDE = 8  # has room for those, and for the blank and unseen cells
+_FALSE_DISCOVERIES = 0.2  # the share of the proposed groups that may be luck
+_WEAK_SCORE = 1.0  # standard errors above chance
+_FEW = 4  # interactions, however narrow the table
 _SEEDS = 10  # pairs that are tried with every third column
 _USES = 3  # times its fair share of a round's groups, which one column may be in
 _THIN_CELL = 1.0  # squared residuals: a cell with less counts for less
@@ -65,31 +67,39 @@ class InteractionSearch:
         places = {column.axis.column: at for at, column in enumerate(columns)}
         self._taken = {tuple(sorted(places.get(name, -1) for name in own)) for own in taken}
         self._most, self._n_rows, self._n_classes = most, n_rows, n_classes
-        self._rough = {
-            size: np.array([c.coarsened(bins + (not c.is_ordered)).cells for c in columns])
-            for size, bins in _ROUGH_BINS.items()
-        }
+        rough = [c.coarsened(_ROUGH_BINS if c.is_ordered else _ROUGH_CATEGORIES) for c in columns]
+        self._rough = np.array([column.cells for column in rough])
 
     def propose(
         self, booster: Booster, found: Sequence[Group], of_pairs: float, of_triples: float
     ) -> list[Group]:
         """New pairs and triples, up to these shares of all that may be added."""
-        screen, rough = _Screen(booster), self._rough[2]
-        pairs: dict[Group, float] = {
-            (first, second): score
-            for first in range(len(rough) - 1)
-            for second, score in enumerate(screen(rough[first], rough[first + 1 :]), first + 1)
-        }
+        screen, rough = _Screen(booster), self._rough
+        excess, error = np.zeros((2, len(rough), len(rough)))
+        for at in range(len(rough)):
+            excess[at, at:], error[at, at:] = screen(rough[at], rough[at:])
+        in_one = np.diagonal(excess).clip(min=0.0)  # a column crossed with itself
+        beyond = np.triu(excess - in_one - in_one[:, None], 1)
+        pairs = _scores_of_pairs(beyond, error)
+        standing_out = _discoveries(pairs)
+        # Where a few pairs stand out, a group must show more than its parts do, and more than luck.
+        # Where none or many do, the columns act together broadly, and even weak groups help.
+        is_sparse = 0 < len({*found, *standing_out}) <= max(_FEW, len(rough) / 2)
+        if not is_sparse:
+            pairs = _scores_of_pairs(excess, error)
+
+        in_two = (beyond + beyond.T).clip(min=0.0)
         best = sorted(pairs, key=pairs.__getitem__, reverse=True)[:_SEEDS]
-        seeds = dict.fromkeys([each for each in found if len(each) == 2][:_SEEDS] + best)
-        rough = self._rough[3]
-        triples = {
-            tuple(sorted((first, second, third))): score
-            for first, second in seeds
-            for third, score in enumerate(screen(rough[first] * _SIDE + rough[second], rough))
-            if third not in (first, second)
-        }
-        return self._best(pairs, found, of_pairs) + self._best(triples, found, of_triples)
+        triples: dict[Group, float] = {}
+        for a, b in dict.fromkeys([each for each in found if len(each) == 2][:_SEEDS] + best):
+            own, own_error = screen(rough[a] * _SIDE + rough[b], rough)
+            in_parts = in_one[a] + in_one[b] + in_one + in_two[a, b] + in_two[a] + in_two[b]
+            scores = enumerate(((own - is_sparse * in_parts) / own_error).round(6).tolist())
+            triples |= {tuple(sorted((a, b, c))): score for c, score in scores if c not in (a, b)}
+
+        able = _discoveries if is_sparse else _above_chance
+        new = self._best(able(pairs), pairs, found, of_pairs)
+        return new + self._best(able(triples), triples, found, of_triples)
 
     def cut(self, group: Group) -> list[CutColumn]:
         """The group's columns, with no more cells in their table than the rows can fill."""
@@ -105,19 +115,36 @@ class InteractionSearch:
         return [column.coarsened(sides[column]) for column in columns]
 
     def _best(
-        self, scores: Mapping[Group, float], found: Sequence[Group], share: float
+        self, able: list[Group], scores: Mapping[Group, float], found: Sequence[Group], share: float
     ) -> list[Group]:
         """There is a limit on each column, since its groups tend to explain the same residuals."""
-        able = {group for group, score in scores.items() if score > _LEAST_SCORE[len(group)]}
         most = int(share * self._most)
         chosen: list[Group] = []
         uses: Counter[int] = Counter()
-        for group in sorted(able.difference(found, self._taken), key=lambda g: (-scores[g], g)):
+        for group in sorted({*able}.difference(found, self._taken), key=lambda g: (-scores[g], g)):
             limit = max(_USES * most * len(group) / len(self._columns), _USES)
             if len(chosen) < most and all(uses[at] < limit for at in group):
                 chosen.append(group)
                 uses.update(group)
         return chosen
+
+
+def _scores_of_pairs(excess: Floats, error: Floats) -> dict[Group, float]:
+    firsts, seconds = np.triu_indices(len(excess), 1)
+    scores = (excess[firsts, seconds] / error[firsts, seconds]).round(6).tolist()
+    return dict(zip(zip(firsts.tolist(), seconds.tolist(), strict=True), scores, strict=True))
+
+
+def _above_chance(scores: Mapping[Group, float]) -> list[Group]:
+    return [group for group, score in scores.items() if score > _WEAK_SCORE]
+
+
+def _discoveries(scores: Mapping[Group, float]) -> list[Group]:
+    """The groups that the Benjamini-Hochberg procedure accepts, from their normal scores."""
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    chances = np.array([math.erfc(scores[group] / math.sqrt(2)) / 2 for group in ranked])
+    passes = chances * len(ranked) <= _FALSE_DISCOVERIES * np.arange(1, len(ranked) + 1)
+    return ranked[: np.flatnonzero(passes).max(initial=-1) + 1]
 
 
 class _Screen:
@@ -129,20 +156,20 @@ class _Screen:
         residuals *= booster.weights[:, None]
         self._error = math.sqrt(2 / (booster.n_classes - 1))
 
-    def __call__(self, first: Codes, others: Codes) -> list[float]:
-        """How many standard errors above chance the table of `first` by each of `others` is."""
+    def __call__(self, first: Codes, others: Codes) -> Floats:
+        """Cross `first` with each of `others`. Give the excess over chance, and its error."""
         sums = np.empty(((first.max() + 1) * _SIDE, self._residuals.shape[1] + 1))
-        scores = np.empty(len(others))
-        _chi_squared(first, others, self._residuals, self._squares, sums, scores)
-        rounded: list[float] = (scores / self._error).round(6).tolist()
-        return rounded
+        out = np.empty((2, len(others)))
+        _chi_squared(first, others, self._residuals, self._squares, sums, out)
+        out[1] *= self._error
+        return out
 
 
 @summing_kernel
 def _chi_squared(
     first: Codes, others: Codes, residuals: Floats, squares: Floats, sums: Floats, out: Floats
 ) -> None:
-    """For each table: (chi-squared - its degrees of freedom) / the root of those degrees."""
+    """For each table: chi-squared less its degrees of freedom, and the root of those degrees."""
     width = residuals.shape[1]
     for other in range(len(others)):
         for cell in range(len(sums)):
@@ -167,4 +194,4 @@ def _chi_squared(
                 square += sums[cell, label] ** 2
             excess += (square - chance) / (chance + _THIN_CELL)
             freedom += (chance / (chance + _THIN_CELL)) ** 2
-        out[other] = excess / math.sqrt(freedom)
+        out[0, other], out[1, other] = excess, math.sqrt(freedom)

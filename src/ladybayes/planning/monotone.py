@@ -25,6 +25,9 @@ def wanted_directions(settings: Settings, table: Table, classes: Array) -> dict[
         )
         raise SettingError(message)
     named = {column_called(key, table.places): int(each) for key, each in wanted.items() if each}
+    for name in named:
+        if table.kind(name) is not Kind.NUMBER:
+            raise _not_ordered(name)
     if named and len(classes) > 2:
         raise SettingError(_("monotone needs two classes, and there are {n:,}.", n=len(classes)))
     if not named or len(classes) < 2:  # a stream is planned again when its second class comes
@@ -38,11 +41,14 @@ def require_ordered(columns: Iterable[str], plan: Plan) -> None:
     grouped = {name for part in plan.parts if part.family.takes == "group" for name in part.columns}
     for name in columns:
         if name in grouped or plan.inputs.schema.get(name, Kind.NUMBER) is not Kind.NUMBER:
-            message = _(
-                "Column {name!r} cannot be monotone: it is not a number column by itself.",
-                name=name,
-            )
-            raise SettingError(message)
+            raise _not_ordered(name)
+
+
+def _not_ordered(name: str) -> SettingError:
+    message = _(
+        "Column {name!r} cannot be monotone: it is not a number column by itself.", name=name
+    )
+    return SettingError(message)
 
 
 def monotone_change(log_odds: Floats, columns: Sequence[CutColumn]) -> Floats:
