@@ -10,18 +10,25 @@ import pytest
 from numba.core.caching import IndexDataCacheFile
 from numba.experimental import jitclass
 
-from ladybayes.compiling import kernel
+from ladybayes.compiling import helper, kernel
+
+FACTOR = 2
 
 
-def double(values):
-    values[0] *= 2
+def scaled(value):
+    return value * FACTOR
+
+
+def multiply(values):
+    values[0] = compiled_scaled(values[0])  # noqa: F821
 
 
 def run_afresh():
     """Run a kernel as a new process would, and say whether it came from the cache."""
-    compiled, values = kernel(double), np.array([21.0])
+    globals()["compiled_scaled"] = helper(scaled)
+    compiled, values = kernel(multiply), np.array([21.0])
     compiled(values)
-    assert values[0] == 42
+    assert values[0] == 21 * FACTOR
     return bool(compiled.stats.cache_hits)
 
 
@@ -38,6 +45,12 @@ def test_a_damaged_cache_is_written_again(cache, pattern, kept):
     (path,) = cache.rglob(pattern)
     path.write_bytes(path.read_bytes()[:kept])
     assert [run_afresh(), run_afresh()] == [False, True]
+
+
+def test_a_change_in_what_a_kernel_calls_is_noticed(cache, monkeypatch):
+    assert [run_afresh(), run_afresh()] == [False, True]
+    monkeypatch.setitem(globals(), "FACTOR", 3)
+    assert not run_afresh()
 
 
 def test_a_cache_that_cannot_be_written(cache, monkeypatch):

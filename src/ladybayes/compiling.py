@@ -1,16 +1,18 @@
 """The one way in which loops are compiled."""
 
+import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
-from ladybayes import __version__
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _
 
@@ -39,8 +41,18 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # Numba looks at the kernel's own file alone, but a release may change what it calls.
-        return super()._index_key(signature, codegen), __version__, numba.config.BOUNDSCHECK
+        key = super()._index_key(signature, codegen)
+        return key, _fingerprint(self._py_func), numba.config.BOUNDSCHECK
+
+
+def _fingerprint(loop: Any) -> str:
+    """A hash of all that is compiled into a loop. Numba looks at the loop's own file alone."""
+    used = [loop.__globals__.get(name) for name in loop.__code__.co_names]
+    inner = [getattr(each, "__wrapped__", loop) for each in used]
+    called = [_fingerprint(each) for each in inner if each is not loop]
+    constants = [each for each in used if isinstance(each, int | float | tuple | np.number)]
+    source = Path(loop.__code__.co_filename).read_bytes()
+    return hashlib.sha256(source + repr((called, constants)).encode()).hexdigest()
 
 
 @cache

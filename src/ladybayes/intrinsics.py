@@ -59,19 +59,6 @@ def zero_vector(_: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def multiply_add(_: Any, sums: Any, scale: Any, array: Any, start: Any) -> Any:
-    """sums + scale * array[start : start + LANES], of a float64 array that is long enough."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        place = _place(context, builder, array, *arguments[2:])
-        scales = _repeated(builder, arguments[1])
-        run = builder.fmul(scales, builder.load(place, typ=_VECTOR, align=8), flags=["contract"])
-        return builder.fadd(arguments[0], run, flags=["contract"])
-
-    return _VECTOR_TYPE(_VECTOR_TYPE, types.float64, array, types.int64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
 def lane_of(_: Any, sums: Any, lane: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.extract_element(*arguments)

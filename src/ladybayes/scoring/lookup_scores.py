@@ -9,7 +9,7 @@ from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import Step, kernel
 from ladybayes.data.memory import TILE
 from ladybayes.data.table import Table
-from ladybayes.intrinsics import LANES, multiply_add, store, zero_vector
+from ladybayes.intrinsics import LANES, fused, store, vector_at, zero_vector
 from ladybayes.scoring.flat_tables import FlatTables
 from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.products import packed
@@ -61,9 +61,10 @@ def _add_lookups(
                 for i in range(size):
                     low, high = zero_vector(), zero_vector()
                     for term in range(terms_a_plane):
-                        low = multiply_add(low, 1.0, table, own[term, i] + label)
+                        place = own[term, i] + label
+                        low = fused(1.0, vector_at(table, place), low)
                         if n_classes - label > LANES:
-                            high = multiply_add(high, 1.0, table, own[term, i] + label + LANES)
+                            high = fused(1.0, vector_at(table, place + LANES), high)
                     store(sums, 2 * LANES * np.int64(i), low)
                     store(sums, 2 * LANES * np.int64(i) + LANES, high)
                 for lane in range(min(2 * LANES, n_classes - label)):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
-from ladybayes.intrinsics import LANES, lane_of, multiply_add, prefetch, zero_vector
+from ladybayes.intrinsics import LANES, fused, lane_of, prefetch, vector_at, zero_vector
 
 
 def packed(table: Floats) -> Floats:
@@ -26,9 +26,9 @@ def add_products(
             low, high = zero_vector(), zero_vector()
             for at in range(start, stop):
                 value, place = values[at - origin], entries[at] * n_classes + first
-                low = multiply_add(low, value, table, place)
+                low = fused(value, vector_at(table, place), low)
                 if n_classes - first > LANES:
-                    high = multiply_add(high, value, table, place + LANES)
+                    high = fused(value, vector_at(table, place + LANES), high)
                     prefetch(table, 8 * (place + 4 * LANES))  # for the classes after the next
             for lane in range(min(LANES, n_classes - first)):
                 scores[np.uint64(first + lane), row] += lane_of(low, lane)
