@@ -97,3 +97,18 @@ def test_a_joint_gaussian_is_listed_with_its_columns():
     found = lb.NaiveBayes(interactions="auto").fit(table, y).summary()
     (row,) = found.filter(family="joint_gaussian").rows(named=True)
     assert (row["kind"], row["notes"]) == ("interaction", "how 'a', 'b' vary together")
+
+
+def test_dates_and_weekdays_are_written_as_such():
+    days = np.arange(1400)
+    dates = np.datetime64("2020-01-06") + days  # from a Monday
+    model = lb.NaiveBayes().fit({"day": dates}, days % 7 == 5)
+    frame = model.predict_frame({"day": dates[[4, 5]]}, reasons=1)
+    assert frame["reason_1"].str.extract(r"(.*) \(\+").to_list() == [
+        "day (weekday) = Fri",
+        "day (weekday) = Sat",
+    ]
+    assert {reason.value for reason in model.explain([{"day": None}]).reasons(0)} == {""}
+    assert model.parameters("day (weekday)")["rows up to Sat"] == {False: 0, True: 200}
+    binned = lb.NaiveBayes("histogram").fit({"day": dates}, days > 700)
+    assert next(iter(binned.parameters("day"))).startswith("rows up to 2020-")

@@ -12,12 +12,16 @@ from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
 from ladybayes.data.records import RecordTable
 from ladybayes.data.table import Table
+from ladybayes.display.calendar import part_names
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Displayed, Sheet
 from ladybayes.display.wording import paragraph
 from ladybayes.errors import DataError, not_found
 from ladybayes.i18n import _, current_language, in_language
 from ladybayes.model.model import Model
+from ladybayes.scoring.axes import Bins
+from ladybayes.scoring.calendar import CALENDAR_PARTS, CalendarPart
+from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.scoring.decision import ABSTAIN
 from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.softmax import normalise
@@ -150,12 +154,21 @@ def cell_texts(
     columns = term.id.columns
     if len(columns) > _MOST_CELLS_SHOWN:
         return [_("{n:,} columns", n=len(columns))] * len(rows)
+    if term.id.role in CALENDAR_PARTS:
+        return _calendar_texts(columns[0], term.id.role, table, rows)
     # Taking rows converts every column. Records are few, and only they know their unknown cells.
     table = (table if isinstance(table, RecordTable) else table.select(columns))[rows]
     cells, missing = [list(map(written, table.texts(name))) for name in columns], _("missing")
     if len(cells) == 1:
         return cells[0]
     return [", ".join(cell or missing for cell in row) for row in zip(*cells, strict=True)]
+
+
+def _calendar_texts(column: str, part: CalendarPart, table: Table, rows: Integers) -> list[str]:
+    names = part_names(part)
+    one_each = Bins(column, tuple(value + 0.5 for value in names)[:-1], part)
+    texts = [*names.values(), "", _("unknown")]  # then MISSING and UNSEEN, as in any axis
+    return [texts[cell] for cell in cells_of([one_each], table)[0, rows].tolist()]
 
 
 def _shortened(cell: str) -> str:

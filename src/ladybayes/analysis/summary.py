@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.data.schema import Kind, Schema
+from ladybayes.display.calendar import part_names
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.findings import in_words
 from ladybayes.display.sheet import Sheet
-from ladybayes.display.wording import paragraph, rows_text
+from ladybayes.display.wording import amounts, paragraph, rows_text
 from ladybayes.errors import listing
-from ladybayes.i18n import _
+from ladybayes.i18n import N_, _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.scoring.axes import MISSING, Bins
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 1000  # a larger group of columns is one row of the summary
 _MOST_CLASSES, _MOST_CELLS = 30, 12
+_PARAMETERS = (  # the families' own, which are translated only where they are printed
+    *(N_("mean"), N_("deviation"), N_("mean of log"), N_("deviation of log")),
+    *(N_("rate"), N_("shape"), N_("scale"), N_("bandwidth")),
+)
 
 
 class Treatment(NamedTuple):
@@ -83,7 +89,9 @@ def _other_term(term: DescribedTerm) -> tuple[str, str]:
     return "interaction", _("what these columns say together, beyond what the other terms say")
 
 
-def parameters_of(term: DescribedTerm, most: int | None = None) -> dict[str, Floats]:
+def parameters_of(
+    term: DescribedTerm, schema: Schema, most: int | None = None
+) -> dict[str, Floats]:
     """A family's own parameters or, if it has none, the rows in its `most` largest cells."""
     form, counts = term.form, term.counts
     if term.parameters or counts is None:
@@ -94,7 +102,7 @@ def parameters_of(term: DescribedTerm, most: int | None = None) -> dict[str, Flo
     elif isinstance(form, Lookup) and len(form.axes) == 1:
         axis, counts = form.axes[0], counts[:MISSING]
         if isinstance(axis, Bins):
-            names = [_("rows up to {edge:.7g}", edge=edge) for edge in axis.edges]
+            names = [_("rows up to {edge}", edge=e) for e in _edge_names(axis, schema[axis.column])]
             names.append(_("rows above"))
         else:
             names = [_("rows with {name}", name=name) for name in axis.names]
@@ -102,6 +110,14 @@ def parameters_of(term: DescribedTerm, most: int | None = None) -> dict[str, Flo
         return {}
     largest = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:most])
     return {names[at]: counts[at] for at in largest}
+
+
+def _edge_names(bins: Bins, kind: Kind) -> list[str]:
+    if bins.part is not None:
+        return [part_names(bins.part)[int(edge)] for edge in bins.edges]
+    if kind is Kind.DATE:
+        return amounts(list(bins.edges), kind)
+    return [f"{edge:.7g}" for edge in bins.edges]
 
 
 def summarise(model: Model) -> "pl.DataFrame":
@@ -139,9 +155,14 @@ def model_sheet(model: Model, verbose: bool = False) -> Sheet:
 
 def list_parameters(sheet: Sheet, model: Model) -> None:
     rows = [
-        (term.name, term.family, name, *(f"{value:.7g}" for value in values[:_MOST_CLASSES]))
+        (
+            term.name,
+            term.family,
+            _(name) if name in _PARAMETERS else name,
+            *(f"{value:.7g}" for value in values[:_MOST_CLASSES]),
+        )
         for term in model.terms
-        for name, values in parameters_of(term, _MOST_CELLS).items()
+        for name, values in parameters_of(term, model.inputs.schema, _MOST_CELLS).items()
     ]
     sheet.table(
         [_("column"), _("family"), _("parameter"), *model.class_names[:_MOST_CLASSES]], rows

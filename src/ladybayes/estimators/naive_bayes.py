@@ -221,7 +221,7 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         model = self.model_
         terms = {each.name: each for each in model.terms}
         name = str(column) if column in terms else column_called(column, model.inputs.names)
-        found = parameters_of(terms[name]) if name in terms else {}
+        found = parameters_of(terms[name], model.inputs.schema) if name in terms else {}
         labels = model.classes.tolist()
         return {name: dict(zip(labels, each.tolist(), strict=True)) for name, each in found.items()}
 
