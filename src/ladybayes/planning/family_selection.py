@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -53,21 +56,29 @@ class FamilySelector:
         categories = [column for column in columns if column.kind is Kind.CATEGORY]
         bins = TUNING.most_counts // (len(self.folds) * n_classes * max(len(numbers), 1))
         bins = min(max(bins, TUNING.fewest_bins), TUNING.most_bins)
-        # Number columns are judged many at a time, which is much faster on a small table.
-        counts = bins * n_classes * len(self.folds)
-        at_once = max(min(_COUNTS_AT_ONCE // counts, _CELLS_AT_ONCE // n_rows), 1)
-        batches = [numbers[span] for span in spans(len(numbers), at_once)]
+        batches = self._batches(numbers, bins)
         # Threads help only where NumPy's work on a column outweighs Python's.
         work = len(columns) * n_rows * (n_rows > 5_000)
 
-        chosen = in_parallel(self._for_categories, categories, work)
-        for batch in in_parallel(lambda own: [*self._for_numbers(own, bins)], batches, work):
-            chosen += batch
-        chosen[len(categories) :] = [
-            self._or_finer(column, bins, choice)
-            for column, choice in zip(numbers, chosen[len(categories) :], strict=True)
-        ]
-        return {c.name: choice for c, choice in zip(categories + numbers, chosen, strict=True)}
+        alike = self._of_equal_size(categories)
+        of_categories = chain(*in_parallel(self._for_categories, alike, work))
+        chosen = {c.name: choice for c, choice in zip(chain(*alike), of_categories, strict=True)}
+        of_numbers = chain(*in_parallel(lambda own: [*self._for_numbers(own, bins)], batches, work))
+        for column, choice in zip(numbers, of_numbers, strict=True):
+            chosen[column.name] = self._or_finer(column, bins, choice)
+        return chosen
+
+    def _batches(self, columns: list[BinnedColumn], n_cells: int) -> list[list[BinnedColumn]]:
+        """Columns are judged many at a time, which is much faster on a small table."""
+        counts = max(n_cells, 1) * self.validation.n_classes * len(self.folds)
+        at_once = max(min(_COUNTS_AT_ONCE // counts, _CELLS_AT_ONCE // len(self.sample.table)), 1)
+        return [columns[span] for span in spans(len(columns), at_once)]
+
+    def _of_equal_size(self, columns: list[BinnedColumn]) -> list[list[BinnedColumn]]:
+        """Batches whose columns have equally many categories."""
+        size = attrgetter("n_values")
+        runs = groupby(sorted(columns, key=size), size)
+        return [batch for n_values, run in runs for batch in self._batches([*run], n_values)]
 
     def _or_finer(self, column: BinnedColumn, bins: int, rival: Choice) -> Choice:
         """Where no smoothing was best, more rows may show more detail, such as each day's own."""
@@ -83,7 +94,24 @@ class FamilySelector:
         (choice,) = self._for_numbers([column], finer)
         return choice if choice.cost + TUNING.histogram_handicap < rival.cost else rival
 
-    def _for_categories(self, column: BinnedColumn) -> Choice:
+    def _for_categories(self, columns: Sequence[BinnedColumn]) -> list[Choice]:
+        n_values, shrinkage = columns[0].n_values, TUNING.shrinkages[0]
+        if n_values > TUNING.many_categories or len(columns) == 1:
+            return [*map(self._for_one_category_column, columns)]
+        cells = np.array([column.cells for column in columns])
+        counts = self.folds.count(cells, n_values + 2)
+        lifts = lift(counts.training, counts.class_counts, shrinkage)
+        loss, error = counts.score(lifts)
+        costs, strengths = (loss + TUNING.standard_errors * error).round(6), counts.strength(loss)
+        family = ShrunkCategorical(shrinkage)
+        found = (findings.Categories(n_values, self.sample.is_partial),)
+        held_out = partial(self.validation.held_out, self.folds)
+        return [
+            Choice(family, held_out(cells[at], lifts[:, at], float(strengths[at])), cost, found)
+            for at, cost in enumerate(costs.tolist())
+        ]
+
+    def _for_one_category_column(self, column: BinnedColumn) -> Choice:
         n_counts = column.n_values * self.validation.n_classes
         if n_counts * len(self.folds) <= TUNING.most_counts:
             return self._best_shrinkage(column.cells, column.n_values)
