@@ -252,10 +252,11 @@ def test_any_column_that_restates_the_label_is_pointed_out(rng, families, weight
     assert set(model.model_.notes.columns_with(Giveaway)) == {"status", "note"}
 
 
-def test_a_rare_name_among_many_gives_no_evidence(rng):
+@pytest.mark.parametrize("n", [12, 80])
+def test_a_rare_name_gives_no_evidence(rng, n):
     y = rng.integers(0, 2, 800)
     area = np.where(rng.random(800) < 0.3 + 0.4 * y, "north", "south").astype(object)
-    area[:80] = [f"person{row}" for row in range(80)]
+    area[:n] = [f"person{row}" for row in range(n)]
     model = NaiveBayes().fit({"area": area}, y)
     assert model.predict_proba_one({"area": "person7"}) == model.predict_proba_one({"area": "new"})
     assert model.predict_proba_one({"area": "north"})[1] > 0.6

@@ -56,3 +56,13 @@ def test_the_other_columns_are_fitted_to_do_without_the_date():
     y = rng.random(len(day)) < expit(level / 2 - 2 * warmth)
     model = NaiveBayes().fit(X[:6000], y[:6000])
     assert loss_against_no_date(model, X[:6000], y[:6000], (X[6000:], y[6000:])) < 1.01
+
+
+@pytest.mark.parametrize("pattern", ["%Y%m%d", "%Y%m"])
+def test_dates_that_are_written_as_whole_numbers_end_too(pattern):
+    (X, y), later = orders(2021, 1, december), orders(2022, 1, december)
+    for table in X, later[0]:
+        table["when"] = table["when"].dt.strftime(pattern).astype(int)
+    model = NaiveBayes().fit(X, y)
+    assert loss_against_no_date(model, X, y, later) < 1.01
+    assert loss_against_no_date(model, X, y, (X, y)) < 0.95

@@ -70,8 +70,10 @@ def in_words(finding: found.Finding) -> str:
         case found.SpecialValues(values):
             listed = ", ".join(f"{value:.12g}" for value in values)
             return _("far from the other values, and so counted apart: {values}", values=listed)
-        case found.DateRange(first, last):
-            start, end = (np.datetime64(int(days // 1), "D") for days in (first, last))
+        case found.DateRange(first, last, as_digits):
+            start, end = (
+                int(x) if as_digits else np.datetime64(int(x // 1), "D") for x in (first, last)
+            )
             return _(
                 "a date before {first} or after {last} gives no evidence", first=start, last=end
             )

@@ -75,10 +75,11 @@ class SpecialValues(_Finding, frozen=True, tag="special_values"):
 
 
 class DateRange(_Finding, frozen=True, tag="date_range"):
-    """Other dates give no evidence by their position. These are days since 1970."""
+    """Other dates give no evidence by their position."""
 
     first: float
     last: float
+    as_digits: bool = False  # such as 20240131; else they are days since 1970
 
 
 class GroupedBy(_Finding, frozen=True, tag="grouped_by"):

@@ -66,6 +66,16 @@ class BinnedColumn:
         is_likely = self.kind is Kind.NUMBER and len(values) and values[-1].is_integer()
         return bool(is_likely and (values == np.floor(values)).all())
 
+    @cached_property
+    def is_time(self) -> bool:
+        """Whether it holds dates, or whole numbers that all read as such: 20240131, or 202401."""
+        values = self.values
+        if self.kind is Kind.DATE or len(values) < 6 or values[0] < 190_001 or not self.is_whole:
+            return self.kind is Kind.DATE
+        months, days = np.divmod(values, 100) if values[0] > 10**7 else (values, np.ones(1))
+        is_month = (months >= 190_001) & (months <= 210_012) & ((months - 1) % 100 < 12)
+        return bool(is_month.all() and 1 <= days.min() <= days.max() <= 31)
+
     def counts(self, weights: Floats | None = None) -> Floats:
         """The weight of each value."""
         return np.bincount(self.cells, weights, self.n_values + 2)[:MISSING].astype(np.float64)
@@ -140,7 +150,7 @@ class BinnedSample:
 
 def known_range(column: BinnedColumn) -> tuple[float, float] | None:
     """A date outside the training range says nothing by its position."""
-    is_date = column.kind is Kind.DATE and len(column.values)
+    is_date = column.is_time and len(column.values)
     return (float(column.values[0]), float(column.values[-1])) if is_date else None
 
 
@@ -200,7 +210,7 @@ def _special_places(column: BinnedColumn, is_repeated: Mask) -> Integers:
     """Repeated values at either end that a gap parts from the measurements."""
     values, most = column.values, TUNING.most_special
     n_values, none = len(values), np.empty(0, np.int64)
-    if column.kind is Kind.DATE or n_values < 2 * most + 2:
+    if column.is_time or n_values < 2 * most + 2:
         return none
     found = [none]
     for places in np.arange(2 * most + 1), n_values - 1 - np.arange(2 * most + 1):

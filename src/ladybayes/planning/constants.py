@@ -47,11 +47,12 @@ class Tuning:
     most_bins: int = 64  # more add noise, and no detail that smoothing would keep
     finer: int = 8  # times as many bins are tried for a rough column: enough for a year of days
     rows_a_bin: float = 30.0  # of those finer bins, at least
-    fewest_bins: int = 8
+    fewest_bins: int = 8  # however many columns and classes there are
     most_counts: int = 8_000_000  # cells x classes x folds: of all numbers, or one category column
     many_categories: int = 32  # fewer all have rows enough to need no more shrinkage
     shrinkages: tuple[float, ...] = (1.0, 4.0, 16.0)  # imagined rows in each category
-    fewest_named: float = 3.0  # rows; among many, a rarer category may well be a person's name
+    fewest_named: float = 3.0  # rows; a rarer category may well be a person's name
+    small_table: int = 100  # rows; in fewer, every category is rare
     bandwidths: tuple[float, ...] = (0.0, 1.0, 3.0, 9.0)  # in bins
     most_special: int = 8  # codes such as -9999 at either end of a column
     fewest_special: int = 5  # rows; a rarer far value is an outlier

@@ -2,43 +2,33 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, groupby
 from operator import attrgetter
 
 import numpy as np
 
-from ladybayes.arrays import Codes, Floats
+from ladybayes.arrays import Floats
 from ladybayes.data.schema import Kind
 from ladybayes.families.guarded import GuardedGaussian, GuardedLogNormal
 from ladybayes.families.smoothed import (
     AutomaticFamily,
-    ShrunkCategorical,
     SmoothedHistogram,
-    are_rare,
     lift,
     smoothed,
 )
 from ladybayes.model import findings
 from ladybayes.model.plan import Part
 from ladybayes.planning.binned import BinnedColumn, Binning, known_range
+from ladybayes.planning.category_selection import Choice, as_categories
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.gaussians import FoldGaussians
-from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
+from ladybayes.planning.held_out import ValidationRows, cross_fit
 from ladybayes.planning.sample import Sample
-from ladybayes.scoring.axes import MISSING, Levels
+from ladybayes.scoring.axes import MISSING
 from ladybayes.threads import in_parallel, spans
 
 _COUNTS_AT_ONCE, _CELLS_AT_ONCE = 32_768, 200_000
-
-
-@dataclass(frozen=True)
-class Choice:
-    family: AutomaticFamily
-    held_out: HeldOut
-    cost: float
-    findings: tuple[findings.Finding, ...]
 
 
 @dataclass(frozen=True)
@@ -83,71 +73,17 @@ class FamilySelector:
     def _or_finer(self, column: BinnedColumn, bins: int, rival: Choice) -> Choice:
         """Where no smoothing was best, more rows may show more detail, such as each day's own."""
         family = rival.family
-        is_smooth = (
-            family.bandwidth > 0
-            if isinstance(family, SmoothedHistogram)
-            else family.takes == "each"
-        )
-        finer = min(TUNING.finer * bins, int(self.sample.labels.counts.sum() / TUNING.rows_a_bin))
+        is_smooth = isinstance(family, GuardedGaussian) or getattr(family, "bandwidth", 0) > 0
+        affordable = TUNING.most_counts // (2 * self.validation.n_classes * len(self.folds))
+        filled = int(self.sample.labels.counts.sum() / TUNING.rows_a_bin)
+        finer = min(TUNING.finer * bins, filled, affordable)
         if is_smooth or column.n_values <= bins or finer < 2 * bins:
             return rival
         (choice,) = self._for_numbers([column], finer)
         return choice if choice.cost + TUNING.histogram_handicap < rival.cost else rival
 
     def _for_categories(self, columns: Sequence[BinnedColumn]) -> list[Choice]:
-        n_values, shrinkage = columns[0].n_values, TUNING.shrinkages[0]
-        if n_values > TUNING.many_categories or len(columns) == 1:
-            return [*map(self._for_one_category_column, columns)]
-        cells = np.array([column.cells for column in columns])
-        counts = self.folds.count(cells, n_values + 2)
-        lifts = lift(counts.training, counts.class_counts, shrinkage)
-        loss, error = counts.score(lifts)
-        costs, strengths = (loss + TUNING.standard_errors * error).round(6), counts.strength(loss)
-        family = ShrunkCategorical(shrinkage)
-        found = (findings.Categories(n_values, self.sample.is_partial),)
-        held_out = partial(self.validation.held_out, self.folds)
-        return [
-            Choice(family, held_out(cells[at], lifts[:, at], float(strengths[at])), cost, found)
-            for at, cost in enumerate(costs.tolist())
-        ]
-
-    def _for_one_category_column(self, column: BinnedColumn) -> Choice:
-        n_counts = column.n_values * self.validation.n_classes
-        if n_counts * len(self.folds) <= TUNING.most_counts:
-            return self._best_shrinkage(column.cells, column.n_values)
-        # The folds' tables would not fit in memory side by side.
-        family, most = ShrunkCategorical(), TUNING.most_counts // self.validation.n_classes
-        found: list[findings.Finding] = [
-            findings.Categories(column.n_values, self.sample.is_partial)
-        ]
-        if column.n_values > most:
-            levels, _ = self.sample.binned.cut(column.name, most)
-            assert isinstance(levels, Levels)
-            family = ShrunkCategorical(only=levels.names)
-            found.append(findings.CommonestOnly(most))
-        return Choice(family, self._cross_fit(family, column), np.inf, tuple(found))
-
-    def _best_shrinkage(self, cells: Codes, n_categories: int) -> Choice:
-        counts = self.folds.count(cells[None], n_categories + 2)
-
-        def tried(shrinkage: float) -> tuple[float, float, Floats, Floats]:
-            lifts = lift(counts.training, counts.class_counts, shrinkage)
-            loss, error = counts.score(lifts)
-            return round((loss + TUNING.standard_errors * error)[0], 6), shrinkage, loss, lifts
-
-        shrinkages = TUNING.shrinkages[: None if n_categories > TUNING.many_categories else 1]
-        cost, shrinkage, loss, lifts = min(map(tried, shrinkages))
-        fewest = TUNING.fewest_named * (n_categories > TUNING.many_categories)
-        if fewest:  # leave out the rare ones, unless that clearly costs
-            common = np.where(are_rare(counts.training, fewest)[..., None], 1.0, lifts)
-            if (common_loss := counts.score(common)[0]) < loss + TUNING.luck:
-                loss, lifts = common_loss, common
-            else:
-                fewest = 0.0
-        strength = float(counts.strength(loss)[0])
-        held_out = self.validation.held_out(self.folds, cells, lifts[:, 0], strength)
-        finding = findings.Categories(n_categories, self.sample.is_partial, shrinkage > 1)
-        return Choice(ShrunkCategorical(shrinkage, fewest=fewest), held_out, cost, (finding,))
+        return as_categories(columns, self.sample, self.folds, self.validation)
 
     def _for_numbers(self, columns: Sequence[BinnedColumn], most_bins: int) -> Iterator[Choice]:
         """Try all histograms and Gaussians on all these columns at once."""
@@ -172,7 +108,7 @@ class FamilySelector:
         costs = loss + TUNING.standard_errors * error + self._handicaps()
         costs[np.isnan(costs)] = np.inf
         costs[1:, n_bins < 3] = np.inf  # two values have no shape
-        costs[-2:, [column.kind is Kind.DATE for column in columns]] = np.inf  # curves extrapolate
+        costs[-2:, [column.is_time for column in columns]] = np.inf  # curves extrapolate
         strengths, n_histograms = counts.strength(loss), len(TUNING.bandwidths)
 
         for at, best in enumerate(costs.round(6).argmin(axis=0).tolist()):
@@ -197,7 +133,8 @@ class FamilySelector:
     def _or_exact_gaussian(self, column: BinnedColumn, on_log: bool, rival: Choice) -> Choice:
         """Bins blur classes that are narrower than they are, so judge a Gaussian row by row."""
         family, found = _gaussian(on_log, shared=True)
-        held_out = self._cross_fit(family, column)
+        parts = [Part(family, (column.name,))]
+        (held_out,) = cross_fit(parts, self.sample, self.folds, self.validation)
         gain = held_out.strength - self.validation.strength(rival.held_out.evidence)
         cost = rival.cost - gain * self.validation.prior_loss / self.validation.share
         return Choice(family, held_out, cost, found) if gain > 0 else rival
@@ -208,17 +145,12 @@ class FamilySelector:
         repeated = min(self.sample.class_counts.sum() / 5, 0.9 * self.sample.labels.counts.sum())
         most = min(repeated, TUNING.most_counts / self.validation.n_classes / len(self.folds))
         could_be = most_bins < column.n_values < most and column.is_whole
-        if not could_be or column.name in self.ordered:
+        if not could_be or column.is_time or column.name in self.ordered:
             return rival
-        choice = self._best_shrinkage(column.cells, column.n_values)
+        (choice,) = self._for_categories([column])
         if choice.cost + TUNING.codes_handicap > rival.cost:
             return rival
         return replace(choice, findings=(findings.NumbersAsCodes(), *choice.findings))
-
-    def _cross_fit(self, family: AutomaticFamily, column: BinnedColumn) -> HeldOut:
-        return cross_fit([Part(family, (column.name,))], self.sample, self.folds, self.validation)[
-            0
-        ]
 
 
 _Described = tuple[AutomaticFamily, tuple[findings.Finding, ...]]
@@ -235,9 +167,8 @@ def _histogram(
     edges, special = tuple(bins.edges.tolist()), tuple(bins.special.tolist())
     found: list[findings.Finding] = [findings.Binned(len(edges) + 1, column.n_values, bandwidth)]
     if special:
-        found.append(
-            findings.SpecialValues(tuple([float(f"{x:.12g}") for x in bins.means[[*special]]]))
-        )
+        codes = tuple([float(f"{mean:.12g}") for mean in bins.means[bins.special]])
+        found.append(findings.SpecialValues(codes))
     if known := known_range(column):
-        found.append(findings.DateRange(*known))
+        found.append(findings.DateRange(*known, as_digits=column.kind is Kind.NUMBER))
     return SmoothedHistogram(shrinkage, edges, bandwidth, special, known), tuple(found)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ladybayes.arrays import Floats
-from ladybayes.data.schema import Kind
 from ladybayes.families.guarded import ClassMoments
 from ladybayes.families.smoothed import lift
 from ladybayes.planning.binned import BinnedColumn
@@ -48,7 +47,7 @@ class FoldGaussians:
         self.are_narrow = (
             moments.variance(shared=True)[-1].min(axis=1) < (8 / TUNING.most_bins) ** 2
         )
-        self.are_narrow &= [column.kind is Kind.NUMBER for column in columns]
+        self.are_narrow &= [not column.is_time for column in columns]
 
     def lifts(self, means: Sequence[Floats], counts: CellCounts) -> list[Floats]:
         """With one width and with each class's own. A bin's rows are taken at their mean.

@@ -29,7 +29,7 @@ def identifier_columns(table: Table, groups: Integers | None = None) -> set[str]
 def as_identifier(column: BinnedColumn, groups: Integers | None) -> Identifier | None:
     """A value that is repeated within a group counts once."""
     n_values = column.n_values
-    if n_values < 2 or not (column.names or column.is_whole):
+    if n_values < 2 or column.is_time or not (column.names or column.is_whole):
         return None
     is_filled = column.is_filled
     n_rows = int(is_filled.sum())

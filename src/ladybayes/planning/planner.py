@@ -18,11 +18,12 @@ from ladybayes.planning import column_checks
 from ladybayes.planning.assignment import Assignment, named_parts, schema_of
 from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.blas import one_blas_thread
+from ladybayes.planning.category_selection import Choice
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.correctable import CorrectableTerms
 from ladybayes.planning.corrections import Corrector
 from ladybayes.planning.dates import calendar_terms, position_weights
-from ladybayes.planning.family_selection import Choice, FamilySelector
+from ladybayes.planning.family_selection import FamilySelector
 from ladybayes.planning.folds import into_folds
 from ladybayes.planning.groups import Grouping
 from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
@@ -233,7 +234,11 @@ class _Planner:
 
     def _add_text(self, name: str) -> None:
         planned = plan_text(name, self.settings, self.sample, self.folds, self.validation)
-        self._add_unless_identifier(*planned, FreeText())
+        if _fits_weights(self.settings):
+            self._add_unless_identifier(*planned, FreeText())
+        else:  # with no weight, even a telling text can score worse than the prior
+            self._add(*planned)
+            self.draft.findings[name].append(FreeText())
 
     def _add_choice(self, column: BinnedColumn, choice: Choice) -> None:
         names, alpha, held_out = (column.name,), self.settings.alpha, choice.held_out
@@ -243,7 +248,7 @@ class _Planner:
             else:
                 self.draft.parts.append(Part(Categorical(alpha), names))
             return
-        if column.kind is Kind.DATE and column.name not in self.directions:
+        if column.is_time and column.name not in self.directions:
             self.positions.append(TermId(COLUMN, names))
         zeros = column_checks.unmeasured_zeros(column, self.sample)
         self._add_unless_identifier(Part(choice.family, names), held_out, *choice.findings, *zeros)
