@@ -66,6 +66,12 @@ def test_times_durations_and_dates_in_a_workbook(date_1904):
     assert read_table("t.xlsx").rows() == [(0.5, 0.25, day), (2.25, 0, day)]
 
 
+def test_midnight_among_other_moments_in_a_workbook():
+    moments = [datetime.datetime(2024, 1, 2, hour) for hour in (0, 13)]
+    table = read_table(workbook([["at", "y"], *([moment, "a"] for moment in moments)]))
+    assert table["at"].to_list() == moments
+
+
 def test_errors_are_missing_and_merged_labels_are_repeated():
     def change(sheet):
         sheet["A3"].data_type = "e"

@@ -26,7 +26,7 @@ from ladybayes.data.numerals import (
     shared_unit,
 )
 from ladybayes.data.schema import Kind
-from ladybayes.data.strings import as_mask, from_mask, matches, plain_forms, without
+from ladybayes.data.strings import as_mask, from_mask, matches, octets_of, plain_forms, without
 from ladybayes.errors import DataError, listing
 from ladybayes.i18n import _
 
@@ -40,6 +40,7 @@ NO_LABEL = ("?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n")
 
 _PLAIN_LABEL = r"^[-+]?(0|[1-9]\d*)([.,](0+|\d*[1-9]))?(e[-+]?\d+)?$"
 _FEW_BYTES = 1000
+_MAY_START_CODE = np.isin(np.arange(256), list(b"0 \t\n\f\r"))  # by byte
 _MAY_BE_VALUE = r"^\W{0,6}[\d０-９]|^\s*[A-Za-z]{3,9}[-., ](.*\d[-, a-z]+\d\d|\d{4})"
 _OCTET = r"(1?\d?\d|2[0-4]\d|25[0-5])"
 _IP_ADDRESS = rf"^{_OCTET}(\.{_OCTET}){{3}}$"
@@ -97,6 +98,10 @@ def guess_kind(cells: pa.Array, column: str, counts: Array | None = None) -> Kin
 
 def are_codes(cells: pa.Array) -> bool:
     """Tell whether reading these digits as numbers would lose leading zeros or final digits."""
+    octets, starts = octets_of(cells)
+    lengths = starts[1:] - starts[:-1]
+    if lengths.max(initial=0) < 16 and not _MAY_START_CODE[octets[starts[:-1][lengths > 1]]].any():
+        return False
     return bool(matches(cells, CODE).any() and not matches(cells, r"[.,]\d").any())
 
 

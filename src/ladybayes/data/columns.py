@@ -19,6 +19,8 @@ from ladybayes.data.tokens import looks_like_text
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
 
+_CODED = pa.dictionary(pa.int32(), pa.string())
+
 
 class Encoded(NamedTuple):
     """Each row's place among the distinct cells, which are spelled as they came."""
@@ -171,12 +173,20 @@ def joined(columns: Sequence[Column]) -> Column:
         kinds = kinds_of([column for column in columns if not column.is_empty()] or columns[:1])
     if len(kinds) > 1 or Kind.TEXT in kinds:
         is_declared = any(isinstance(column, Strings) and column.is_declared for column in columns)
-        return Strings(pa.concat_arrays([column.strings() for column in columns]), is_declared)
+        return Strings(pa.concat_arrays(_of_one_type(columns, is_declared)), is_declared)
     pieces = [
         column.values if isinstance(column, Numbers) else np.full(len(column), np.nan)
         for column in columns
     ]
     return Numbers(np.concatenate(pieces), kinds.pop())
+
+
+def _of_one_type(columns: Sequence[Column], is_declared: bool) -> list[pa.Array]:
+    """Their cells as text. Codes would declare a column, so they stay only where it is declared."""
+    cells = [one_piece(column.cells) for column in columns if isinstance(column, Strings)]
+    if is_declared and len(cells) == len(columns) and all(own.type == _CODED for own in cells):
+        return cells
+    return [column.strings() for column in columns]
 
 
 def _encode(values: pa.Array | pa.ChunkedArray) -> Encoded:

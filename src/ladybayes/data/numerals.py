@@ -9,7 +9,14 @@ import pyarrow.compute as pc
 
 from ladybayes.arrays import Floats, Mask
 from ladybayes.data.dates import SECONDS_A_DAY, hours_of_day
-from ladybayes.data.strings import as_floats, matches, only_matching, plain_forms, without
+from ladybayes.data.strings import (
+    as_floats,
+    holds_only,
+    matches,
+    only_matching,
+    plain_forms,
+    without,
+)
 
 _BLANK_WORDS = "NA N/A n.a. <NA> NaN -NaN NaT null (null) none nil missing \\N ? ?? ??? - -- --- ."
 _SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC!"
@@ -118,11 +125,20 @@ def unit_of(cells: pa.Array) -> str:
     return "%" if matches(cells, r"\d ?%$").any() else shared_unit(cells).strip()
 
 
+def are_plain_integers(cells: pa.Array) -> bool:
+    """Tell whether all cells are digits, with or without a minus sign."""
+    with suppress(pa.ArrowInvalid):
+        return holds_only(cells, b"-0123456789") and len(as_floats(cells)) > 0
+    return False
+
+
 def are_plain_decimals(cells: pa.Array) -> bool:
     """Tell whether all cells are bare numbers, and some point is plainly no thousands mark."""
     numbers = read_plain_numbers(cells, ".")
     if numbers is None:
         return False
+    if any(cell and "." in cell[-3:-1] and cell[-1].isdigit() for cell in cells[:4].to_pylist()):
+        return True  # with one or two decimals
     fractions = np.abs(numbers[numbers > np.floor(numbers)])
     could_be_thousands = (fractions > 1) & (fractions < 1000) & (fractions == fractions.round(3))
     return not could_be_thousands.all()

@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 
 from ladybayes.arrays import Array, Floats, Mask
 
+_OFFSET_TYPES = {pa.string(): np.int32, pa.large_string(): np.int64}
+
 
 def is_text(column: pa.Array) -> bool:
     """Tell whether a column holds strings, coded or not, or has no type at all."""
@@ -82,6 +84,23 @@ def arrow_strings(texts: Sequence[str | None]) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
 
 
+def octets_of(cells: pa.Array) -> tuple[Array, Array]:
+    """The UTF-8 of all cells end to end, and where each starts in it, with the end of the last.
+
+    Arrow compiles a pattern at each call, so a look at these is much quicker on a short column.
+    """
+    if not len(cells) or cells.type not in _OFFSET_TYPES:
+        cells = cells.cast(pa.large_string()) if len(cells) else arrow_strings([])
+    _valid, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, _OFFSET_TYPES[cells.type], len(cells) + 1 + cells.offset)
+    starts = starts[cells.offset :]
+    return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
+
+
+def holds_only(cells: pa.Array, characters: bytes) -> bool:
+    return not octets_of(cells)[0].tobytes().translate(None, characters)
+
+
 def matches(cells: pa.Array, pattern: str) -> Mask:
     """Tell which cells hold the pattern."""
     return as_mask(pc.match_substring_regex(cells, pattern))
@@ -105,6 +124,8 @@ def _lookup(unwanted: tuple[str, ...], stored: pa.DataType) -> pc.SetLookupOptio
 
 def tidy_words(cells: pa.Array) -> pa.Array:
     """Remove differences that cannot be seen: outer and no-break spaces, and split accents."""
+    if not (octets_of(cells)[0].view(np.int8) <= ord(" ")).any():  # ASCII, with no space
+        return cells
     if pc.all(pc.string_is_ascii(cells)).as_py() is False:
         if matches(cells, r"[\p{Mn}\x{1160}-\x{11ff}]").any():
             # Arrow's utf8_normalize does not compose.

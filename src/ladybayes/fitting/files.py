@@ -31,6 +31,8 @@ from ladybayes.planning.assignment import assign
 from ladybayes.planning.sample import Sample
 from ladybayes.progress import progress_bar, tracked
 
+_WIDE_BYTES_HELD = 250_000_000  # sampling and tallying cost a little for each column in each batch
+
 
 @dataclass
 class FileSource(Source):
@@ -100,8 +102,8 @@ class FileSource(Source):
 
     def learned(self, learn: Callable[[Source], Model], settings: Settings | None) -> Model:
         def attempt() -> Model:
-            if settings and (self.reader.is_one_batch or not adds_up(settings, self.header())):
-                return learn(self._in_memory())
+            if settings and (whole := self._in_memory(self._room_in_memory(settings))):
+                return learn(whole)
             with SpillFile[Batch]() as spill:
                 return learn(replace(self, _spill=spill))
 
@@ -119,7 +121,8 @@ class FileSource(Source):
 
     def remembered_by(self, model: Model) -> Model:
         """The model, knowing how these files write its columns."""
-        return model.with_spellings(self.reader.inference.to_remember(model.inputs.schema))
+        spellings = self.reader.inference.to_remember(model.inputs.schema)
+        return model if spellings == model.inputs.spellings else model.with_spellings(spellings)
 
     def split(self, batch: Batch) -> tuple[Table, Labels]:
         y, weights = batch.columns[self.target], None
@@ -134,8 +137,23 @@ class FileSource(Source):
             labels = respelled(labels, by_value(labels.classes, self.classes))
         return batch.table(without=(self.target, self.weight)), labels
 
-    def _in_memory(self) -> MemorySource:
-        tables, batches = zip(*self._pass(self.split, _("Reading")), strict=True)
+    def _room_in_memory(self, settings: Settings) -> float:
+        """Up to how many bytes the input is better held whole than read batch by batch."""
+        if self.reader.is_one_batch or not adds_up(settings, self.header()):
+            return np.inf
+        return _WIDE_BYTES_HELD if self.reader.is_wide else 0
+
+    def _in_memory(self, room: float) -> MemorySource | None:
+        """All the rows, or None as soon as those read so far show that they would not fit."""
+        if not room:
+            return None
+        pieces, n_bytes = [], 0
+        for batch in self._pass(lambda own: own, _("Reading")):
+            pieces.append(self.split(batch))
+            n_bytes += batch.n_bytes
+            if n_bytes > room * self.reader.share_read:
+                return None
+        tables, batches = zip(*pieces, strict=True)
         table, labels = stacked(tables), joined_labels(batches)
         if not len(table):
             raise DataError(_("{name} has no rows of data.", name=self.reader.name))

@@ -135,13 +135,17 @@ class Sampler:
             self._pieces = [self._in_one_piece()]
 
     def _in_one_piece(self) -> "_Piece":
-        pieces = [each[self._kept(each.labels, each.keys)] for each in self._pieces]
+        pieces = [*map(self._thinned, self._pieces)]
         return _Piece(
             stacked([piece.table for piece in pieces]),
             joined_labels([piece.labels for piece in pieces]),
             np.concatenate([piece.keys for piece in pieces]),
             np.concatenate([piece.places for piece in pieces]),
         )
+
+    def _thinned(self, piece: "_Piece") -> "_Piece":
+        kept = self._kept(piece.labels, piece.keys)
+        return piece if len(kept) == len(piece.keys) else piece[kept]
 
     def _kept(self, labels: Labels, keys: Floats) -> Integers:
         rates = _rates(self._totals[0], self._size)

@@ -15,7 +15,7 @@ from ladybayes.data.strings import arrow_strings, as_mask, from_mask, one_piece
 from ladybayes.errors import DataError
 from ladybayes.i18n import _, ngettext
 from ladybayes.io.footers import LAST_LINES, find_footer, without_padding
-from ladybayes.io.fragments import WIDE, Fragment, PendingBatch, RawBatch, line_of
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, line_of
 from ladybayes.io.header import find_header
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.records import Block, Row, blocks, rows
@@ -24,7 +24,7 @@ from ladybayes.io.text import TextFile
 from ladybayes.limits import MAX_CELL_BYTES
 
 _EMPTY = ("", " ")
-_MOST_JOINED = 16  # blocks in a batch
+_MOST_JOINED = 8  # blocks in a batch
 
 
 class DelimitedFile(Fragment):
@@ -57,19 +57,20 @@ class DelimitedFile(Fragment):
             for chunk, done in chunks:  # noqa: B007
                 yield chunk
 
-        # Each column costs a little in each batch, so a wide file gets larger ones. The widest are
-        # read by one thread, which leaves room for more. The first batch is read often.
-        width = len(self.names)
-        joined = min(1 + width // 200, _MOST_JOINED if width > WIDE else 8)
+        # Each column costs a little in each batch, so a wide file gets larger ones, and no small
+        # one at its end. The first batch is read often.
+        joined = min(1 + len(self.names) // 200, _MOST_JOINED)
         with closing(self._text.chunks()) as chunks:
             data = _from_line(read(chunks), self._first_line)
             if self._gap:
                 lines = blocks(data, None, self.name, self._first_line)
                 data = (with_tabs(block.data, self._gap) for block in lines)
             found = blocks(data, self.separator, self.name, self._first_line)
-            run = [next(found)]
-            for count in chain([min(joined, 4)], repeat(joined)):
-                run += islice(found, count)
+            run: list[Block] = []
+            for usual in chain([min(joined, 4)], repeat(joined)):
+                most = usual + usual // 3
+                run += islice(found, most + 1 - len(run))
+                count = usual if len(run) > most else most
                 block = Block(b"".join(each.data for each in run[:count]), run[0].line)
                 run = run[count:]
                 yield PendingBatch(partial(self._parse, block, not run), done)

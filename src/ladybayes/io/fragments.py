@@ -15,7 +15,7 @@ from ladybayes.limits import MAX_COLUMNS
 BATCH_BYTES = 1 << 22  # of text
 
 WIDE = 1000
-"""With more columns, a batch's are so short that threads would only queue for Python's lock."""
+"""With more columns, a batch's are so short that threads would queue for Python's lock."""
 
 
 class RawBatch(NamedTuple):
@@ -36,6 +36,9 @@ class PendingBatch(NamedTuple):
     # Takes the positions of the columns to give, and of those among them with few distinct cells.
     parse: Callable[[Sequence[int], Collection[int]], RawBatch]
     done: float  # the share of its file that ends with these rows
+
+    def already_parsed(self, raw: RawBatch) -> "PendingBatch":
+        return PendingBatch(lambda positions, repetitive: raw, self.done)
 
 
 class Fragment(ABC):

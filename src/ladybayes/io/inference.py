@@ -11,13 +11,14 @@ from ladybayes.data import cells as rules
 from ladybayes.data.dates import DateOrder, date_order, likely_orders
 from ladybayes.data.numerals import (
     are_plain_decimals,
+    are_plain_integers,
     decimal_mark,
     may_be_choices,
     read_plain_numbers,
     unit_of,
 )
 from ladybayes.data.schema import Kind
-from ladybayes.data.strings import matches
+from ladybayes.data.strings import holds_only, matches
 from ladybayes.io.column_parser import FEW_CATEGORIES, ColumnParser
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.separators import NO_SEPARATOR
@@ -29,6 +30,7 @@ Spelling = Mapping[str, str]
 _EVERY_COLUMN = ""  # the name under which a model keeps the `missing` cells, one on each line
 _TRUTH_WORDS = ("yes", "no", "true", "false", "y", "n")
 _FEW_CLASSES = 50
+_BARE = b"-.0123456789"
 
 
 @dataclass(frozen=True)
@@ -150,9 +152,12 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
         is_guess=kind is None,
         is_repetitive=bool(8 * len(cells) <= counts.sum()),
     )
-    is_measured = not (parser.is_repetitive or parser.is_label or options.decimal)
-    if is_measured and kind in (None, Kind.NUMBER) and are_plain_decimals(cells):
-        return replace(parser, kind=Kind.NUMBER, decimal=".")  # the commonest case, found quickly
+    if kind in (None, Kind.NUMBER) and not (parser.is_label or options.decimal):
+        # The commonest cases, found quickly.
+        if are_plain_integers(cells) and not rules.are_codes(cells):
+            return replace(parser, kind=Kind.NUMBER)
+        if (not parser.is_repetitive or holds_only(cells, _BARE)) and are_plain_decimals(cells):
+            return replace(parser, kind=Kind.NUMBER, decimal=".")
     if kind is None and len(cells):
         are_names = (
             parser.is_label and len(cells) <= _FEW_CLASSES and rules.changed_as_labels(cells).any()

@@ -58,9 +58,16 @@ def typed_column(values: Sequence[Any]) -> pa.Array:
         return from_floats(as_column(list(values)).numbers("", as_dates=False))
     if types and types <= {datetime.date, datetime.datetime}:
         dtype = pl.Date if types == {datetime.date} else pl.Datetime("us")
+        if len(types) > 1:  # a workbook gives a moment at midnight as a date
+            values = [_as_moment(value) for value in values]
         return one_piece(pl.Series(values=values, dtype=dtype).to_arrow())
     texts = values if types == {str} else [spelled(value) or None for value in values]
     return one_piece(pl.Series(values=texts, dtype=pl.String).to_arrow())
+
+
+def _as_moment(value: Any) -> Any:
+    is_date = type(value) is datetime.date
+    return datetime.datetime.combine(value, datetime.time()) if is_date else value
 
 
 def spelled(value: Any) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 import weakref
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, islice
@@ -37,6 +37,7 @@ BatchId = tuple[int, int]
 
 FIRST_ROWS = 2000  # from which kinds are first guessed
 _MOST_THREADS = 8  # each holds a few batches, and one thread cuts the file for them all
+_WIDE_THREADS = 2  # as many as one thread that works on their batches can keep up with
 
 
 class Batch(NamedTuple):
@@ -48,6 +49,10 @@ class Batch(NamedTuple):
     number: BatchId
     n_rows: int
     stored: dict[str, Sequence[object]]  # kept columns' cells, if their types differ
+
+    @property
+    def n_bytes(self) -> int:
+        return sum(cells.get_total_buffer_size() for cells in self.columns.values())
 
     def table(self, without: Collection[str | None] = ()) -> Table:
         """The columns as the engine takes them. What the whole input showed to be text stays so."""
@@ -96,6 +101,7 @@ class TableReader:
     ) -> None:
         self.options = options = with_remembered(options or ReadOptions(), spellings or {})
         self.skipped_rows = 0  # in the latest pass
+        self.share_read = 0.0  # likewise
         self._left_out: list[int] = []  # likewise: where ragged and empty rows stood
         self._told_of_footer: set[int] = set()
         self.fragments = open_fragments(
@@ -120,8 +126,8 @@ class TableReader:
         self._unnamed = set(self.header) - set(self.fragments[0].names)
         self.kept: list[str] = []
         self._own_inference: dict[int, TypeInference] = {}  # of files with another separator
-        is_wide = len(self.names) > WIDE
-        self.threads = 0 if is_wide else min(thread_count(), _MOST_THREADS)
+        self.is_wide = len(self.names) > WIDE
+        self.threads = 0 if self.is_wide else min(thread_count(), _MOST_THREADS)
         self._positions = [fragment.positions(self.names) for fragment in self.fragments]
         for fragment in self.fragments[1:] if like is None else ():
             self.fragments[0].positions([name for name in fragment.names if name])
@@ -233,7 +239,10 @@ class TableReader:
 
         self.skipped_rows, self._left_out, n_seen = 0, [], 0
         starts = list(accumulate((fragment.size for fragment in self.fragments), initial=0))
-        for (number, pending), future in prefetch(run, self._pending_batches(share), self.threads):
+        batches = self._pending_batches(share)
+        if self.is_wide and thread_count() > 1:
+            batches = self._parsed_ahead(batches)
+        for (number, pending), future in prefetch(run, batches, self.threads):
             if isinstance(future.exception(), BadCell):
                 result, n_rows, raw = self._until_it_fits(partial(run, (number, pending)))
             else:
@@ -243,9 +252,10 @@ class TableReader:
             n_seen += n_rows + len(raw.left_out)
             if raw.footer:
                 self._tell_of_footer(number[0], raw.footer)
+            done = starts[number[0]] + pending.done * self.fragments[number[0]].size
+            self.share_read = done / starts[-1]
             if progress:
-                done = starts[number[0]] + pending.done * self.fragments[number[0]].size
-                progress(done / starts[-1])
+                progress(self.share_read)
             yield result
 
     def scan_column(self, column: str) -> None:
@@ -306,11 +316,25 @@ class TableReader:
                     if by_file or (file + number) % shares == mine:
                         yield (file, number), pending
 
+    def _parsed_ahead(
+        self, batches: Iterable[tuple[BatchId, PendingBatch]]
+    ) -> Iterator[tuple[BatchId, PendingBatch]]:
+        """Split the coming batches into cells in threads, which needs no lock of Python's."""
+        jobs = ((number, pending, self._to_parse(number[0])) for number, pending in batches)
+        for job, future in prefetch(lambda job: job[1].parse(*job[2]), jobs, _WIDE_THREADS):
+            yield job[0], job[1].already_parsed(future.result())
+
+    def _to_parse(self, file: int) -> tuple[list[int], set[int]]:
+        """The positions of the columns to give, and of those among them with few distinct cells."""
+        positions, parsers = self._positions[file], self._parsers_of(file)
+        read = zip(self.names, positions, strict=False)
+        repetitive = {position for name, position in read if parsers[name].is_repetitive}
+        return positions or [0], repetitive  # with no column, rows still count
+
     def _batch(self, number: BatchId, pending: PendingBatch) -> tuple[Batch, RawBatch]:
         positions, parsers = self._positions[number[0]], self._parsers_of(number[0])
         read = dict(zip(self.names, positions, strict=False))
-        repetitive = {position for name, position in read.items() if parsers[name].is_repetitive}
-        raw = pending.parse(positions or [0], repetitive)  # with no column, rows still count
+        raw = pending.parse(*self._to_parse(number[0]))
         columns = {}
         for (name, position), cells in zip(read.items(), raw.columns, strict=False):
             if name in self.declared and not is_text(cells):
