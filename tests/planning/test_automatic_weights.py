@@ -87,6 +87,14 @@ def test_sparse_counts_are_calibrated(rng, families):
     assert learned < 0.7 * textbook
 
 
+def test_a_long_and_wide_sparse_matrix_is_never_made_dense(rng):
+    y = rng.integers(0, 2, 50_000)
+    words = 2 * rng.integers(0, 20, len(y)) + np.where(rng.random(len(y)) < 0.8, y, 1 - y)
+    X = sparse.csr_array((np.ones(len(y)), words, np.arange(len(y) + 1)), (len(y), 50_000))
+    chances = NaiveBayes().fit(X, y).predict_proba(X)[:, 1]
+    np.testing.assert_allclose(chances, np.where(words % 2, 0.8, 0.2), atol=0.05)
+
+
 def test_a_named_column_that_only_memorises_gets_no_say(rng):
     y = rng.integers(0, 2, 400)
     X = pd.DataFrame({"x": rng.normal(y), "key": [f"k{n}" for n in range(400)]})

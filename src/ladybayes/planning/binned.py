@@ -86,6 +86,7 @@ class BinnedSample:
 
     def __init__(self, table: Table, labels: Labels) -> None:
         self._table, self._labels = table, labels
+        self._binnings: dict[tuple[str, int, bool], Binning] = {}
         names = () if isinstance(table, SparseTable) else table.names
         self.cells = np.empty((len(names), len(table)), np.int32)
         blocks = spans(len(names), 2 * BLOCK_CELLS // (len(table) + 1) + 1)
@@ -102,7 +103,7 @@ class BinnedSample:
     def reweighted(self, labels: Labels) -> "BinnedSample":
         """The same cells, for rows whose weights were all rescaled alike."""
         other = copy.copy(self)
-        other._labels = labels
+        other._labels, other._binnings = labels, {}
         return other
 
     def cut(self, name: str, most: int) -> tuple[Axis, Codes]:
@@ -122,9 +123,16 @@ class BinnedSample:
 
     def binning(self, column: BinnedColumn, most: int, set_apart: bool = True) -> Binning:
         """Bins of about equal counts. With `set_apart`, spikes and codes get further bins."""
+        can_repeat = column.n_values < len(column.cells) or self._labels.weights is not None
+        key = column.name, most, set_apart and can_repeat
+        if key not in self._binnings:
+            self._binnings[key] = self._binning(column, *key[1:])
+        return self._binnings[key]
+
+    def _binning(self, column: BinnedColumn, most: int, set_apart: bool) -> Binning:
         values, mass = column.values, column.counts(self._rare_class_weights)
         special = spikes = np.arange(0)
-        if set_apart and (len(values) < len(column.cells) or self._labels.weights is not None):
+        if set_apart:
             is_repeated = column.counts(self._labels.weights) >= TUNING.fewest_special - 1e-6
             special, spikes = _special_places(column, is_repeated), is_repeated.nonzero()[0]
         starts, means = np.arange(max(len(values), 1)), values
@@ -155,7 +163,7 @@ def known_range(column: BinnedColumn) -> tuple[float, float] | None:
 
 
 def _binned(table: Table, names: Names, out: Codes) -> list[BinnedColumn]:
-    kinds = {name: _kind(table, name) for name in names}
+    kinds = {name: kind_of(table, name) for name in names}
     numbers = tuple([name for name in names if kinds[name] in (Kind.NUMBER, Kind.DATE)])
     block = table.grid(numbers).by_column(slice(None)) if numbers else np.empty((0, len(table)))
     floats, columns = dict(zip(numbers, block, strict=True)), []
@@ -169,7 +177,7 @@ def _binned(table: Table, names: Names, out: Codes) -> list[BinnedColumn]:
     return columns
 
 
-def _kind(table: Table, name: str) -> Kind:
+def kind_of(table: Table, name: str) -> Kind:
     try:
         if (kind := table.kind(name)) in (Kind.NUMBER, Kind.DATE):
             table.numbers(name)

@@ -10,7 +10,7 @@ from ladybayes.data.schema import Schema
 from ladybayes.data.table import FrameTable, SparseTable, Table
 from ladybayes.model.findings import GroupedBy
 from ladybayes.model.settings import Settings
-from ladybayes.planning.binned import BinnedSample
+from ladybayes.planning.binned import BinnedSample, kind_of
 
 MOST_ROWS = 40_000
 MOST_CELLS = 4_000_000
@@ -40,16 +40,11 @@ class Sample:
 
     def read_as(self, schema: Schema) -> "Sample":
         """These rows, with some columns of the kinds that named families want."""
-        table, binned = self.table, vars(self).get("binned")
-        if binned and all(binned[name].kind is kind for name, kind in schema.items()):
+        table = self.table
+        if isinstance(table, SparseTable) or all(kind_of(table, n) is k for n, k in schema.items()):
             return self
-        if isinstance(table, SparseTable) or all(
-            table.holds_numbers(name) and kind is table.kind(name) for name, kind in schema.items()
-        ):
-            return self
-        return replace(
-            self, table=table.read_as({**table.schema, **schema}, table.names, table.named)
-        )
+        kinds = {**table.schema, **schema}
+        return replace(self, table=table.read_as(kinds, table.names, table.named))
 
     def rescaled(self, row_weight: float) -> "Sample":
         """With weights in this unit. The cells stay, if they have been found already."""
