@@ -1,11 +1,10 @@
 """Any number of files as one re-readable stream of typed batches."""
 
 import logging
-import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -21,19 +20,18 @@ from ladybayes.data.table import FrameTable, Table
 from ladybayes.errors import DataError, listing
 from ladybayes.i18n import _, ngettext
 from ladybayes.io.column_parser import ColumnParser
-from ladybayes.io.fragments import WIDE, PendingBatch, RawBatch, name_key
+from ladybayes.io.dataset import BatchId, Dataset
+from ladybayes.io.fragments import WIDE, PendingBatch, RawBatch
 from ladybayes.io.inference import Spelling, TypeInference, with_remembered
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.prefetch import prefetch
-from ladybayes.io.sources import Source, open_fragments
+from ladybayes.io.sources import Source
 from ladybayes.io.value_counts import ValueCounts
 from ladybayes.threads import thread_count
 
 Result = TypeVar("Result")
 Progress = Callable[[float], object]
 """Is told what share of the input has been read."""
-BatchId = tuple[int, int]
-"""Which file a batch is from, and which batch of that file it is."""
 
 FIRST_ROWS = 2000  # from which kinds are first guessed
 _MOST_THREADS = 8  # each holds a few batches, and one thread cuts the file for them all
@@ -78,15 +76,13 @@ class KindsChanged(DataError):
         self.column = cause.column
 
 
-class TableReader:
+class TableReader(Dataset):
     """Reads files in batches of bounded size, any number of times.
 
     Kinds are guessed from the first rows. When a later cell does not fit, its column is scanned
     over the whole input and its parser fixed; `retrying` then starts the work again.
 
-    With `like`, only its columns are read, by its kinds and `spellings`; with `may_lack`, only
-    those that are there. `order` names the columns of a file that has just so many, and no header
-    or none of the names in `like`.
+    With `like`, columns are read by its kinds and `spellings`.
     """
 
     def __init__(
@@ -100,37 +96,14 @@ class TableReader:
         may_lack: bool = False,
     ) -> None:
         self.options = options = with_remembered(options or ReadOptions(), spellings or {})
+        super().__init__(source, options, like, order, may_lack)
         self.skipped_rows = 0  # in the latest pass
         self.share_read = 0.0  # likewise
         self._left_out: list[int] = []  # likewise: where ragged and empty rows stood
         self._told_of_footer: set[int] = set()
-        self.fragments = open_fragments(
-            source,
-            options,
-            {name_key(name) for name in like or ()},
-            lambda path: weakref.finalize(self, path.unlink, missing_ok=True),
-        )
-        for fragment in self.fragments:
-            # Without the target, a headerless file's later columns have other numbers.
-            is_shifted = options.no_header and set(fragment.names) != set(order)
-            if (
-                like
-                and len(fragment.names) == len(order)
-                and (is_shifted or not any(map(fragment.has, like)))
-            ):
-                fragment.rename(order)
-        self.name, self.header = self.fragments[0].name, self.fragments[0].header
-        self.names = self.header if like is None else list(like)
-        if may_lack:
-            self.names = list(filter(self.fragments[0].has, self.names))
-        self._unnamed = set(self.header) - set(self.fragments[0].names)
-        self.kept: list[str] = []
         self._own_inference: dict[int, TypeInference] = {}  # of files with another separator
         self.is_wide = len(self.names) > WIDE
         self.threads = 0 if self.is_wide else min(thread_count(), _MOST_THREADS)
-        self._positions = [fragment.positions(self.names) for fragment in self.fragments]
-        for fragment in self.fragments[1:] if like is None else ():
-            self.fragments[0].positions([name for name in fragment.names if name])
 
         batches = self.fragments[0].batches()
         first = self._columns_of(0, next(batches), self.names)
@@ -164,10 +137,6 @@ class TableReader:
         """A batch's columns: not one that is only left by a separator at the end of each line."""
         return [n for n in self.names if n not in self._unnamed or self.parsers[n].kind]
 
-    def find(self, name: str) -> str:
-        """Return the input's own spelling of a column's name."""
-        return self.header[self.fragments[0].positions([name])[0]]
-
     def read_as_categories(self, names: Collection[str]) -> None:
         """Leave these columns' cells as they are typed."""
         kinds = {**self.inference.kinds, **dict.fromkeys(names, Kind.CATEGORY)}
@@ -176,26 +145,6 @@ class TableReader:
     def read_as_labels(self, name: str) -> None:
         """Read this column as numbers only if that respells and merges none of its cells."""
         self.inference = replace(self.inference, target=name)
-
-    def keep(self, names: Sequence[str]) -> None:
-        """Have each batch carry these columns untouched."""
-        self.kept = list(names)
-        self._positions = [fragment.positions([*self.names, *names]) for fragment in self.fragments]
-
-    def keep_all(self) -> None:
-        """Keep every column, but for an empty one that a separator at the end of each line left."""
-        first = self.fragments[0]
-        last = next(first.batches()).parse([len(first.names) - 1], ()).columns[0]
-        is_padding = not first.names[-1] and last.null_count == len(last)
-        self.keep(self.header[:-1] if is_padding else self.header)
-
-    def keep_others(self) -> None:
-        """Keep every column that is not read, has a name to itself, and is in all the files."""
-        read = set(self._positions[0])
-        others = [name for n, name in enumerate(self.fragments[0].names) if name and n not in read]
-        self.keep(
-            [name for name in others if all(fragment.has(name) for fragment in self.fragments)]
-        )
 
     def keep_footers(self) -> None:
         """Read totals and notes as rows too, unless their titles stand among numbers or dates."""
@@ -277,11 +226,6 @@ class TableReader:
             scanned=self.inference.scanned.union(names),
         )
 
-    def place_of(self, number: BatchId, row: int) -> str:
-        """Say where a row is, after its batch is gone."""
-        pending = next(islice(self.fragments[number[0]].batches(), number[1], None))
-        return pending.parse([0], ()).place_of(row)
-
     def _until_it_fits(self, run: Callable[[], Result]) -> Result:
         while True:
             try:
@@ -304,17 +248,6 @@ class TableReader:
                     titles=listing(titles),
                 )
             )
-
-    def _pending_batches(
-        self, share: tuple[int, int] = (0, 1)
-    ) -> Iterator[tuple[BatchId, PendingBatch]]:
-        mine, shares = share
-        by_file = len(self.fragments) >= shares
-        for file, fragment in enumerate(self.fragments):
-            if not by_file or file % shares == mine:
-                for number, pending in enumerate(fragment.batches()):
-                    if by_file or (file + number) % shares == mine:
-                        yield (file, number), pending
 
     def _parsed_ahead(
         self, batches: Iterable[tuple[BatchId, PendingBatch]]
@@ -351,12 +284,6 @@ class TableReader:
         kept = zip(self.kept, positions[len(read) :], strict=True)
         stored = {name: raw.stored[position] for name, position in kept if position in raw.stored}
         return Batch(columns, untouched, raw.place_of, number, len(raw.columns[-1]), stored), raw
-
-    def _columns_of(
-        self, file: int, pending: PendingBatch, names: Sequence[str]
-    ) -> dict[str, pa.Array]:
-        columns = pending.parse(self.fragments[file].positions(names) or [0], ()).columns
-        return dict(zip(names, columns, strict=False))
 
     def _first_counts(self, columns: Mapping[str, pa.Array]) -> dict[str, ValueCounts]:
         return {

@@ -12,7 +12,7 @@ from dask.delayed import delayed
 from ladybayes.data.table import Table
 from ladybayes.fitting.sampling import Sampler
 from ladybayes.fitting.sources import Result, Source, Work, summed
-from ladybayes.io.reader import BatchId
+from ladybayes.io.dataset import BatchId
 from ladybayes.model.plan import Plan
 from ladybayes.model.tallies import Tallies
 from ladybayes.planning.sample import Sample

@@ -19,7 +19,7 @@ from ladybayes.errors import DataError
 from ladybayes.fitting.distributed.cluster import ClusterSource, constant
 from ladybayes.fitting.sources import Result, Work
 from ladybayes.i18n import _
-from ladybayes.io.reader import BatchId
+from ladybayes.io.dataset import BatchId
 from ladybayes.scoring.model import ScoringModel
 from ladybayes.threads import limited_to
 

@@ -15,7 +15,8 @@ from ladybayes.fitting.distributed.cluster import ClusterSource, constant, task
 from ladybayes.fitting.files import FileSource
 from ladybayes.fitting.sources import Result, Source, Work
 from ladybayes.i18n import _
-from ladybayes.io.reader import BatchId, KindsChanged, tell_of_skipped_rows
+from ladybayes.io.dataset import BatchId
+from ladybayes.io.reader import KindsChanged, tell_of_skipped_rows
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 
