@@ -1,4 +1,4 @@
-"""Whole processes on the diabetes table: evaluate beside a scikit-learn script, and the first run.
+"""Whole processes on small tables: evaluate, and its first run, beside scikit-learn scripts.
 
 python benchmarks/commands.py
 """
@@ -10,6 +10,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import files
 import workloads
 from timing import compare, seconds
 
@@ -33,7 +34,24 @@ def python(*arguments, **environment):
     )
 
 
+def first_evaluate(folder, target=2.5):
+    """With no kernel compiled, on 1,000 rows of numbers and categories."""
+    data = folder / "mixed.csv"
+    python("-c", files.WRITER, data, 1000, 0)()
+    evaluate = ["-m", "ladybayes", "evaluate", data, "--target", "target"]
+    fresh = [python(*evaluate, NUMBA_CACHE_DIR=str(folder / f"kernels{n}")) for n in range(2)]
+    first, later = (min(map(seconds, fresh)) for _ in range(2))
+    peer = min(seconds(python("-c", files.PEER, data, folder / "peer")) for _ in range(3))
+    print(
+        f"ladybayes evaluate, default: {first:.1f} s the first time, then {later:.1f} s. The first "
+        f"is {first / peer:.2f} times the fit script's {peer:.1f} s; target {target:g}"
+        + "  MISSED"
+        * (first / peer > target)
+    )
+
+
 def main(folder):
+    files.compile_bytecode()
     data = folder / "diabetes.csv"
     X, y = workloads.diabetes()
     X.with_columns(y).write_csv(data)
@@ -41,9 +59,7 @@ def main(folder):
     gaussian = python(*evaluate, "--family", "gaussian", "--weights", "none", "--repeats", 500)
     compare("ladybayes evaluate, 500 Gaussian splits", gaussian, python("-c", PEER, data), 2)
 
-    fresh = python(*evaluate, NUMBA_CACHE_DIR=str(folder / "kernels"))
-    first, second = seconds(fresh), seconds(fresh)
-    print(f"ladybayes evaluate, default: {first:.1f} s the first time, then {second:.1f} s")
+    first_evaluate(folder)
     helping = min(seconds(python("-m", "ladybayes", "--help")) for _ in range(3))
     print(f"ladybayes --help: {helping:.2f} s")
 

@@ -1,16 +1,18 @@
-"""Whole processes on large CSV files: time against pandas with scikit-learn, and peak memory.
+"""Whole processes on CSV files: time against pandas with scikit-learn, and peak memory.
 
-python benchmarks/files.py            # 300 MB
-python benchmarks/files.py --scale    # also ten times that, which needs 7 GB of disk
-python benchmarks/files.py --wide     # 4,000 x 3,000 and 5,000 x 5,000 instead
+python benchmarks/files.py            # 1,000 rows, 300 MB, and the wide tables
+python benchmarks/files.py --scale    # also ten times 300 MB, which needs 7 GB of disk
+python benchmarks/files.py --wide     # the wide tables alone
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,9 +36,9 @@ WRITER = """
 import sys
 import numpy as np, polars as pl
 
-random, rows = np.random.default_rng(0), 100_000
+random, rows = np.random.default_rng(0), int(sys.argv[2])
 with open(sys.argv[1], "wb") as file:
-    while file.tell() < float(sys.argv[2]) * 1e6:
+    while file.tell() <= float(sys.argv[3]) * 1e6:
         y = random.integers(0, 3, rows)
         levels = pl.Series([f"level{n}" for n in range(12)])
         columns = {f"x{n}": random.normal(10 + 0.2 * y, 3).round(4) for n in range(7)}
@@ -82,23 +84,32 @@ def run(*command: object) -> Run:
     return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e6)
 
 
-def measure(folder: Path, writer: list[object], repeats: int, with_peer: bool) -> dict[str, Run]:
+def compile_bytecode() -> None:
+    """As installing does, and has done for the peer."""
+    compileall.compile_dir(Path(find_spec("ladybayes").origin).parent, quiet=1)
+
+
+def measure(
+    folder: Path, title: str, writer: list[object], repeats: int, target: float | None = None
+) -> dict[str, Run]:
+    """With a `target`, the peer runs too."""
     data, model = folder / "rows.csv", folder / "model.lbm"
     run(sys.executable, "-c", writer[0], data, *writer[1:])
     commands = {
         "ladybayes fit": [*LADYBAYES, "fit", data, "--target", "target", "-o", model],
         "ladybayes predict": [*LADYBAYES, "predict", model, data, "-o", folder / "scores.csv"],
     }
-    if with_peer:
+    if target:
         commands["pandas + scikit-learn fit"] = [sys.executable, "-c", PEER, data, folder / "peer"]
     rounds = [[run(*command) for command in commands.values()] for _ in range(repeats)]
     best = dict(zip(commands, map(min, zip(*rounds, strict=True)), strict=True))
-    print(f"{data.stat().st_size / 1e6:,.0f} MB, best of {repeats}")
+    print(f"{title}: {data.stat().st_size / 1e6:,.1f} MB, best of {repeats}")
     for name, result in best.items():
         print(f"  {name:26}{result}")
-    if with_peer:
+    if target:
         ratio = best["pandas + scikit-learn fit"].seconds / best["ladybayes fit"].seconds
-        print(f"  fit is {ratio:.1f}x as fast as the peer")
+        verdict = f"target {target:g}x" + "  MISSED" * (ratio < target)
+        print(f"  fit is {ratio:.2f}x as fast as the peer; {verdict}", flush=True)
     return best
 
 
@@ -107,16 +118,19 @@ def main() -> None:
     parser.add_argument("--megabytes", type=float, default=300)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--scale", action="store_true", help="also run on ten times the size")
-    parser.add_argument("--wide", action="store_true", help="run on very wide tables instead")
+    parser.add_argument("--wide", action="store_true", help="run on the wide tables alone")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    compile_bytecode()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, repeats, megabytes = Path(temporary), options.repeats, options.megabytes
+        for rows, width in (4000, 3000), (5000, 5000):
+            measure(folder, f"{rows:,} x {width:,}", [WIDE_WRITER, rows, width], repeats, 2)
         if options.wide:
-            for shape in (4000, 3000), (5000, 5000):
-                measure(Path(folder), [WIDE_WRITER, *shape], options.repeats, with_peer=True)
             return
-        small = measure(Path(folder), [WRITER, options.megabytes], options.repeats, with_peer=True)
+        measure(folder, "1,000 rows", [WRITER, 1000, 0], 3 * repeats, 2)
+        small = measure(folder, "Long", [WRITER, 100_000, megabytes], repeats, 8)
         if options.scale:
-            large = measure(Path(folder), [WRITER, 10 * options.megabytes], 1, with_peer=False)
+            large = measure(folder, "Ten times as long", [WRITER, 100_000, 10 * megabytes], 1)
             for name, result in large.items():
                 time_ratio = result.seconds / small[name].seconds
                 memory_ratio = result.megabytes / small[name].megabytes
