@@ -23,15 +23,16 @@ test: .venv/installed-test
 
 # Runs the kernels' tests with every array index checked.
 test-bounds: .venv/installed-test
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/bounds $(BIN)/pytest $(PYTEST_OPTIONS) $(KERNEL_TESTS)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/build/bounds \
+		$(BIN)/pytest $(PYTEST_OPTIONS) $(KERNEL_TESTS)
 
 # Runs the quick tests with each `name>=version` in pyproject.toml held at that version.
 test-lowest:
 	$(PYTHON) -m venv $(LOWEST)
 	sed -n 's/.*"\([a-z][a-z0-9-]*\)[^ "]*>=\([0-9.]*\)".*/\1==\2/p' pyproject.toml >$(LOWEST)/versions.txt
 	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/versions.txt --editable '.[test]'
-	NUMBA_CACHE_DIR=$(LOWEST)/kernels $(LOWEST)/bin/pytest $(PYTEST_OPTIONS) $(QUICK_TESTS) \
-		-W ignore::DeprecationWarning
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/kernels \
+		$(LOWEST)/bin/pytest $(PYTEST_OPTIONS) $(QUICK_TESTS) -W ignore::DeprecationWarning
 
 # Installs a built wheel with no extras, outside the checkout, and runs the examples there.
 test-wheel: .venv/installed-demo

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats
-from ladybayes.data.columns import Strings
 from ladybayes.data.memory import aligned_zeros
 from ladybayes.data.table import FrameTable, MatrixTable, SparseTable, Table
 from ladybayes.scoring.curve_scores import CurveStack
@@ -124,7 +123,7 @@ class Scorer:
         if not isinstance(table, FrameTable):
             return []
         texts = [table.column(stack.columns[0]) for stack in self.texts]
-        text_bytes = sum(text.cells.nbytes for text in texts if isinstance(text, Strings))
+        text_bytes = sum(text.strings().nbytes for text in texts)
         needed = max(len(table) // _MOST_ROWS_CONVERTED, text_bytes // _MOST_TEXT_BYTES) + 1
         worthwhile = len(table) // (_FEWEST_TEXTS if texts else LONG_COLUMN)
         threads = min(thread_count(), max(worthwhile, needed))
