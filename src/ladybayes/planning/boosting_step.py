@@ -99,27 +99,24 @@ def _smooth(
         out[at] = sums[at]
     stride = size
     for axis in range(len(sides)):
-        whole, n_bins = stride, sides[axis, 1]
+        whole = stride
         stride //= sides[axis, 0]
+        length = max(sides[axis, 1] - 1, 0) * stride
+        # A vector may be mixed at once if it lies clear of the one that it reads.
+        in_vectors = length - length % LANES if stride >= LANES else 0
         decay = math.exp(-1 / (narrowed * bandwidths[axis] + 1e-9))
-        for start in range(0, size, whole):
-            last = start + (n_bins - 1) * stride
-            for first in range(start, last, stride):
-                _mix(out, first + stride, 1.0, first, decay, stride)
-            for first in range(last, start, -stride):
-                _mix(out, first - stride, 1 - decay * decay, first, decay, stride)
-
-
-@helper
-def _mix(sums: Floats, target: int, kept: float, source: int, added: float, size: int) -> None:
-    """One run of `sums` becomes `kept` times itself, plus `added` times another run."""
-    in_vectors = size - size % LANES
-    for at in range(0, in_vectors, LANES):
-        other = fused(added, vector_at(sums, source + at), 0.0)
-        store(sums, target + at, fused(kept, vector_at(sums, target + at), other))
-    for at in range(in_vectors, size):
-        place = np.uint64(target + at)
-        sums[place] = kept * sums[place] + added * sums[np.uint64(source + at)]
+        for way in range(2):
+            step, kept = 1 - 2 * way, 1 - way * decay * decay
+            for start in range(0, size, whole):
+                first = start + stride if way == 0 else start + length - 1
+                for done in range(0, in_vectors, LANES):
+                    at = first + step * done - way * (LANES - 1)
+                    near = fused(decay, vector_at(out, at - step * stride), 0.0)
+                    store(out, at, fused(kept, vector_at(out, at), near))
+                for done in range(in_vectors, length):
+                    at = first + step * done
+                    own = kept * out[np.uint64(at)]
+                    out[np.uint64(at)] = own + decay * out[np.uint64(at - step * stride)]
 
 
 @helper

@@ -22,16 +22,16 @@ MOST_INTERACTIONS = 100
 
 _ALONE = Schedule(rate=0.4, momentum=0.8, ridge=1.5, caution=0.3, bandwidth=0.3, narrowing=0.85)
 _BESIDE = _ALONE._replace(rate=0.25, momentum=0.65)  # interactions, which share their work
-_JOINT = Schedule(rate=0.3, momentum=0.5, ridge=1.5, caution=1.0, bandwidth=0.25, narrowing=0.85)
+_JOINT = Schedule(rate=0.3, momentum=0.6, ridge=1.0, caution=1.0, bandwidth=0.25, narrowing=0.8)
 _FIXED = _ALONE._replace(rate=0.0)  # a named family's term, which is only held monotone
 
 _GROWTH = {1: (0.25, 0.2), 4: (0.2, 0.35)}  # after so many sweeps: shares of new pairs and triples
-_MOST_SWEEPS = 20
+_MOST_SWEEPS = 16
 _LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the last
 _LAST_NATS = 5.0  # unless it gains this much, as it may in a long table
-_ENOUGH_HELD_OUT = 2_400  # rows; no more folds are run than it takes to hold out so many
+_ENOUGH_HELD_OUT = 1_500  # rows; no more folds are run than it takes to hold out so many
 _FOLDS, _SMALL = 5, 3000
-_LEAST_SQUARES = 1.0  # an interaction is dropped if its evidence for all rows, squared, is less
+_LEAST_SQUARES = 0.01  # an interaction is dropped if its evidence for all rows, squared, is less
 _FEWEST_ROWS = 20
 _WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
 # A model is preferred to a simpler one if it gains these: nats, share of the loss, standard errors.
@@ -93,12 +93,13 @@ class Corrector:
 
     def _best(self, alone: _Recipe, beside: list[BoostedTable] | None) -> _Recipe:
         """No corrections, those of the terms alone, or new interactions with tables `beside`."""
-        best, corrected = self._stopped_early(alone)
-        if self._gains(corrected, best, *_TO_CORRECT):
-            best = corrected
+        tried = self._improving(alone)
+        best = tried[0]
+        if self._gains(tried[-1], best, *_TO_CORRECT):
+            best = next(r for r in tried[1:] if not self._gains(tried[-1], r, *_TO_GO_ON))
         if beside is not None and (search := self._search()):
-            _, joint = self._stopped_early(replace(alone, tables=beside, search=search))
-            if joint.n_sweeps > min(_GROWTH) and self._gains(joint, best, *_TO_INTERACT):
+            joint = self._improving(replace(alone, tables=beside, search=search))[-1]
+            if joint.n_sweeps > min(_GROWTH) and self._gains(joint, tried[-1], *_TO_INTERACT):
                 best = joint
         return best
 
@@ -111,8 +112,8 @@ class Corrector:
             return None
         return InteractionSearch(columns, taken, most, self._n_rows, len(terms.classes))
 
-    def _stopped_early(self, recipe: _Recipe) -> tuple[_Recipe, _Recipe]:
-        """The recipe with no sweeps, and with as many as are best for the held-out rows."""
+    def _improving(self, recipe: _Recipe) -> list[_Recipe]:
+        """The recipe with each number of sweeps, from 0 to the best for the held-out rows."""
         weights, fewest = self._validation.weights, min(_GROWTH) + 1 if recipe.search else 1
         starts = zip(self._fold_scores, self._is_held, strict=True)
         paths = [self._path(recipe, scores, weights * ~is_held) for scores, is_held in starts]
@@ -126,10 +127,7 @@ class Corrector:
             enough = min(_LAST_GAIN * math.sqrt(totals[0] * totals[-1]), _LAST_NATS)
             if n_sweeps >= fewest and totals[-2] - totals[-1] <= enough:
                 break
-        best = tried[int(np.argmin(totals))]
-        return tried[0], next(
-            r for r in tried if r is best or (r.n_sweeps and not self._gains(best, r, *_TO_GO_ON))
-        )
+        return tried[: int(np.argmin(totals)) + 1]
 
     @cached_property
     def _fold_scores(self) -> list[Floats]:

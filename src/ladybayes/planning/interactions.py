@@ -22,10 +22,10 @@ Group = tuple[int, ...]
 """Some columns, by their places in rising order."""
 
 _MOST_SCREENED = 200_000_000  # pairs x rows x classes
-_ROUGH_BINS, _ROUGH_CATEGORIES = 4, 6  # on each axis when screening
+_ROUGH_BINS, _ROUGH_CATEGORIES = 5, 6  # on each axis when screening
 _SIDE = 8  # has room for those, and for the blank and unseen cells
 _FALSE_DISCOVERIES = 0.2  # the share of the proposed groups that may be luck
-_WEAK_SCORE = 1.0  # standard errors above chance
+_WEAK_SCORE, _STRONG_SCORE = 1.0, 8.0  # standard errors above chance
 _FEW = 4  # interactions, however narrow the table
 _SEEDS = 10  # pairs that are tried with every third column
 _USES = 3  # times its fair share of a round's groups, which one column may be in
@@ -84,7 +84,8 @@ class InteractionSearch:
         standing_out = _discoveries(pairs)
         # Where a few pairs stand out, a group must show more than its parts do, and more than luck.
         # Where none or many do, the columns act together broadly, and even weak groups help.
-        is_sparse = 0 < len({*found, *standing_out}) <= max(_FEW, len(rough) / 2)
+        is_few = len({*found, *standing_out}) <= max(_FEW, len(rough) / 2)
+        is_sparse = is_few and (bool(found) or max(pairs.values()) > _STRONG_SCORE)
         if not is_sparse:
             pairs = _scores_of_pairs(excess, error)
 
