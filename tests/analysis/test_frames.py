@@ -130,6 +130,10 @@ def test_all_one_row_calls_treat_absent_and_extra_keys_alike():
     for call in calls:
         with pytest.raises(lb.DataError, match="Did you mean 'kind'"):
             call({"x": 1, "knid": "p"})
+    for call in calls[:2]:
+        assert call(X.iloc[0]) == approx(model.predict_proba(X)[0, 1])
+        with pytest.raises(lb.DataError, match="not as a str"):
+            call("a text")
     blank = json.loads(json.dumps(model.decide_one({"kind": None})))["reasons"]
     assert [(each["column"], each["value"]) for each in blank] == [("kind", None)]
 

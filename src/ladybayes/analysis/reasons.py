@@ -8,8 +8,9 @@ import numpy as np
 from ladybayes.analysis.explain import Explanation, cell_texts, explain
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.names import class_name
+from ladybayes.data.records import as_record
 from ladybayes.data.table import SparseRows, Table
-from ladybayes.errors import DataError, SettingError
+from ladybayes.errors import SettingError
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.scoring.decision import ABSTAIN
@@ -72,9 +73,7 @@ def decide_one(
     model: Model, row: Mapping[Any, Any], most: int, label: object = None
 ) -> dict[str, Any]:
     require_few_reasons(most)
-    if not isinstance(row, Mapping):
-        raise DataError(_("One row is given as a dict, not as a {type}.", type=type(row).__name__))
-    why, scoring = explain(model, [row]), model.scoring
+    why, scoring = explain(model, [as_record(row)]), model.scoring
     (chosen,), (best_guess,) = (
         rule(why.probabilities) for rule in (scoring.decision.choose, scoring.decision.pick)
     )

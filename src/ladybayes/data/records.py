@@ -10,6 +10,7 @@ from ladybayes.data.columns import Column, Strings
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.data.strings import arrow_strings
 from ladybayes.data.table import FrameTable, Names, Table, column_called
+from ladybayes.errors import DataError
 from ladybayes.i18n import _
 
 Record = Mapping[Any, Any]
@@ -21,6 +22,15 @@ UNKNOWN_CATEGORY = "\0unknown\0"
 def are_records(data: Any) -> bool:
     is_list = isinstance(data, list | tuple) and bool(data)
     return is_list and all(isinstance(row, Mapping) for row in data)
+
+
+def as_record(row: Any) -> Record:
+    """One row, from a dict or anything else with keys, such as a pandas Series."""
+    if type(row) is dict:
+        return row
+    if not hasattr(row, "keys"):
+        raise DataError(_("One row is given as a dict, not as a {type}.", type=type(row).__name__))
+    return dict(row)
 
 
 def key_of_columns(keys: Any, schema: Schema, names: Names) -> dict[str, Any]:

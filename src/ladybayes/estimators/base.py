@@ -15,7 +15,7 @@ from ladybayes.arrays import Array, Floats, Mask
 from ladybayes.data.frames import as_table, is_a
 from ladybayes.data.groups import with_groups
 from ladybayes.data.labels import Labels, all_classes, as_labels, labelled
-from ladybayes.data.records import are_records
+from ladybayes.data.records import are_records, as_record
 from ladybayes.data.schema import Schema
 from ladybayes.data.table import Table, column_called
 from ladybayes.drift.watch import FEWEST_ROWS, DriftWatch
@@ -94,7 +94,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict_proba_one(self, row: Mapping[Any, Any]) -> dict[Any, float]:
         """One row's probabilities by class. An absent key is unknown, and says nothing."""
-        return self.model_.scoring.probabilities_by_class(row)
+        return self.model_.scoring.probabilities_by_class(as_record(row))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of labelled rows that are predicted right. An abstention is not right."""
