@@ -66,3 +66,9 @@ def test_dates_that_are_written_as_whole_numbers_end_too(pattern):
     model = NaiveBayes().fit(X, y)
     assert loss_against_no_date(model, X, y, later) < 1.01
     assert loss_against_no_date(model, X, y, (X, y)) < 0.95
+
+
+def test_a_far_placeholder_does_not_stretch_the_training_range():
+    X, y = orders(2021, 1, december)
+    X.loc[:8, "when"] = pd.Timestamp(2099, 12, 31)
+    assert loss_against_no_date(NaiveBayes().fit(X, y), X, y, orders(2022, 1, december)) < 1.01

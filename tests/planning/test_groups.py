@@ -16,6 +16,8 @@ from ladybayes.planning import sample
 from ladybayes.planning.groups import find_groups
 from ladybayes.planning.identifiers import identifier_columns
 
+WORDS = np.array([a + b + c for a in "abcdefg" for b in "hijklmn" for c in "opqrstu"])
+
 
 @pytest.fixture
 def rng():
@@ -29,6 +31,8 @@ def customers(rng, n, rows_each, first=0):
     own = {
         "customer_id": numbers,
         "ref": [f"K-{number}" for number in numbers],
+        "who": [" ".join(rng.choice(WORDS, 2)) for _ in numbers],
+        "bio": [" ".join(rng.choice(WORDS, 12)) for _ in numbers],
         "income": income.round(2),
         "salary": income.round(-2),
         "age": rng.integers(18, 80, n),
@@ -46,10 +50,10 @@ def loss(model, X, y):
 
 @pytest.mark.parametrize(
     "marks",
-    [["customer_id"], ["ref"], ["income"], ["salary"], ["age", "height", "pulse"]],
-    ids=" ".join,
+    ["customer_id", "ref", "who", "bio", "income", "salary", "age height pulse"],
 )
 def test_what_marks_a_customer_does_no_harm_on_new_customers(rng, marks):
+    marks = marks.split()
     (X, y), new = customers(rng, 800, 5), customers(rng, 2000, 2, first=800)
     model = NaiveBayes().fit(X[["signal", *marks]], y)
     assert loss(model, *new) < 1.02 * loss(NaiveBayes().fit(X[["signal"]], y), *new)
@@ -65,7 +69,19 @@ def test_no_identifier_of_a_customer_is_learned(rng):
     groups = find_groups(table, labels)
     assert groups.column == "customer_id"
     assert groups.numbers.tolist() == X["customer_id"].tolist()
-    assert identifier_columns(table, groups.numbers) == {"customer_id", "ref"}
+    assert identifier_columns(table, groups.numbers) == {"customer_id", "ref", "who"}
+
+
+def test_a_few_large_customers_are_a_predictor(rng):
+    customer = rng.choice(70, 3000, p=np.r_[0.12, np.full(69, 0.88 / 69)])
+    y = rng.random(3000) < expit(rng.normal(size=70)[customer])
+    X = {"customer": [f"firm{each}" for each in customer], "x": rng.normal(size=3000)}
+    assert not NaiveBayes().fit(X, y).model_.notes.about_rows
+
+
+def test_a_named_key_may_have_few_groups(rng):
+    X, y = customers(rng, 15, 60)
+    assert list(NaiveBayes().fit(X[["customer_id", "signal"]], y).schema_) == ["signal"]
 
 
 def test_the_user_has_the_last_word(rng):
@@ -95,7 +111,7 @@ def predictors(rng, n=6000):
     place = rng.integers(0, 300, n)
     effect, lab = rng.normal(0, 1.5, 300)[place], rng.normal(size=n).round(2)
     attributes = {"size": rng.lognormal(size=300).round(3)[place], "floors": place % 7}
-    words = np.array([a + b + c for a in "abcdefg" for b in "hijklmn" for c in "opqrstu"])
+    titles = [f"{WORDS[at % 10]} {WORDS[100 + at // 10]} clerk" for at in place]
     yield pd.DataFrame({"x": rng.choice(90_000, 300)[place] + 10_000}), effect
     yield pd.DataFrame({"shop": [f"S{each}" for each in place], **attributes}), effect
     yield pd.DataFrame({"x": lab}), 12 * lab
@@ -103,11 +119,12 @@ def predictors(rng, n=6000):
         pd.DataFrame({"age": place, "squared": place**2, "born": 2020 - place}),
         (place - 150) / 40,
     )
-    yield pd.DataFrame({"x": words[place]}), 50 * effect
+    yield pd.DataFrame({"x": WORDS[place]}), 50 * effect
+    yield pd.DataFrame({"x": titles}), 50 * (place // 10 % 2 - 0.5)
 
 
 @pytest.mark.parametrize(
-    "which", range(5), ids=["postcode", "shop", "lab value", "age", "job title"]
+    "which", range(6), ids=["postcode", "shop", "lab value", "age", "word", "job title"]
 )
 def test_a_predictor_with_many_values_stays_one(rng, which):
     X, logit = list(predictors(rng))[which]

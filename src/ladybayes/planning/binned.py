@@ -28,6 +28,7 @@ class Binning(NamedTuple):
     means: Floats
     cells: Codes  # of the rows, laid out as on a `Bins` axis
     special: Integers  # the bins that each hold a code, such as -9999
+    known: tuple[float, float] | None  # as in `Bins`
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,11 @@ class BinnedColumn:
         if self.kind is Kind.DATE or len(values) < 6 or values[0] < 190_001 or not self.is_whole:
             return self.kind is Kind.DATE
         months, days = np.divmod(values, 100) if values[0] > 10**7 else (values, np.ones(1))
-        is_month = (months >= 190_001) & (months <= 210_012) & ((months - 1) % 100 < 12)
+        is_month = (
+            (months >= 190_001)
+            & ((months <= 210_012) | (values == 99_991_231))
+            & ((months - 1) % 100 < 12)
+        )
         return bool(is_month.all() and 1 <= days.min() <= days.max() <= 31)
 
     def counts(self, weights: Floats | None = None) -> Floats:
@@ -111,9 +116,7 @@ class BinnedSample:
         column = self[name]
         if column.kind is not Kind.CATEGORY:
             binning = self.binning(column, most, set_apart=False)
-            return Bins(
-                name, tuple(binning.edges.tolist()), known=known_range(column)
-            ), binning.cells
+            return Bins(name, tuple(binning.edges.tolist()), known=binning.known), binning.cells
         rows = column.counts(self._labels.weights).round(6)
         kept = np.sort(np.argsort(-rows, kind="stable")[:most])
         recoding = np.full(column.n_values + 2, len(kept) + 1, np.int32)
@@ -146,7 +149,8 @@ class BinnedSample:
         sizes = np.diff(np.concatenate([starts, len(values) + np.arange(3)]))
         cells = np.arange(len(sizes), dtype=np.int32).repeat(sizes).take(column.cells)
         edges = between(values[starts[1:] - 1], values[starts[1:]])
-        return Binning(edges, means, cells, starts.searchsorted(special))
+        known = known_range(column, self._labels.weights)
+        return Binning(edges, means, cells, starts.searchsorted(special), known)
 
     @cached_property
     def _rare_class_weights(self) -> Floats:
@@ -156,10 +160,17 @@ class BinnedSample:
         return labels.row_weights * boost[labels.codes]
 
 
-def known_range(column: BinnedColumn) -> tuple[float, float] | None:
-    """A date outside the training range says nothing by its position."""
-    is_date = column.is_time and len(column.values)
-    return (float(column.values[0]), float(column.values[-1])) if is_date else None
+def known_range(column: BinnedColumn, weights: Floats | None) -> tuple[float, float] | None:
+    """A date outside it says nothing by its position. A stray such as 2099-12-31 is outside."""
+    values = column.values
+    if not column.is_time or not len(values):
+        return None
+    totals, margin = column.counts(weights).cumsum(), TUNING.stray_dates
+    low, high = totals.searchsorted([margin * totals[-1], (1 - margin) * totals[-1]])
+    gaps = np.flatnonzero(np.diff(values) > max(values[high] - values[low], 365) / 2)
+    first = gaps[gaps < low].max(initial=-1) + 1
+    last = gaps[gaps >= high].min(initial=len(values) - 1)
+    return float(values[first]), float(values[last])
 
 
 def _binned(table: Table, names: Names, out: Codes) -> list[BinnedColumn]:

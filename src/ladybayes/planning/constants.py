@@ -24,12 +24,14 @@ class Tuning:
     most_totals: int = 100  # fewer rows with weights are probably a table of totals
     shared_by_entity: float = 0.5  # the power of its design effect; some columns vary within one
     fewest_groups: int = 30  # fewer repeated values are categories
+    fewest_named_groups: int = 8  # unless the column is named as a key is
     least_repeated: float = 0.3  # of the rows share their value of a key with another
-    largest_group: float = 0.05  # of the rows; a commoner value is no single entity's
+    largest_group: float = 1.5  # times the rows over the fewest groups; no entity has more
     most_rows_each: float = 50.0  # past this, only its name marks a column as a key
     constant_kappa: float = 0.9  # agreement within groups; under 1, since values collide by chance
     label_kappa: float = 0.25  # a shop or a district seldom decides so much of the label
     amount_kappa: float = 0.3  # nothing but an entity makes equal amounts agree, and not near ones
+    few_groups_kappa: float = 0.5  # with few or large groups, the name alone is not enough
     significant: float = 4.0  # standard errors, as many columns are tried
 
     # Identifiers and cautions
@@ -65,6 +67,7 @@ class Tuning:
     log_handicap: float = 3.0
     codes_handicap: float = 5.0
     crowding_handicap: float = 1.5  # grows once there are more columns than rows
+    stray_dates: float = 0.05  # of the rows may be placeholders or slips, far from the others
     fewest_cycles: float = 1.5  # of a day, week or year; in one, a season is just a position
 
     # Weights. Each ridge is half of its number times a squared distance.

@@ -6,7 +6,7 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.families.smoothed import SmoothedHistogram, lift
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned import BinnedColumn, known_range
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import HeldOut, ValidationRows
@@ -28,8 +28,9 @@ def calendar_terms(
 ) -> Iterator[tuple[SmoothedHistogram, HeldOut]]:
     """Each part is validated forward in time, so a busy spell does not pass for a season."""
     folds = Folds.forward(date.cells, sample.labels)
+    first, last = known_range(date, sample.labels.weights) or (0.0, 0.0)
     for part, (days, values) in _CYCLES.items():
-        if np.ptp(date.values) < TUNING.fewest_cycles * days:
+        if last - first < TUNING.fewest_cycles * days:
             continue
         bins = Bins(date.name, tuple([value + 0.5 for value in values[:-1]]), part)
         # A blank date is the evidence of the date's own term.

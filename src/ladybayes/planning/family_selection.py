@@ -18,7 +18,7 @@ from ladybayes.families.smoothed import (
 )
 from ladybayes.model import findings
 from ladybayes.model.plan import Part
-from ladybayes.planning.binned import BinnedColumn, Binning, known_range
+from ladybayes.planning.binned import BinnedColumn, Binning
 from ladybayes.planning.category_selection import Choice, as_categories
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
@@ -169,6 +169,6 @@ def _histogram(
     if special:
         codes = tuple([float(f"{mean:.12g}") for mean in bins.means[bins.special]])
         found.append(findings.SpecialValues(codes))
-    if known := known_range(column):
+    if known := bins.known:
         found.append(findings.DateRange(*known, as_digits=column.kind is Kind.NUMBER))
     return SmoothedHistogram(shrinkage, edges, bandwidth, special, known), tuple(found)

@@ -60,7 +60,7 @@ class Grouping:
     identifiers: dict[str, Identifier]
     distinct: DistinctRows
     has_entities: bool
-    finds_copies: bool
+    finds_copies: bool  # unless the user says that there are no groups
 
     @classmethod
     def of(cls, sample: Sample, setting: GroupSetting, ignored: Sequence[str] = ()) -> "Grouping":
@@ -86,9 +86,8 @@ def _idle(sample: Sample, groups: Integers | None) -> tuple[dict[str, Identifier
     tested = {name: as_identifier(column, groups) for name, column in columns.items()}
     identifiers = {name: sort for name, sort in tested.items() if sort}
     idle = {name for name, sort in identifiers.items() if sort is not Identifier.UNLESS_PREDICTIVE}
-    return identifiers, idle | {
-        n for n, c in columns.items() if c.n_values < 2 and not c.cells.any()
-    }
+    idle.update(name for name, c in columns.items() if c.n_values < 2 and not c.cells.any())
+    return identifiers, idle
 
 
 def _entities(sample: Sample, key: GroupedBy | None) -> Integers | None:

@@ -20,10 +20,12 @@ from ladybayes.planning.sample import Sample
 # The cells alone cannot always tell a customer from a shop, so a plain name settles it.
 _ENTITY = re.compile(
     r"(?=.)(cust(omer)?|client|pat(ient)?|subj(ect)?|user|member|person|individual|participant"
-    r"|respondent|account|employee|student|household|客户|用户|患者|病人|会员|员工|学生|账户)?"
+    r"|respondent|account|acct|employee|student|household"
+    r"|客户|用户|患者|病人|会员|员工|学生|账户|账|卡|学|工)?"
     r"(u?id|nr|no|num(ber)?|key|code|name|编号|号|姓名)?(?<!^code)(?<!^num)(?<!^number)"
 )
 _AMBIGUOUS = {"name", "subject", "key", "account"}  # these may hold words that predict the label
+_FULL_NAME = re.compile(r"(full.?)?name")  # of a person, if the groups are small and agree
 _PREDICTOR = re.compile(
     r"zip|post(al|.?code)|shop|store|branch|city|town|county|district|region|product|item|sku|title"
     r"|categor|邮编|邮政|店|城市|地区|商品|产品|职位"
@@ -43,12 +45,11 @@ class _Pairs(NamedTuple):
 def search_key(sample: Sample, distinct: DistinctRows) -> GroupedBy | None:
     """The best key, if any. The sample may be a random share of the rows."""
     rows = distinct.firsts
-    columns = [c for c in sample.binned.columns.values() if _repeats(c, rows, sample.share)]
+    columns = [c for c in sample.binned.columns.values() if _could_be_key(c, rows, sample.share)]
     if not columns:
         return None
     search = _Search(sample, rows[distinct.ranks[rows].argsort()])
     columns.sort(key=lambda c: (not _names_an_entity(c), -c.n_values, c.name))
-    columns = [column for column in columns if not _names_a_predictor(column)]
     if keys := [column for column in columns[:_MOST_TRIED] if search.marks_entities([column])]:
         best = max(keys, key=lambda key: (_names_an_entity(key), _is_id(key), -key.n_values))
         return GroupedBy((best.name,), is_id=_is_id(best))
@@ -69,10 +70,13 @@ class _Search:
 
     def marks_entities(self, key: list[BinnedColumn], pairs: _Pairs | None = None) -> bool:
         first, codes = key[0], self._sample.labels.codes
-        if _names_an_entity(first):
+        is_named = _names_an_entity(first)
+        if is_named and _repeats(first, self._rows, self._sample.share, TUNING.fewest_groups):
             return True
         pairs = pairs or self._pairs(key)
         label = _agreement(codes, pairs.same, self._random).kappa
+        if is_named:  # a few large customers may be a real predictor
+            return bool(label >= TUNING.few_groups_kappa)
         if label < TUNING.label_kappa or pairs.rows_each > TUNING.most_rows_each:
             return False
         # A measurement that merely predicts the label agrees with its neighbouring values too.
@@ -87,8 +91,28 @@ class _Search:
             return bool(label >= TUNING.label_kappa or _is_id(first))
         if len(key) == 1 and _is_amount(first):
             return bool(label >= TUNING.amount_kappa)
+        if first.names and _FULL_NAME.fullmatch(first.name.lower()):
+            return True
+        if first.kind is Kind.TEXT and np.median([*map(len, first.names)]) > TUNING.longest_name:
+            return True  # such as an address that each person keeps
         # Words that decide the label, such as job titles, are what a model should learn.
-        return bool(_is_code(first) and label >= TUNING.constant_kappa)
+        return bool(label >= TUNING.constant_kappa) and (_is_code(first) or self._are_names(first))
+
+    def _are_names(self, column: BinnedColumn) -> bool:
+        """Whether its values have several words, and none tells the label as a title's do."""
+        words = [name.split() for name in column.names]
+        if np.mean([len(own) > 1 for own in words]) < 0.9:
+            return bool(re.search("name|姓名", column.name.lower()))
+        rows = self._rows[column.is_filled[self._rows]]
+        rows = rows[np.sort(np.unique(column.cells[rows], return_index=True)[1])]
+        words = [words[at] for at in column.cells[rows]]
+        for place in 0, 1, -1:
+            word = np.array([own[min(place, len(own) - 1)] for own in words])
+            order = word.argsort(kind="stable")
+            sharing = rows[[order[:-1], order[1:]]][:, word[order[:-1]] == word[order[1:]]]
+            if _agreement(self._sample.labels.codes, sharing, self._random).kappa > 0:
+                return False
+        return True
 
     def extended(self, first: BinnedColumn) -> list[BinnedColumn] | None:
         """Entities share an age by chance. Add what else their rows share, to tell them apart."""
@@ -124,16 +148,21 @@ class _Search:
         return _Pairs(_thinned(same), _thinned(rows[[places, beyond]]), rows_each, repeats)
 
 
-def _repeats(column: BinnedColumn, rows: Integers, share: float) -> bool:
-    """Whether many values repeat, and none is common."""
-    if not TUNING.fewest_groups <= column.n_values <= len(rows) - TUNING.fewest_groups:
+def _could_be_key(column: BinnedColumn, rows: Integers, share: float) -> bool:
+    if not TUNING.fewest_named_groups <= column.n_values <= len(rows) - TUNING.fewest_groups:
         return False
+    fewest = TUNING.fewest_named_groups if _names_an_entity(column) else TUNING.fewest_groups
+    return _repeats(column, rows, share, fewest) and not _names_a_predictor(column)
+
+
+def _repeats(column: BinnedColumn, rows: Integers, share: float, fewest: int) -> bool:
+    """Whether many values repeat, and none is common."""
     counts = np.bincount(column.cells[rows], minlength=column.n_values)[: column.n_values]
     repeated = counts[counts > 1]
     return bool(
-        len(repeated) >= TUNING.fewest_groups
+        len(repeated) >= fewest
         and repeated.sum() >= TUNING.least_repeated * share * len(rows)
-        and repeated.max() <= TUNING.largest_group * len(rows)
+        and repeated.max() <= TUNING.largest_group * len(rows) / fewest
     )
 
 

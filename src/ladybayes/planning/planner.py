@@ -1,6 +1,5 @@
 """Choosing a plan: the groups, each column's family, then the weights and the pairs."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +10,11 @@ from ladybayes.data.table import Names
 from ladybayes.families import AUTO, IGNORE, Categorical, Family
 from ladybayes.families.smoothed import AutomaticFamily
 from ladybayes.families.woe import WoE, WoEGroups
-from ladybayes.model.findings import Finding, FreeText, Ignored, IgnoredBecause, Notes
+from ladybayes.model.findings import Finding, FreeText
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.settings import Settings
 from ladybayes.planning import column_checks
-from ladybayes.planning.assignment import Assignment, named_parts, schema_of
+from ladybayes.planning.assignment import Assignment, schema_of
 from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.blas import one_blas_thread
 from ladybayes.planning.category_selection import Choice
@@ -23,6 +22,7 @@ from ladybayes.planning.constants import TUNING
 from ladybayes.planning.correctable import CorrectableTerms
 from ladybayes.planning.corrections import Corrector
 from ladybayes.planning.dates import calendar_terms, position_weights
+from ladybayes.planning.draft import Draft
 from ladybayes.planning.family_selection import FamilySelector
 from ladybayes.planning.folds import into_folds
 from ladybayes.planning.groups import Grouping
@@ -32,13 +32,12 @@ from ladybayes.planning.interactions import wants_interactions
 from ladybayes.planning.joint_gaussian import clearly_helps, joint_gaussian_part
 from ladybayes.planning.monotone import require_ordered, wanted_directions
 from ladybayes.planning.pairs import Candidate, PairSearch, disjoint
-from ladybayes.planning.parts import gathered, weighted
+from ladybayes.planning.parts import weighted
 from ladybayes.planning.sample import DETAILED, Sample, wants_detail
-from ladybayes.planning.settings_checks import learns_weights, wanted_pairs, with_given_weights
+from ladybayes.planning.settings_checks import learns_weights, wanted_pairs
 from ladybayes.planning.texts import plan_phrases, plan_text
 from ladybayes.planning.weights import FittedWeights, WeightFitter
 from ladybayes.planning.woe_held_out import hold_out_woe
-from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.terms import COLUMN, TermId
 
 
@@ -51,9 +50,9 @@ def needs_sample(settings: Settings, assignment: Assignment) -> bool:
 
 def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Plan:
     """Choose a plan. Unless `needs_sample`, the sample may be any rows, however many."""
-    draft = _Draft(settings, assignment, sample)
+    draft = Draft(settings, assignment, sample)
     if not _validates(settings, assignment):
-        return draft.finished()
+        return draft.finished(needs_sample(settings, assignment))
     with one_blas_thread:
         planner = _Planner(draft)
         planner.choose_families(draft.assignment.get(AUTO, ()))
@@ -61,7 +60,7 @@ def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Pla
         if _fits_weights(settings):
             planner.fit_weights()
         planner.note_giveaways()
-        return planner.corrected(draft.finished())
+        return planner.corrected(draft.finished(is_planned=True))
 
 
 def _fits_weights(settings: Settings) -> bool:
@@ -72,48 +71,10 @@ def _validates(settings: Settings, assignment: Assignment) -> bool:
     return _fits_weights(settings) or AUTO in assignment or settings.monotone is not None
 
 
-class _Draft:
-    """A plan in the making. It starts with what the user has named."""
-
-    def __init__(self, settings: Settings, assignment: Assignment, sample: Sample) -> None:
-        self.settings, self.assignment, self.sample = settings, assignment, sample
-        self.parts: list[Part] = []
-        self.findings: dict[str, list[Finding]] = defaultdict(list)
-        self.about_rows: tuple[Finding, ...] = ()
-        self.ignored: dict[str, Kind] = {}
-        if isinstance(key := settings.groups, str) and key in sample.table.places:
-            self.ignore(key, "group")
-            rest = {
-                family: tuple([n for n in own if n != key]) for family, own in assignment.items()
-            }
-            self.assignment = {family: own for family, own in rest.items() if own}
-        for family, columns in self.assignment.items():
-            if isinstance(family, Family):
-                self.parts += named_parts(family, columns, sample)
-        for name in self.assignment.get(IGNORE, ()):
-            self.ignore(name, "asked")
-
-    def ignore(self, column: str, reason: IgnoredBecause) -> None:
-        self.ignored[column] = self.sample.table.kind(column)
-        in_sample = reason not in ("asked", "group") and self.sample.is_partial
-        self.findings[column].append(Ignored(reason, in_sample))
-
-    def finished(self) -> Plan:
-        table, settings = self.sample.table, self.settings
-        parts = gathered(with_given_weights(self.parts, settings.weights, table.names))
-        findings = {name: tuple(own) for name, own in self.findings.items() if own}
-        learned = learns_weights(settings.weights)
-        notes = Notes(findings, self.ignored, learned, about_rows=self.about_rows)
-        inputs = Inputs(table.names, table.named, schema_of(parts, table))
-        rows_seen = float(self.sample.class_counts.sum())
-        is_planned = needs_sample(settings, self.assignment)
-        return Plan(inputs, tuple(parts), {}, notes, rows_seen if is_planned else None)
-
-
 class _Planner:
     """Makes a draft's choices on held-out rows."""
 
-    def __init__(self, draft: _Draft) -> None:
+    def __init__(self, draft: Draft) -> None:
         self.draft, self.settings, table = draft, draft.settings, draft.sample.table
         sample = draft.sample.read_as(schema_of(draft.parts, table))
         self.grouping = Grouping.of(sample, self.settings.groups, tuple(draft.ignored))
@@ -144,19 +105,14 @@ class _Planner:
                 draft.ignore(name, reason)
             else:
                 columns.append(column)
-        alpha = self.settings.alpha
-        selector = FamilySelector(sample, self.folds, self.validation, alpha, self.directions)
+        rows = sample, self.folds, self.validation
+        selector = FamilySelector(*rows, self.settings.alpha, self.directions)
         choices = selector.choose([column for column in columns if column.kind is not Kind.TEXT])
         for column in columns:
             if column.kind is Kind.TEXT:
                 self._add_text(column.name)
             elif as_text := plan_phrases(
-                column,
-                choices[column.name].held_out,
-                self.settings,
-                self.sample,
-                self.folds,
-                self.validation,
+                column, choices[column.name].held_out, self.settings, *rows
             ):
                 self._add_unless_identifier(*as_text, FreeText())
             else:
