@@ -218,3 +218,17 @@ def test_monotone_needs_two_classes():
     X, _ = drawn(wavy, size=60)
     with pytest.raises(ValueError, match="two classes"):
         lb.NaiveBayes(monotone={"a": 1}).fit(X, np.arange(60) % 3)
+
+
+def test_a_column_with_codes_stays_out_of_the_joint_gaussian():
+    X, y = drawn(lambda X: 2 * X["a"] * X["b"])
+    X.loc[::30, "c"] = -9999
+    terms = interactions(lb.NaiveBayes(interactions="auto").fit(X, y))
+    assert [term.columns for term in terms if term.family == "joint_gaussian"] == [("a", "b", "d")]
+
+
+def test_a_true_pair_brings_no_columns_of_noise():
+    X, y = drawn(lambda X: 2 * crossed(X))
+    model = lb.NaiveBayes(interactions="auto").fit(X, y)
+    used = {name for term in interactions(model) for name in term.columns}
+    assert {"b", "shop"} <= used <= {"a", "b", "shop"}

@@ -17,6 +17,7 @@ _MOST_COLUMNS = 64
 _CLIPPED = 0.002  # the share of each column's values that is clipped at either end
 _LESS_SKEW = 0.3  # the logarithm is taken where it makes a column this much more symmetric
 _LEAST_NATS, _LEAST_SHARE = 1.5, 0.003  # of the loss, which the term must remove
+_WIDEST_GAP = 0.55  # of a column's range; a wider one parts codes such as -9999 from measurements
 _MOST_APART = 0.1  # the share of rows that may lack two cells, and so lose the correlations
 
 
@@ -48,7 +49,7 @@ def joint_gaussian_part(columns: Sequence[str], table: Table, labels: Labels) ->
 
 
 def _reading(values: Floats, weights: Floats) -> tuple[tuple[float, float], bool] | None:
-    """A column's limits, and whether to take its logarithm. None if it has hardly any values."""
+    """A column's limits, and whether to take its logarithm. None if it is nothing like a bell."""
     if not len(values):
         return None
     order = np.argsort(values)
@@ -58,6 +59,9 @@ def _reading(values: Floats, weights: Floats) -> tuple[tuple[float, float], bool
     if not ((low < values) & (values < high)).any() or max(-low, high) > LARGEST_CELL:
         return None
     on_log = low > 0 and _skew(np.log(values), weights) < _skew(values, weights) - _LESS_SKEW
+    steps = np.diff(np.log(values[order]) if on_log else values[order])
+    if steps.max() > _WIDEST_GAP * steps.sum():
+        return None
     return (float(low), float(high)), bool(on_log)
 
 
