@@ -1,31 +1,27 @@
 """The terms of a plan that may take a correction, and the rows on which they learn it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from ladybayes.arrays import Codes, Floats, Mask
-from ladybayes.data.names import class_name
-from ladybayes.data.table import Names, Table
+from ladybayes.arrays import Codes, Floats
+from ladybayes.data.table import Names
 from ladybayes.families.smoothed import AutomaticFamily, SmoothedHistogram
 from ladybayes.model.corrections import Correction, curve_near
 from ladybayes.model.plan import Plan
-from ladybayes.model.tallies import Tallies
 from ladybayes.planning.boosting import MOST_CELLS
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.corrected_terms import as_correction, bin_means, on_fine_bins
 from ladybayes.planning.cut_columns import CutColumn
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import ValidationRows
+from ladybayes.planning.rescoring import Rescorer
 from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import Axis, Bins
 from ladybayes.scoring.calendar import CALENDAR_PARTS
-from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.scoring.forms import Curve, Lookup
-from ladybayes.scoring.scorer import Scorer
-from ladybayes.scoring.terms import TermId, TermSet
+from ladybayes.scoring.terms import TermId
 
 _REACH = 10.0  # times the bandwidth that suited a histogram: the widest for its corrections
 
@@ -45,7 +41,8 @@ class CorrectableTerms:
         """The columns are `ranked` strongest first, so their order in the table changes nothing."""
         self.plan, self.folds, self.validation = plan, folds, validation
         self.directions, self._sample = directions, sample
-        self.classes = tuple(map(class_name, sample.labels.classes))
+        self.rescorer = Rescorer(plan, sample, validation)
+        self.classes = self.rescorer.classes
         self._ranks = {name: rank for rank, name in enumerate(ranked)}
         automatic = [part for part in plan.parts if isinstance(part.family, AutomaticFamily)]
         self.automatic = {term for part in automatic for term in part.term_ids}
@@ -57,10 +54,10 @@ class CorrectableTerms:
 
     @cached_property
     def forms(self) -> dict[TermId, Curve | Lookup]:
-        ranks = self._ranks
+        ranks, terms = self._ranks, self.rescorer.terms
         forms = {
             term: form
-            for term, form in zip(self._terms.ids, self._terms.single_forms, strict=True)
+            for term, form in zip(terms.ids, terms.single_forms, strict=True)
             if isinstance(form, Curve | Lookup)
             and ranks.keys() >= set(term.columns)
             and term.role not in CALENDAR_PARTS  # those were validated forward in time
@@ -73,29 +70,18 @@ class CorrectableTerms:
     @cached_property
     def columns(self) -> dict[TermId, list[CutColumn]]:
         """A lookup's own axes, or bins for a curve."""
-        lookups = [form for form in self.forms.values() if isinstance(form, Lookup)]
-        axes = list(dict.fromkeys([axis for form in lookups for axis in form.axes]))
-        cells = dict(zip(axes, cells_of(axes, self._table), strict=True)) if axes else {}
-        cuts, found = {axis: self._cut(axis, own) for axis, own in cells.items()}, {}
+        cuts = {axis: self._cut(axis, cells) for axis, cells in self.rescorer.cells.items()}
+        found = {}
         for term, form in self.forms.items():
             if isinstance(form, Lookup):
                 found[term] = [cuts[axis] for axis in form.axes]
             else:
                 bins, own = self._sample.binned.cut(term.columns[0], TUNING.most_bins)
-                found[term] = [self._cut(bins, self.validation.among(own))]
+                found[term] = [self._cut(bins, own)]
         return found
 
     def is_monotone(self, term: TermId) -> bool:
         return not self.directions.keys().isdisjoint(term.columns)
-
-    def scores(self, without: Mask | None = None) -> Floats:
-        """The validation rows' scores, from the tallies of the sample's rows but `without`.
-
-        Were the held-out rows in the tallies, a correction would undo them, and look harmful.
-        """
-        weights = self._sample.labels.row_weights
-        terms = self._terms if without is None else self._tallied(weights * ~without)
-        return Scorer(self.validation.log_prior + terms.intercept, terms.forms).scores(self._table)
 
     def log_odds(self, term: TermId) -> Floats:
         """Of the second class against the first, in each of the term's cells."""
@@ -112,28 +98,14 @@ class CorrectableTerms:
             return correction
         return on_fine_bins(correction, form, *self._values(term.columns[0]))
 
-    @cached_property
-    def _terms(self) -> TermSet:
-        return self._tallied(self._sample.labels.row_weights)
-
-    @cached_property
-    def _table(self) -> Table:
-        table, rows = self._sample.table, self.validation.rows
-        return self.plan.inputs.read(table if len(rows) == len(table) else table[rows])
-
     def _values(self, name: str) -> tuple[Floats, Floats]:
         """A number column's distinct values, in order, and the weight of each."""
         column = self._sample.binned[name]
         return column.values, column.counts(self._sample.labels.weights)
 
     def _cut(self, axis: Axis, cells: Codes) -> CutColumn:
-        direction = self.directions.get(axis.column, 0)
+        rows, direction = self.validation, self.directions.get(axis.column, 0)
         family = self._histograms.get(axis.column)
         widest = _REACH * (family.bandwidth + 0.5) / (len(family.edges) + 1) if family else 1.0
-        column = CutColumn.of(axis, cells, self.validation.weights, direction, widest)
+        column = CutColumn.of(axis, rows.among(cells), rows.weights, direction, widest)
         return column if axis.n_cells <= MOST_CELLS else column.coarsened(MOST_CELLS - 2)
-
-    def _tallied(self, weights: Floats) -> TermSet:
-        sample, plan = self._sample, self.plan
-        labels = replace(sample.labels, weights=weights * sample.row_weight)
-        return plan.term_set(Tallies.of(plan, sample.table, labels).forms(plan), self.classes)

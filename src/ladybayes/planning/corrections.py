@@ -21,7 +21,8 @@ from ladybayes.scoring.terms import COLUMN, INTERACTION, TermId
 MOST_INTERACTIONS = 100
 
 _ALONE = Schedule(rate=0.4, momentum=0.8, ridge=1.5, caution=0.3, bandwidth=0.3, narrowing=0.85)
-_BESIDE = _ALONE._replace(rate=0.25, momentum=0.65)  # interactions, which share their work
+# Tables that overlap share their work, so beside interactions each takes smaller steps.
+_BESIDE = _ALONE._replace(rate=0.25, momentum=0.65)
 _JOINT = Schedule(rate=0.3, momentum=0.6, ridge=1.0, caution=1.0, bandwidth=0.25, narrowing=0.8)
 _FIXED = _ALONE._replace(rate=0.0)  # a named family's term, which is only held monotone
 
@@ -30,9 +31,8 @@ _MOST_SWEEPS = 16
 _LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the last
 _LAST_NATS = 5.0  # unless it gains this much, as it may in a long table
 _ENOUGH_HELD_OUT = 1_500  # rows; no more folds are run than it takes to hold out so many
-_FOLDS, _SMALL = 5, 3000
 _LEAST_SQUARES = 0.01  # an interaction is dropped if its evidence for all rows, squared, is less
-_FEWEST_ROWS = 20
+_FEWEST_ROWS = 20  # with fewer, a fold is too small to judge by
 _WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
 # A model is preferred to a simpler one if it gains these: nats, share of the loss, standard errors.
 _TO_CORRECT = 0.3, 0.001, 0.0
@@ -51,10 +51,12 @@ class _Recipe:
 
 
 class Corrector:
+    """Chooses on folds how far to boost, and then boosts that far on all the rows."""
+
     def __init__(self, terms: CorrectableTerms) -> None:
         self._terms, self._validation = terms, terms.validation
         self._n_rows = float(terms.validation.weights.sum())
-        n_folds = _FOLDS if self._n_rows <= _SMALL else TUNING.folds
+        n_folds = TUNING.folds
         n_run = min(math.ceil(n_folds * _ENOUGH_HELD_OUT / self._n_rows), n_folds)
         self._left_out = [terms.folds.of_row % n_folds == fold for fold in range(n_run)]
         self._is_held = [*map(terms.validation.among, self._left_out)]
@@ -78,7 +80,7 @@ class Corrector:
             recipe = replace(recipe, tables=self._tables(ids, _FIXED))
         if not recipe.tables and not recipe.search:
             return terms.plan
-        path = self._path(recipe, terms.scores(), self._validation.weights)
+        path = self._path(recipe, terms.rescorer.scores(), self._validation.weights)
         return self._plan_of(ids, next(islice(path, recipe.n_sweeps, None)))
 
     def _tables(self, ids: list[TermId], schedule: Schedule) -> list[BoostedTable]:
@@ -118,9 +120,7 @@ class Corrector:
         starts = zip(self._fold_scores, self._is_held, strict=True)
         paths = [self._path(recipe, scores, weights * ~is_held) for scores, is_held in starts]
         tried, totals = [], []
-        for n_sweeps, boosters in zip(
-            range(_MOST_SWEEPS + 1), zip(*paths, strict=True), strict=False
-        ):
+        for n_sweeps, boosters in enumerate(islice(zip(*paths, strict=True), _MOST_SWEEPS + 1)):
             losses = np.concatenate([*map(Booster.losses, boosters, self._held)])
             tried.append(replace(recipe, n_sweeps=n_sweeps, losses=losses))
             totals.append(float(self._held_weights @ losses))
@@ -131,7 +131,7 @@ class Corrector:
 
     @cached_property
     def _fold_scores(self) -> list[Floats]:
-        return [self._terms.scores(without=rows) for rows in self._left_out]
+        return [*map(self._terms.rescorer.scores, self._left_out)]
 
     def _path(self, recipe: _Recipe, scores: Floats, weights: Floats) -> Iterator[Booster]:
         """One booster, before each sweep. It finds interactions on its own rows, lest they leak."""
