@@ -146,7 +146,7 @@ def test_it_says_what_interactions_would_gain(page):
 
 def test_costs_are_stated_wherever_they_act(page):
     printed = said(shifted(500, 1.0, 0.3), lb.NaiveBayes(costs={("yes", "no"): 4}))
-    for text in (printed, page("verdict"), page("mistakes"), page("what-if")):
+    for text in (printed, *map(page, ["verdict", "evaluation", "mistakes", "what-if"])):
         assert "Answering “no” for a row that is “yes” costs 4." in text
         assert "It answers “yes” whenever the chance of that is 20% or more." in text
     own, plain = map(float, re.search(r"so, ([\d.]+)%.*?answer, ([\d.]+)%", printed).groups())

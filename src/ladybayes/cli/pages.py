@@ -77,7 +77,7 @@ def report(
     options = reading.options(read_as_names(model.family))
     rows, other = Labelled.read(data, target, options), None
     if test:
-        other = _dataset(Labelled.read(test, target, options), test)
+        other = _dataset(rows.read_alike(test, options), test)
     paragraphs = write_report(
         _dataset(rows, data),
         output,

@@ -10,6 +10,7 @@ from ladybayes import plots
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.display.wording import percent, quoted, short_names
 from ladybayes.i18n import N_, _
+from ladybayes.pages.decision import rules_and_effect
 from ladybayes.pages.rendering import Picture, embedded
 from ladybayes.pages.significance import by_group
 from ladybayes.plots.terms import largest_classes
@@ -69,6 +70,7 @@ def evaluation_section(result: Evaluation) -> dict[str, Any]:
     return {
         "n_classes": len(names),
         "sentences": [_method(result)],
+        "deciding": rules_and_effect(result),
         "tiles": _tiles(result, names),
         "by_class": _by_class(result, names),
         "confusion": _confusion(result, names),

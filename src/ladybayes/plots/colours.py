@@ -3,7 +3,7 @@
 from matplotlib.colors import LinearSegmentedColormap
 
 AGAINST, FOR = "#0072b2", "#d55e00"
-INK, MUTED, FAINT = "#1f2933", "#66717e", "#dde2e7"
+INK, MUTED, FAINT = "#1f2933", "#566270", "#dde2e7"
 
 COLOURS = (AGAINST, FOR, "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333")
 # More colours than these cannot be told apart, so shapes do the rest: 42 classes are all distinct.

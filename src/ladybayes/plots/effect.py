@@ -24,7 +24,7 @@ from ladybayes.plots.colours import AGAINST, DIVERGING, FOR, INK, MUTED
 from ladybayes.plots.joint import draw_joint
 from ladybayes.plots.privacy import Nameable, nameable_by_counts
 from ladybayes.plots.profiles import Profile, as_rules, profile_of, slice_of
-from ladybayes.plots.terms import largest_classes, model_of, term_called, title_of
+from ladybayes.plots.terms import is_joint, largest_classes, model_of, term_called, title_of
 from ladybayes.scoring.calendar import CALENDAR_PARTS
 from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.quadratic import Quadratic
@@ -49,7 +49,7 @@ def effect(
 def draw_effect(
     model: Model, term: DescribedTerm, table: Table | None, nameable: Nameable, ax: Axes | None
 ) -> Axes:
-    if isinstance(term.form, Quadratic):
+    if isinstance(term.form, Quadratic) and is_joint(term):
         with drawing(ax, (5.5, 4.2)) as ax:
             draw_joint(ax, model, term.form)
         return ax

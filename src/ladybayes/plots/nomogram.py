@@ -15,8 +15,7 @@ from ladybayes.i18n import _
 from ladybayes.plots.canvas import caption, drawing, round_values, takes_lang
 from ladybayes.plots.colours import FAINT, INK, sides
 from ladybayes.plots.profiles import Profile, profile_of
-from ladybayes.plots.terms import model_of, strongest_terms, title_of
-from ladybayes.scoring.quadratic import Quadratic
+from ladybayes.plots.terms import is_joint, model_of, strongest_terms, title_of
 
 _CHARACTERS_ACROSS = 115
 _CHANCES = (0.5, 0.01, 0.99, 0.1, 0.9, 0.25, 0.75, 0.05, 0.95, 0.001, 0.999, 0.4, 0.6)
@@ -54,7 +53,7 @@ def nomogram(
         raise DataError(_("This plot needs two classes with a prior above 0."))
     terms = strongest_terms(model)
     scales, table = [], None if X is None else model.read(X)
-    for term in [term for term in terms if not isinstance(term.form, Quadratic)][:most]:
+    for term in [term for term in terms if not is_joint(term)][:most]:
         profile = profile_of(model, term, table)
         kind = model.inputs.schema[term.columns[0]]
         scales.append(
@@ -84,7 +83,7 @@ def nomogram(
         notes = [_("Points (log odds). Add each column's, and find the sum on the last line.")]
         if len(model.classes) > 2:
             notes.append(_("That is the chance if the class is one of these two."))
-        if any(isinstance(term.form, Quadratic) for term in terms):
+        if any(is_joint(term) for term in terms):
             notes.append(_("A joint Gaussian has no scale, and is left out of the sum."))
         caption(
             ax, _("{first} against {second}", first=names[0], second=names[1]), "\n".join(notes)

@@ -62,12 +62,14 @@ def profile_of(
 ) -> Profile:
     """Numbers span those of the table or, without one, those that the training rows suggest."""
     form, kind = term.form, model.inputs.schema[term.columns[0]]
-    assert not isinstance(form, Quadratic)  # its columns have no evidence of their own
     nameable = nameable or nameable_by_counts(term)
     if table is not None and has_distribution(term) and kind is not Kind.CATEGORY:
         points, mass = _numbers_among(table.floats(term.columns[0]))
     elif isinstance(form, Curve):
         points, mass = _usual_numbers(form, term)
+    elif isinstance(form, Quadratic):  # of one column
+        typical = form.typical_cells()
+        points, mass = np.linspace(typical.min(), typical.max(), _POINTS), np.ones(_POINTS)
     elif isinstance(form, Dot):
         return _of_features(form, term, table, nameable)
     elif len(form.axes) == 1 and isinstance(form.axes[0], Bins):

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,37 +10,25 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from rich.cells import cell_len, chop_cells
 
-from ladybayes.arrays import Floats, Integers
+from ladybayes.arrays import Integers
 from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, as_labels, find_class
 from ladybayes.data.names import class_name
-from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
 from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError
 from ladybayes.i18n import _, ngettext
-from ladybayes.plots.canvas import drawing, largest_of, legend, round_values, takes_lang
+from ladybayes.plots.canvas import drawing, largest_of, legend, takes_lang
 from ladybayes.plots.colours import FAINT, MUTED, colour, marker
-from ladybayes.plots.distributions import counts_by_class
 from ladybayes.plots.privacy import Nameable, nameable_in
-from ladybayes.plots.ranges import histogram_edges
+from ladybayes.plots.scatter_columns import GAP, Scale, scale_of, strongest_columns
 from ladybayes.plots.terms import largest_classes
 
-MOST_COLUMNS, MOST_ROWS = 8, 2000
+MOST_ROWS = 2000
 
-_MOST_CATEGORIES, _FEWEST_OF_A_CLASS, _ROWS_RANKED = 6, 30, 10_000
+_FEWEST_OF_A_CLASS = 30
 _MOST_OVERLAID = 4  # more classes than this share one histogram
-_GAP = 0.04  # around a panel, which is 1 wide with it
-_SQUARE = np.array([(_GAP, _GAP), (1 - _GAP, _GAP), (1 - _GAP, 1 - _GAP), (_GAP, 1 - _GAP)])
-
-
-class Scale(NamedTuple):
-    """A column laid along a panel's side, from 0 to 1."""
-
-    name: str
-    places: Floats  # of every row; NaN if it is missing or lies outside
-    edges: Floats  # of the histogram's bins
-    ticks: list[tuple[float, str]]
+_SQUARE = np.array([(GAP, GAP), (1 - GAP, GAP), (1 - GAP, 1 - GAP), (GAP, 1 - GAP)])
 
 
 @dataclass(frozen=True)
@@ -65,7 +53,7 @@ class ScatterMatrix:
         withheld: Container[str] = (),
     ) -> "ScatterMatrix":
         if columns is None:
-            ranking, n_ranked = _strongest(table, labels, withheld), len(table.names)
+            ranking, n_ranked = strongest_columns(table, labels, withheld), len(table.names)
             names = sorted(ranking, key=table.places.__getitem__)
         else:
             names, n_ranked = [column_called(each, table.names) for each in columns], 0
@@ -77,7 +65,7 @@ class ScatterMatrix:
         keys = random.random(len(table)) / rates[labels.codes]
         order = np.argsort(np.where(labels.row_weights > 0, keys, np.inf))
         sampled = random.permutation(order[: min(most_rows, int(labels.counts.sum()))])
-        scales = [_scale(table, name, nameable, random) for name in names]
+        scales = [scale_of(table, name, nameable, random) for name in names]
         return cls(scales, ranking, 3.2 + 0.9 * len(scales), labels, sampled, n_ranked)
 
     def strongest(self, count: int) -> "ScatterMatrix":
@@ -182,7 +170,7 @@ class ScatterMatrix:
         for at, scale in enumerate(self.scales):
             counts = np.histogram(scale.places[own], scale.edges)[0]
             heights = np.concatenate([[0], counts.repeat(2), [0]]) / max(counts.max(), 1)
-            up = len(self.scales) - 1 - at + _GAP
+            up = len(self.scales) - 1 - at + GAP
             outlines.append(np.column_stack([at + scale.edges.repeat(2), up + 0.84 * heights]))
         ax.add_collection(PolyCollection(outlines, color=ink, alpha=0.3, lw=0))
         ax.add_collection(LineCollection(outlines, color=ink, lw=1.1))
@@ -228,52 +216,3 @@ def scatter_matrix(
     labels = as_labels(y, len(table))
     label = None if only is None else find_class(only, labels.classes)
     return ScatterMatrix.of(table, labels, columns, most_rows, nameable_in(table)).draw(ax, label)
-
-
-def _strongest(table: Table, labels: Labels, withheld: Container[str]) -> list[str]:
-    """The columns that say most about the class, the strongest first. Texts are not drawn."""
-    rows = np.random.default_rng(0).permutation(len(table))[:_ROWS_RANKED]
-    sample, sample_labels = table[rows], labels[rows]
-    nameable, strengths = nameable_in(sample), {}
-    for name in table.names:
-        if name in withheld or table.kind(name) is Kind.TEXT:
-            continue
-        scale = _scale(sample, name, nameable, None)
-        cells = np.searchsorted(scale.edges, scale.places)  # a blank falls past the last edge
-        counts = counts_by_class(cells, len(scale.edges) + 1, sample_labels)
-        counts = counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
-        if len(counts) > 1:
-            # Pearson's chi-squared, less its degrees of freedom.
-            expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-            strengths[name] = ((counts - expected) ** 2 / expected).sum() - counts[1:, 1:].size
-    return sorted(strengths, key=lambda name: -strengths[name])[:MOST_COLUMNS]
-
-
-def _scale(
-    table: Table, name: str, nameable: Nameable, random: np.random.Generator | None
-) -> Scale:
-    kind = table.kind(name)
-    jitter = random.uniform(-0.3, 0.3, len(table)) if random else 0.0
-    if kind in (Kind.NUMBER, Kind.DATE):
-        values = table.floats(name)
-        edges = histogram_edges(values)
-        ticks, labels = round_values(edges[0], edges[-1], kind, 4)
-        if edges[1] - edges[0] == 1:  # whole numbers would hide each other
-            values = values + jitter * (values == np.rint(values))
-    else:
-        codes, names = table.categories(name)
-        counts = np.bincount(codes[codes >= 0], minlength=len(names))
-        allowed = nameable(name)
-        kept = [at for at in largest_classes(counts, _MOST_CATEGORIES) if names[at] in allowed]
-        labels = [names[at] for at in kept] + [_("(other)")] * (len(kept) < len(names))
-        places = np.append(np.full(len(names), float(len(kept))), np.nan)
-        places[kept] = np.arange(len(kept))
-        values = places[codes] + jitter
-        edges = np.arange(-0.5, max(len(labels), 1), dtype=np.float64)
-        ticks = (edges[: len(labels)] + 0.5).tolist()
-
-    def placed(some: Any) -> Any:
-        return np.interp(some, edges[[0, -1]], [1.5 * _GAP, 1 - 1.5 * _GAP], np.nan, np.nan)
-
-    marks = zip(placed(ticks).tolist(), short_names(labels, 11), strict=True)
-    return Scale(name, placed(values), placed(edges), list(marks))

@@ -12,6 +12,7 @@ from ladybayes.i18n import N_, _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.scoring.forms import Dot
+from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.terms import COLUMN, INTERACTION, Term
 
 _MOST_CLASSES = 30
@@ -65,6 +66,11 @@ def has_distribution(term: DescribedTerm) -> bool:
 
 def is_text(term: Term | DescribedTerm) -> bool:
     return isinstance(term.form, Dot) and term.form.vocabulary is not None
+
+
+def is_joint(term: DescribedTerm) -> bool:
+    """Whether the term reads number columns together, so that none has evidence of its own."""
+    return isinstance(term.form, Quadratic) and len(term.columns) > 1
 
 
 def largest_classes(counts: Array, most: int = _MOST_CLASSES) -> Integers:

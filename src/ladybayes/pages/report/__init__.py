@@ -9,10 +9,10 @@ from ladybayes.display.wording import paragraph
 from ladybayes.export.javascript import scorer_script
 from ladybayes.i18n import in_language
 from ladybayes.pages.dataset import Dataset, kind_name
+from ladybayes.pages.decision import rules_of
 from ladybayes.pages.disclosure import require_first_rows
 from ladybayes.pages.rendering import render, require_html, write
 from ladybayes.pages.report import pictures
-from ladybayes.pages.report.decision import answering_rules, costs_in_words, effect_on_accuracy
 from ladybayes.pages.report.directions import direction_of
 from ladybayes.pages.report.interactions import gain_from_interactions
 from ladybayes.pages.report.mistakes import worst_mistakes
@@ -83,9 +83,7 @@ def write_report(
     require_html(output)
     study = Study.of(data, model, time, test)
     verdict, mistakes = verdict_of(study), worst_mistakes(study) if rows else []
-    rules = costs_in_words(study) + answering_rules(study)
     groups = study.evaluation.validation.sentences()
-    deciding = [*rules, effect_on_accuracy(study)] if rules else []
     columns, interactions = treatments(study.model), gain_from_interactions(study)
     drivers = [term for term in study.drivers if term.importance][:_MOST_DRIVERS]
     leading = drivers[:_MOST_LEADING] if verdict.tone != "poor" else []
@@ -95,8 +93,7 @@ def write_report(
         "report.html",
         data=data,
         verdict=verdict,
-        rules=rules,
-        deciding=deciding,
+        rules=rules_of(study.evaluation),
         groups=groups,
         leading=[(title_of(term), direction_of(study, term)) for term in leading],
         distributions=pictures.distributions(study),
@@ -112,6 +109,7 @@ def write_report(
         scorer=scorer_script(),
     )
     write(page, output)
+    deciding = evaluation["deciding"]
     paragraphs = [[verdict.headline], verdict.sentences, deciding, groups, [interactions]]
     return [*filter(None, map(paragraph, paragraphs)), *verdict.cautions]
 

@@ -7,14 +7,14 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
-from ladybayes.display.wording import in_words, paragraph, quoted, short_names
+from ladybayes.display.wording import joined_by_and, paragraph, quoted, short_names
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.pages.report.study import Study
 from ladybayes.plots.privacy import LEAST_PEOPLE
 from ladybayes.plots.profiles import Profile
 from ladybayes.plots.ranges import TAIL
-from ladybayes.plots.terms import is_text
+from ladybayes.plots.terms import is_joint, is_text
 from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.scorer import evidence_at
@@ -28,7 +28,7 @@ def direction_of(study: Study, term: DescribedTerm) -> str:
     if study.disclosure.withheld & set(term.columns):
         return _("Its values are left off this page, since they may identify people.")
     names = list(map(quoted, study.class_names))
-    if isinstance(term.form, Quadratic):
+    if isinstance(term.form, Quadratic) and is_joint(term):
         return _of_joint(term.form, names)
     whole = study.profile(term)
     profile = _common_values(whole)
@@ -124,6 +124,6 @@ def _sign(term: DescribedTerm, profile: Profile, at: int, label: str) -> str:
         return _("More of {value} points to {label}.", value=quoted(values[0]), label=label)
     if len(values) > 1:
         named = zip(short_names(term.columns), map(quoted, values), strict=True)
-        value = in_words(list(map(" ".join, named)))
+        value = joined_by_and(list(map(" ".join, named)))
         return _("Together, {value} point to {label}.", value=value, label=label)
     return _("{value} points to {label}.", value=quoted(values[0]), label=label)

@@ -18,7 +18,7 @@ from ladybayes.display.wording import paragraph, short
 from ladybayes.export.javascript import script_data
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
-from ladybayes.pages.report.decision import answering_rules
+from ladybayes.pages.decision import answering_rules
 from ladybayes.pages.report.fields import Field, field_for
 from ladybayes.pages.report.study import Study
 from ladybayes.plots.terms import is_text, title_of
@@ -61,7 +61,7 @@ def form_data(study: Study, rows: dict[int, str]) -> Json | None:
         "unknown": [
             short(name) for name in study.active_columns if name in study.disclosure.withheld
         ],
-        "rule": paragraph(answering_rules(study)),
+        "rule": paragraph(answering_rules(study.evaluation)),
         "messages": _messages(),
     }
 

@@ -2,17 +2,31 @@
 
 import numpy as np
 
-from ladybayes.display.wording import amount, percent, quoted
+from ladybayes.analysis.evaluation import Evaluation
+from ladybayes.display.wording import amount, percent, quoted, short_names
 from ladybayes.i18n import _
-from ladybayes.pages.report.study import Study
-from ladybayes.scoring.decision import ABSTAIN
 
 _MOST_COSTS = 8
 
 
-def answering_rules(study: Study) -> list[str]:
+def rules_of(result: Evaluation) -> list[str]:
+    return _costs(result) + answering_rules(result)
+
+
+def rules_and_effect(result: Evaluation) -> list[str]:
+    effect = _(
+        "Deciding so, {right} of its answers are right. If it always gave the likeliest answer, "
+        "{plain} would be.",
+        right=percent(result.pooled["accuracy"], 1),
+        plain=percent(result.pooled["likeliest_accuracy"], 1),
+    )
+    rules = rules_of(result)
+    return [*rules, effect] if rules else []
+
+
+def answering_rules(result: Evaluation) -> list[str]:
     """A sentence for each rule that acts. There is none if the likeliest class always wins."""
-    decision, names = study.model.scoring.decision, list(map(quoted, study.class_names))
+    decision, names = result.decision, list(map(quoted, short_names(result.class_names)))
     said = []
     label, threshold = decision.positive, decision.threshold
     if threshold is None and decision.costs is not None:
@@ -46,24 +60,12 @@ def answering_rules(study: Study) -> list[str]:
     return said
 
 
-def effect_on_accuracy(study: Study) -> str:
-    tested = study.evaluation.held_out
-    answered = tested.where(tested.predicted != ABSTAIN)
-    right = np.mean(answered.predicted == answered.truth) if len(answered.rows) else np.nan
-    return _(
-        "Deciding so, {right} of its answers are right. If it always gave the likeliest answer, "
-        "{plain} would be.",
-        right=percent(float(right), 1),
-        plain=percent(float(np.mean(tested.likeliest == tested.truth)), 1),
-    )
-
-
 def _exactly(probability: float) -> str:
     return f"{100 * probability:.4g}%"
 
 
-def costs_in_words(study: Study) -> list[str]:
-    costs, names = study.model.scoring.decision.costs, list(map(quoted, study.class_names))
+def _costs(result: Evaluation) -> list[str]:
+    costs, names = result.decision.costs, list(map(quoted, short_names(result.class_names)))
     if costs is None:
         return []
     listed = np.argwhere((costs != 1 - np.eye(len(costs))) | (len(costs) == 2) & (costs != 0))
