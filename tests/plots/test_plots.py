@@ -190,11 +190,19 @@ def test_a_joint_gaussian_is_drawn_around_most_of_each_class(ax):
 
 def test_scraps_of_chinese_words_are_shown_as_their_phrase():
     texts = [f"{start}电话打不通，非常差{end}" for start in "他她你" for end in "啊吧呀"]
-    assert as_phrases(["话打", "非", "常", "不通"], texts) == {0: "电话打不通", 1: "非常差"}
+    assert as_phrases(["话打", "非", "常", "通非"], texts) == {0: "电话打不通", 1: "非常差"}
     assert as_phrases(["card", "my card", "cards"], []) == {0: "card", 2: "cards"}
     evidence = dict.fromkeys(["话打", "通非", "常", "ok"], np.ones(2))
     totals = {name: own[0] for name, own in by_clause(evidence, "电话打不通，非常差 OK").items()}
     assert totals == {"电话打不通": 2, "非常差": 1, "ok": 1}
+
+
+def test_only_words_that_lean_beyond_chance_are_drawn(ax):
+    random, y = np.random.default_rng(0), np.arange(600) % 2
+    noise = [" ".join(f"w{at}" for at in random.integers(0, 60, 4)) for _row in y]
+    X = {"t": [f"{['cold', 'warm'][label]} {words}" for label, words in zip(y, noise, strict=True)]}
+    plots.effect(lb.NaiveBayes("text").fit(X, y), "t", ax=ax)
+    assert {label.get_text() for label in ax.get_yticklabels()} == {"cold", "warm"}
 
 
 def test_long_class_names_stay_distinct(rows, ax):

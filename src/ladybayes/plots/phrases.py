@@ -13,7 +13,7 @@ from ladybayes.arrays import Floats
 from ladybayes.data.words import stands_alone
 from ladybayes.plots.privacy import LEAST_PEOPLE
 
-_USUALLY, _LONGEST = 0.5, 8  # a share of a phrase's texts; characters
+_USUALLY, _LONGEST, _FEWEST_TEXTS = 0.5, 8, 2  # a share of a phrase's texts; characters
 
 
 def as_phrases(tokens: Sequence[str], texts: Sequence[str]) -> dict[int, str]:
@@ -28,7 +28,9 @@ def as_phrases(tokens: Sequence[str], texts: Sequence[str]) -> dict[int, str]:
             phrase = next(
                 (other for other in phrases if _holds(other, phrase) and other != phrase), phrase
             )
-        if not any(_holds(phrase, other) or _holds(other, phrase) for other in kept.values()):
+        if phrase and not any(
+            _holds(phrase, other) or _holds(other, phrase) for other in kept.values()
+        ):
             kept[at] = phrase
     return kept
 
@@ -47,7 +49,12 @@ def by_clause(evidence: Mapping[str, Floats], text: str) -> dict[str, Floats]:
 
 
 def _completed(phrase: str, texts: Sequence[str]) -> str:
-    """Grow a phrase by a character at a time, while most of its texts agree on one."""
+    """Grow a phrase by a character at a time, while most of its texts agree on one.
+
+    A pair that few texts hold as it is spelled straddles a comma, and gives the empty phrase.
+    """
+    if texts and sum(phrase in text for text in texts) < _FEWEST_TEXTS:
+        return ""
     while len(phrase) < _LONGEST and (texts := [text for text in texts if phrase in text]):
         longer: Counter[str] = Counter()
         for text in texts:

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladybayes.arrays import Floats, Integers
+from ladybayes.arrays import Floats, Integers, Mask
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
+from ladybayes.display.calendar import part_names
 from ladybayes.display.wording import amounts, short_names
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.plots.phrases import as_phrases
 from ladybayes.plots.privacy import LEAST_PEOPLE, Nameable, nameable_by_counts
-from ladybayes.plots.ranges import TAIL, bin_middles, bin_names, part_names, rounded, usual_range
+from ladybayes.plots.ranges import TAIL, bin_middles, bin_names, rounded, usual_range
 from ladybayes.plots.terms import has_distribution
 from ladybayes.scoring.axes import MISSING, UNSEEN, Bins, Levels
 from ladybayes.scoring.forms import Curve, Dot, Lookup
@@ -181,7 +182,22 @@ def telling_features(
     table = dot.table[kept]
     mean = np.logaddexp.reduce(table, axis=1, keepdims=True) - np.log(dot.n_classes)
     lifts = table[:, labels] - mean
-    return kept, term.counts[kept][:, labels] * lifts * np.abs(lifts)
+    merits = term.counts[kept][:, labels] * lifts * np.abs(lifts)
+    if dot.vocabulary is not None:
+        merits *= _beyond_chance(term.counts, kept, labels, term.mean)
+    return kept, merits
+
+
+def _beyond_chance(totals: Floats, kept: Integers, labels: Sequence[int], worth: float) -> Mask:
+    """Whether a class has more of a word than its share, by the binomial z test.
+
+    Among n words of noise, the largest z is about sqrt(2 log n).
+    """
+    shares = (totals.sum(axis=0) / totals.sum())[list(labels)]
+    occurrences = totals[kept] / worth
+    expected = occurrences.sum(axis=1, keepdims=True) * shares
+    margins = np.sqrt(2 * np.log(len(kept) + 1) * expected * (1 - shares))
+    return np.asarray(occurrences[:, labels] > expected + margins)
 
 
 def _of_features(dot: Dot, term: DescribedTerm, table: Table | None, nameable: Nameable) -> Profile:

@@ -4,10 +4,10 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.data.schema import Kind
+from ladybayes.display.calendar import part_names
 from ladybayes.display.wording import amounts
 from ladybayes.i18n import _
 from ladybayes.scoring.axes import Bins
-from ladybayes.scoring.calendar import CalendarPart
 from ladybayes.scoring.forms import LARGEST
 
 TAIL = 0.005  # the share of rows at each end that a range may leave out
@@ -83,15 +83,6 @@ def bin_names(bins: Bins, kind: Kind) -> list[str]:
     ends, starts = texts[: len(edges)], texts[len(edges) :]
     inner = map(_span, starts, ends[1:])
     return [f"≤ {ends[0]}", *inner, f"{'≥' if is_whole else '>'} {starts[-1]}"]
-
-
-def part_names(part: CalendarPart) -> dict[int, str]:
-    """Each value that a part of a date can take, with its name."""
-    if part == "hour":
-        return {hour: f"{hour}:00" for hour in range(24)}
-    if part == "weekday":
-        return dict(enumerate(_("Mon Tue Wed Thu Fri Sat Sun").split()))
-    return dict(enumerate(_("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec").split(), 1))
 
 
 def _span(first: str, last: str) -> str:
