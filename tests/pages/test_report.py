@@ -144,6 +144,14 @@ def test_it_says_what_interactions_would_gain(page):
     assert "no clear gain" in said(shifted(1000, 1.0) | {"b": b})
 
 
+def test_a_rare_class_leads_with_the_scores_of_ranking(page):
+    table = shifted(2000, 1.5, 0.05)
+    pooled = lb.evaluate(lb.NaiveBayes(), table, "y", folds=5, stratify=True).pooled
+    assert f"average precision {pooled['average_precision']:.2f}" in said(table)
+    assert f"holds {pooled['gain'][0]:.0%} of them" in page("verdict")
+    assert page("evaluation").index("Lift") < page("evaluation").index("Accuracy")
+
+
 def test_costs_are_stated_wherever_they_act(page):
     printed = said(shifted(500, 1.0, 0.3), lb.NaiveBayes(costs={("yes", "no"): 4}))
     for text in (printed, *map(page, ["verdict", "evaluation", "mistakes", "what-if"])):

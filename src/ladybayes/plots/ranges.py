@@ -55,7 +55,8 @@ def _measurements(values: Floats) -> Floats:
         return values
     low, high = distinct[_MOST_CODES], distinct[-1 - _MOST_CODES]
     margin = _FAR * (high - low)
-    return np.asarray(values[(values >= low - margin) & (values <= high + margin)])
+    near: Floats = values[(values >= low - margin) & (values <= high + margin)]
+    return near if 2 * len(near) > len(values) else values
 
 
 def bin_middles(bins: Bins) -> Floats:

@@ -110,7 +110,14 @@ def write_report(
     )
     write(page, output)
     deciding = evaluation["deciding"]
-    paragraphs = [[verdict.headline], verdict.sentences, deciding, groups, [interactions]]
+    paragraphs = [
+        [verdict.headline],
+        [verdict.scores],
+        verdict.sentences,
+        deciding,
+        groups,
+        [interactions],
+    ]
     return [*filter(None, map(paragraph, paragraphs)), *verdict.cautions]
 
 

@@ -35,6 +35,7 @@ class Verdict(NamedTuple):
     measure: str = ""  # what the bars show
     bars: tuple[Bar, ...] = ()  # the model, and then the guess
     later_bars: tuple[Bar, ...] = ()  # the same in a split by time, if that is worse
+    scores: str = ""  # of ranking, by their usual names
     cautions: tuple[str, ...] = ()
 
 
@@ -181,7 +182,13 @@ def _by_ranking(study: Study, result: Evaluation) -> Verdict:
     )
     bars = Bar(_("This model"), gain, percent(gain)), Bar(_("Picking at random"), 0.1, percent(0.1))
     measure = _("Share of {label} found by checking a tenth of the rows", label=label)
-    return Verdict(tone, headline, [sentence], measure, bars)
+    scores = _(
+        "Lift {lift:.1f} · average precision {precision:.2f} · KS {ks:.2f}",
+        lift=lift,
+        precision=result.pooled["average_precision"],
+        ks=result.pooled["ks"],
+    )
+    return Verdict(tone, headline, [sentence], measure, bars, scores=scores)
 
 
 def _what_it_finds(study: Study, result: Evaluation) -> str:

@@ -14,7 +14,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.data.tokens import tokenize
-from ladybayes.display.wording import paragraph, short
+from ladybayes.display.wording import paragraph, short, short_names
 from ladybayes.export.javascript import script_data
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
@@ -48,6 +48,7 @@ def form_data(study: Study, rows: dict[int, str]) -> Json | None:
     return {
         "model": form.script_data(terms),
         "classes": study.class_names,
+        "sides": short_names(study.model.class_names, 14),
         "isOwn": [term.id.role == COLUMN for term in terms],
         "fields": [form.fields[name].control | {"isFixed": name not in free} for name in listed],
         "starts": [

@@ -159,8 +159,8 @@ function update() {
   const shown = scores.length === 2 ? [0, 1] : ranked.slice(0, MOST_CHANCES);
   const colourOf = (label) => COLOURS[[left, right].indexOf(label)] ?? "var(--grey)";
   byId("chances").replaceChildren(...shown.map((at) => chanceBar(at, probabilities[at], colourOf(at))));
-  byId("left").textContent = `← ${named(messages.side, classes[left])}`;
-  byId("right").textContent = `${named(messages.side, classes[right])} →`;
+  byId("left").textContent = `← ${named(messages.side, page.sides[left])}`;
+  byId("right").textContent = `${named(messages.side, page.sides[right])} →`;
 
   const lines = [...linesOf(row, parts), [drawHeld, held], [drawBase, model.base]];
   const logOdds = lines.map(([, own]) => (own ? own[right] - own[left] : 0));
