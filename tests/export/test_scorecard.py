@@ -56,7 +56,9 @@ def holds(text, value):
         return value == float(text)
     read = datetime.date.fromisoformat if isinstance(value, datetime.date) else float
     low, high = text[1:-1].split(", ")
-    return (low == "-inf" or value > read(low)) and (high == "inf" or value <= read(high))
+    return (low == "-inf" or value > read(low) or f"[{value}" in text) and (
+        high == "inf" or value <= read(high)
+    )
 
 
 def test_points_read_off_the_card_add_up_to_the_score(model, loans):
@@ -85,6 +87,7 @@ def test_each_bin_s_figures_follow_from_its_counts(model, loans):
 @pytest.mark.parametrize("dialect", ["duckdb", "sqlite"])
 def test_the_sql_gives_the_score(model, loans, dialect, tmp_path):
     odd = loans[0][:2].with_columns(home=pl.Series(["boat", " RENT"]), debt=pl.Series([np.inf, -5]))
+    odd = odd.with_columns(opened=datetime.date(2030, 1, 1))
     X = pl.concat([loans[0][2:300], odd])
     write_scorecard(model.model_, tmp_path / "card.sql", Scale(), dialect, "loans", ["id", "age"])
     sql = (tmp_path / "card.sql").read_text("utf-8")

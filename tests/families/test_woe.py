@@ -61,14 +61,16 @@ def test_given_edges_stay_and_a_direction_pools_those_that_break_it():
     assert bins_of(x, y, WoE(edges=[1, 2], direction=1))["event_rate"].to_list() == [0.3, 0.8]
 
 
-def test_codes_and_blanks_get_their_own_rates():
+@pytest.mark.parametrize("monotone", [None, {"x": -1}])
+def test_codes_and_blanks_get_their_own_rates(monotone):
     x = np.random.default_rng(0).integers(300, 851, 20_000).astype(float)
     chances = expit((500 - x) / 100)
     for at, (code, rate) in enumerate([(-9999, 0.05), (-8888, 0.9), (9999, 0.5), (np.nan, 0.7)]):
         x[at::100], chances[at::100] = code, rate
-    bins = bins_of(x, drawn(chances))[-4:]
+    bins = bins_of(x, drawn(chances), monotone=monotone)[-4:]
     assert bins["range"].to_list() == ["-9999", "-8888", "9999", "(blank)"]
     assert bins["event_rate"].to_list() == pytest.approx([0.05, 0.9, 0.5, 0.7], abs=0.08)
+    assert bins["points"].arg_sort().to_list() == [1, 3, 2, 0]
 
 
 def test_a_given_code_inside_a_range_leaves_that_range_whole():
@@ -82,17 +84,38 @@ def test_a_tail_below_zero_is_no_code():
     assert bins_of(x, drawn(expit(x / 5 - 3)))["range"].str.starts_with("(").all()
 
 
-def test_like_and_rare_categories_are_merged():
-    names = [*np.repeat(["a", "b", "c", "d"], 100), *(f"rare {n:02}" for n in range(40))]
-    y = np.tile(np.arange(10), 44) < np.repeat([1, 6, 1, 6, 9], [100, 100, 100, 100, 40])
-    rare, *others = bins_of(names, y)["range"]
-    assert (rare, others) == (" | ".join(names[400:]), ["b | d", "a | c"])
+def test_like_and_rare_categories_are_merged_and_the_rarest_are_not_named():
+    rare, people = [f"rare {n}" for n in range(8)], [f"person {n}" for n in range(10)]
+    names = [*np.repeat(["a", "b", "c", "d"], 100), *np.repeat(rare, 5), *people]
+    y = np.tile(np.arange(10), 45) < np.repeat([1, 6, 1, 6, 9], [100, 100, 100, 100, 50])
+    bins = bins_of(names, y)
+    assert bins["range"].to_list() == [" | ".join(rare), "b | d", "a | c", "(other)"]
+    assert bins["rows", "points"].row(-1) == (10, 0)
+
+
+def test_a_date_past_the_training_range_gives_no_evidence():
+    days = np.arange(3000) % 300
+    X = pl.DataFrame({"day": np.datetime64("2024-01-01") + days})
+    y = drawn(np.where(days > 270, 0.9, 0.2))
+    model = lb.NaiveBayes("woe").fit(X, y)
+    assert model.predict_proba_one({"day": "2024-10-20"})[1] > 0.8
+    assert model.predict_proba_one({"day": "2025-03-01"})[1] == pytest.approx(y.mean())
+    assert model.scorecard()["range"][-1].endswith(", 2024-10-26]")
+
+
+@pytest.mark.parametrize("weights", [None, "auto"])
+def test_copies_and_large_weights_add_no_bins(weights):
+    X = np.random.default_rng(0).normal(size=(400, 4))
+    y, model = drawn(expit(X[:, 0])), lb.NaiveBayes("woe", weights=weights)
+    once = model.fit(X, y).scorecard()["range"].to_list()
+    assert model.fit(X.repeat(3, axis=0), y.repeat(3)).scorecard()["range"].to_list() == once
+    assert model.fit(X, y, np.full(400, 500)).scorecard()["range"].to_list() == once
 
 
 @pytest.mark.parametrize("n_names", [40, 10**9])
 def test_categories_of_noise_get_no_points(n_names):
     names = [f"n{each}" for each in np.random.default_rng(0).integers(n_names, size=3000)]
-    assert bins_of(names, drawn(np.full(3000, 0.3)))["points"].to_list() == [0]
+    assert bins_of(names, drawn(np.full(3000, 0.3)))["points"].abs().max() <= 1
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -103,7 +103,7 @@ def scorecard(model: Model, scale: Scale) -> "pl.DataFrame":
     for axis, weight, bins, unbinned in characteristics(model, scale):
         as_dates = model.inputs.schema[axis.column] is Kind.DATE
         for members, counts, evidence, points in bins:
-            members_text = _worded(members, as_dates)
+            members_text = _worded(members, axis, as_dates)
             rows.append((axis.column, members_text, *figures(counts, evidence), weight, points))
         if unbinned.any():
             rows.append((axis.column, _("(other)"), *figures(unbinned, 0.0), weight, 0))
@@ -197,7 +197,7 @@ def _groups(axis: Levels, keys: Sequence[tuple[float, float]]) -> list[tuple[Mem
     return [(tuple([axis.names[cell] for cell in cells]), cells) for cells in alike.values()]
 
 
-def _worded(members: Members, as_dates: bool) -> str:
+def _worded(members: Members, axis: Axis, as_dates: bool) -> str:
     def number(value: float) -> str:
         if as_dates and math.isfinite(value):
             moment = np.datetime64(math.floor(value * SECONDS_A_DAY + 1e-3), "s")
@@ -207,8 +207,11 @@ def _worded(members: Members, as_dates: bool) -> str:
     if members is None:
         return _("(blank)")
     if isinstance(members, Interval):
-        closing = "]" if math.isfinite(members.up_to) else ")"
-        return f"({number(members.above)}, {number(members.up_to)}{closing}"
+        assert isinstance(axis, Bins)
+        least, greatest = axis.known or (-math.inf, math.inf)
+        low, high = max(members.above, least), min(members.up_to, greatest)
+        opening, closing = "(["[members.above < least], ")]"[math.isfinite(high)]
+        return f"{opening}{number(low)}, {number(high)}{closing}"
     if not isinstance(members, tuple):
         return number(members)
     names = " | ".join(map(str, members))

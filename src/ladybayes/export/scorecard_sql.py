@@ -11,7 +11,7 @@ from ladybayes.export.scorecard import Characteristic, Interval, Scale, base_poi
 from ladybayes.export.sql import table_parts
 from ladybayes.export.sql.cells import Cells
 from ladybayes.export.sql.dialects import dialect_named
-from ladybayes.export.sql.expressions import call, case, double, is_null, total, whole
+from ladybayes.export.sql.expressions import call, case, double, is_between, is_null, total, whole
 from ladybayes.export.sql.query import Query
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
@@ -87,8 +87,11 @@ def _points(characteristic: Characteristic, cell: Expr, query: Query) -> Expr:
         else:
             test = exp.In(this=cell, expressions=[*map(query.text, members or ("",))])
         exact.append((test, whole(points)))
-    infinite = [(exp.GT(this=call("ABS", cell), expression=double(math.inf)), whole(0))]
-    return case([*exact, *(infinite if ranges else []), *ranges], whole(0))
+    if isinstance(axis := characteristic.axis, Bins):
+        too_large = exp.GT(this=call("ABS", cell), expression=double(math.inf))
+        unknown = exp.not_(is_between(cell, *axis.known)) if axis.known else too_large
+        exact.append((unknown, whole(0)))
+    return case([*exact, *ranges], whole(0))
 
 
 def _number(value: float) -> Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ladybayes.data.table import Names
 from ladybayes.errors import SettingError
 from ladybayes.families.base import Family
 from ladybayes.i18n import _
-from ladybayes.scoring.axes import MISSING, UNSEEN, Bins, Levels
+from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.special_codes import just_below
 from ladybayes.tallies.counts import Counts
@@ -42,6 +43,7 @@ class WoE(Family, tag="woe"):
     special: tuple[float, ...] | None = None
     min_share: float = 0.03
     positive: str | None = None  # planning leaves None, and a direction of the later class
+    known: tuple[float, float] | None = None  # set by planning: the range of the training dates
 
     def __post_init__(self) -> None:
         for setting in ("edges", "special"):
@@ -61,7 +63,7 @@ class WoE(Family, tag="woe"):
     def requests(self, columns: Names) -> Sequence[Request]:
         codes = self.special or ()
         edges = sorted({*(self.edges or ()), *codes, *map(just_below, codes)})
-        return [Count((Bins(columns[0], tuple(edges)),), refuse_as=self.name)]
+        return [Count((Bins(columns[0], tuple(edges), known=self.known),), refuse_as=self.name)]
 
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
         (tally,) = tallies
@@ -83,24 +85,32 @@ class WoE(Family, tag="woe"):
 
 @dataclass(frozen=True)
 class WoEGroups(Family, tag="woe-groups"):
-    """What `WoE` becomes on a column of categories. With no group, only a blank is evidence."""
+    """What `WoE` becomes on a column of categories. One that is in no group gives no evidence."""
 
     name = "woe"
     kind = Kind.CATEGORY
-    groups: tuple[tuple[str, ...], ...] = ()  # the common categories
-    rare_group: int = 0  # the group that every other category of the training rows joins
+    groups: tuple[Names, ...] = ()
+
+    def narrowed(self, axes: Sequence[Axis]) -> "WoEGroups":
+        (levels,) = axes
+        assert isinstance(levels, Levels)
+        return WoEGroups(
+            tuple([tuple([n for n in own if n in levels.places]) for own in self.groups])
+        )
 
     def requests(self, columns: Names) -> Sequence[Request]:
-        return [Count((Levels(columns[0], closed=not self.groups),))]
+        return [Count((Levels(columns[0], tuple(chain(*self.groups)), closed=True),))]
 
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
         (levels,) = tallies[0].axes
         assert isinstance(levels, Levels)
-        return _evidence(tallies[0], self.bins_of(levels.names))
+        lookup = _evidence(tallies[0], self.bins_of(levels.names))
+        lookup.table[~tallies[0].counts.any(axis=1)] = 0.0  # as if the name had been forgotten
+        return lookup
 
     def bins_of(self, names: Names) -> Integers:
         places = {name: place for place, group in enumerate(self.groups) for name in group}
-        return np.array([places.get(name, self.rare_group) for name in names], np.int64)
+        return np.array([places.get(name, UNSEEN) for name in names], np.int64)
 
 
 def bin_lifts(counts: Floats, class_counts: Floats) -> Floats:

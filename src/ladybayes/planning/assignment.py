@@ -131,6 +131,21 @@ def named_parts(family: Family, columns: Names, sample: Sample) -> list[Part]:
     return [Part(family.planned(name, sample.table, sample.labels), (name,)) for name in columns]
 
 
+def cuts_woe(assignment: Assignment) -> bool:
+    return any(isinstance(family, WoE) and family.edges is None for family in assignment)
+
+
+def with_woe_recut(parts: list[Part], assignment: Assignment, sample: Sample) -> list[Part]:
+    """Cut the woe bins again, once the weights are scaled to count independent rows alone."""
+    asked = {name: f for f, columns in assignment.items() if isinstance(f, WoE) for name in columns}
+    return [
+        named_parts(asked[part.columns[0]], part.columns, sample)[0]
+        if part.columns[0] in asked
+        else part
+        for part in parts
+    ]
+
+
 def schema_of(parts: list[Part], table: Table) -> Schema:
     """How each column is read: as the first family that uses it wants."""
     is_array = not table.named and not isinstance(table, FrameTable)

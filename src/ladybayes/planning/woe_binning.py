@@ -13,7 +13,7 @@ from ladybayes.errors import SettingError
 from ladybayes.families.base import Family
 from ladybayes.families.woe import WoE, WoEGroups
 from ladybayes.i18n import _
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned import BinnedColumn, known_range
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING
@@ -23,6 +23,8 @@ from ladybayes.scoring.axes import MISSING
 _BIN_NATS, _BIN_SHARE = 0.3, 0.005
 _TURN_NATS, _TURN_SHARE = 6.0, 0.02
 _RARE_SHARE, _RARE_ROWS = 0.01, 10  # a category with fewer has no rate of its own to go by
+_FEWEST_NAMED = 5  # rows; a card is shared, and a rarer name may be one person's
+_NEVER_RARE = 0.05  # of the rows, so that a small table has categories at all
 
 
 def planned_woe(family: WoE, column: str, sample: Sample) -> Family:
@@ -56,18 +58,22 @@ def _binned(family: WoE, column: BinnedColumn, sample: Sample) -> WoE:
     pieces = np.add.reduceat(counts, starts)
     cuts, direction = _best_cuts(pieces, sample, family.min_share, family.direction)
     edges = tuple([_round_edge(values[at - 1], values[at]) for at in starts[cuts].tolist()])
-    return replace(family, edges=edges, direction=direction, special=codes)
+    return replace(
+        family, edges=edges, direction=direction, special=codes, known=known_range(column)
+    )
 
 
 def _grouped(column: BinnedColumn, sample: Sample, min_share: float) -> WoEGroups:
     """Pool the rare categories, put all in the order of their rates, and cut that into bins."""
     names, counts = column.names, _counts(column, sample)
-    shares = _shares(counts, sample)
-    is_common = (shares >= _RARE_SHARE) & (counts.sum(axis=1) >= _RARE_ROWS) | (shares >= 0.05)
-    if not is_common.any():
+    shares, rows = _shares(counts, sample), counts.sum(axis=1) + 1e-9
+    is_common = (shares >= _RARE_SHARE) & (rows >= _RARE_ROWS) | (shares >= _NEVER_RARE)
+    is_pooled = ~is_common & (rows >= _FEWEST_NAMED)
+    members = [[names[at]] for at in np.flatnonzero(is_common)]
+    members.append([names[at] for at in np.flatnonzero(is_pooled)])
+    if not any(members):
         return WoEGroups()
-    members = [(names[at],) for at in np.flatnonzero(is_common)] + [()]
-    counts = np.vstack([counts[is_common], counts[~is_common].sum(axis=0)])
+    counts = np.vstack([counts[is_common], counts[is_pooled].sum(axis=0)])
     whole = counts.sum(axis=0)
     order = np.argsort(
         (counts[:, 1] + whole[1] / whole.sum()) / (counts.sum(axis=1) + 1), kind="stable"
@@ -79,8 +85,7 @@ def _grouped(column: BinnedColumn, sample: Sample, min_share: float) -> WoEGroup
     if 2 * _gain(counts) > freedom + math.sqrt(2 * freedom):
         cuts = _best_cuts(counts[order], sample, min_share, 1)[0]
     runs = np.split(order, cuts)
-    groups = tuple([tuple(sorted(name for at in run for name in members[at])) for run in runs])
-    return WoEGroups(groups, next(at for at, run in enumerate(runs) if len(members) - 1 in run))
+    return WoEGroups(tuple([tuple(sorted(n for at in run for n in members[at])) for run in runs]))
 
 
 def _counts(column: BinnedColumn, sample: Sample) -> Floats:

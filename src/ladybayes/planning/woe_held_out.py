@@ -6,6 +6,7 @@ from ladybayes.families.woe import WoE, WoEGroups, bin_lifts
 from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import HeldOut, ValidationRows
+from ladybayes.scoring.axes import UNSEEN
 
 
 def hold_out_woe(
@@ -15,9 +16,7 @@ def hold_out_woe(
         family.bins_of(column.values) if isinstance(family, WoE) else family.bins_of(column.names)
     )
     blank = int(bins.max(initial=0)) + 1
-    if family == WoEGroups():  # every name is unseen
-        bins[:] = blank + 1
-    cells = np.append(bins, [blank, blank + 1]).take(column.cells)
+    cells = np.append(np.where(bins == UNSEEN, blank + 1, bins), [blank, blank + 1])[column.cells]
     counts = folds.count(cells[None], blank + 2)
     lifts = bin_lifts(counts.training, counts.class_counts)
     strength = float(counts.strength(counts.score(lifts)[0])[0])
