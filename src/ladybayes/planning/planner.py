@@ -14,7 +14,7 @@ from ladybayes.model.findings import Finding, FreeText
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.settings import Settings
 from ladybayes.planning import column_checks
-from ladybayes.planning.assignment import Assignment, schema_of
+from ladybayes.planning.assignment import Assignment, cuts_woe, schema_of, with_woe_recut
 from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.blas import one_blas_thread
 from ladybayes.planning.category_selection import Choice
@@ -68,7 +68,8 @@ def _fits_weights(settings: Settings) -> bool:
 
 
 def _validates(settings: Settings, assignment: Assignment) -> bool:
-    return _fits_weights(settings) or AUTO in assignment or settings.monotone is not None
+    is_chosen = AUTO in assignment or cuts_woe(assignment)
+    return _fits_weights(settings) or is_chosen or settings.monotone is not None
 
 
 class _Planner:
@@ -82,6 +83,13 @@ class _Planner:
         self.sample, self.folds = into_folds(sample, self.grouping)
         self.pairs = wanted_pairs(self.settings.pairs, table.names)
         self.directions = wanted_directions(self.settings, table, self.sample.labels.classes)
+        if self.sample.row_weight != 1:
+            draft.parts = with_woe_recut(draft.parts, draft.assignment, self.sample)
+        if not (self.pairs or wants_interactions(self.settings)):
+            # A woe term holds its own direction, with its special codes outside the order.
+            for part in draft.parts:
+                if isinstance(part.family, WoE):
+                    self.directions.pop(part.columns[0], None)
         self.held_out: dict[TermId, HeldOut] = {}
         self.positions: list[TermId] = []  # of dates; the other terms are fitted without them
 
