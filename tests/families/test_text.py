@@ -4,6 +4,7 @@ import pytest
 
 import ladybayes as lb
 from ladybayes.errors import DataError
+from ladybayes.families import Text
 from ladybayes.tallies import vocabulary
 
 
@@ -168,3 +169,10 @@ def test_long_documents_of_noise_do_not_drown_a_good_column(settings):
     X = X.with_columns(size=3 * y + rng.normal(size=600))
     model = lb.NaiveBayes(**settings).fit(X[:400], y[:400])
     assert np.mean(model.predict(X[400:]) == y[400:]) > 0.88
+
+
+def test_a_family_s_own_bound_holds_after_saving(tmp_path):
+    X, y = corpus(600)
+    model = lb.NaiveBayes(Text(most_tokens=25), weights=None).fit(X[:300], y[:300])
+    model.save(tmp_path / "text.lbm")
+    assert len(known_tokens(lb.load(tmp_path / "text.lbm").partial_fit(X[300:], y[300:]))) == 25

@@ -23,18 +23,22 @@ class Text(Family, tag="text"):
     ----------
     alpha : float, optional
         How many average occurrences are added to each token's total. By default it is the model's.
+    most_tokens : int, optional
+        Past so many tokens, the rarest are dropped. By default it is 1,000,000.
     """
 
     name = "text"
     kind = Kind.TEXT
     tokenizer: ClassVar[Tokenizer] = Tokenizer.WORDS_AND_PAIRS
     alpha: float | None = None
+    most_tokens: int | None = None
 
     def __post_init__(self) -> None:
         require_number("alpha", self.alpha)
+        require_number("most_tokens", self.most_tokens, least=1, whole=True)
 
     def requests(self, columns: Names) -> Sequence[Request]:
-        return [partial(tally_text, columns[0], self.tokenizer)]
+        return [partial(tally_text, columns[0], self.tokenizer, self.most_tokens)]
 
     def smoothing(self, tally: Vocabulary) -> float:
         return (1.0 if self.alpha is None else self.alpha) * tally.mean_worth

@@ -20,6 +20,7 @@ from ladybayes.planning.weights import WeightFitter
 from ladybayes.threads import in_parallel
 
 _WEIGHTED_ALPHA, _UNWEIGHTED_ALPHA = 0.1, 0.3  # with no weight, only smoothing tempers the evidence
+_MOST_TOKENS = 500_000  # more were seen about once, and cost memory for no accuracy
 _FOLDS, _FEW_ROWS_FOLDS, _FEW_ROWS = 3, 5, 3_000  # a machine is fitted for each
 _LEAST_FOR_COUNTS = 0.05  # of the machine's weight, so that rows which are added later still count
 
@@ -31,7 +32,10 @@ def plan_text(
     is_weighted, alpha = learns_weights(settings.weights), settings.alpha
     if alpha is None:
         alpha = _WEIGHTED_ALPHA if is_weighted else _UNWEIGHTED_ALPHA
-    corpus, part = Corpus(column, sample, folds, alpha, is_weighted), Part(Text(alpha), (column,))
+    corpus, part = (
+        Corpus(column, sample, folds, alpha, is_weighted),
+        Part(Text(alpha, _MOST_TOKENS if is_weighted else None), (column,)),
+    )
 
     n_folds = _FOLDS if len(sample.table) > _FEW_ROWS else _FEW_ROWS_FOLDS
     n_folds = min(n_folds if is_weighted else 2, len(folds))

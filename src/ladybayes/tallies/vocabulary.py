@@ -1,7 +1,7 @@
 """The tally of a text column: each class's total for each token."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, reduce
 from operator import add
 
@@ -35,13 +35,14 @@ class Vocabulary(Tally):
     totals: Floats  # (tokens, classes)
     overall: Floats  # (2, classes): how often any token occurred, kept or not, and the total
     complete: bool = True  # whether no token was ever dropped
+    most: int | None = None  # tokens, if not MOST_TOKENS; not saved, as each new tally brings it
 
     def __post_init__(self) -> None:
         if isinstance(self.spellings, tuple):  # as a model file gives them
             vars(self).update(features=self.spellings, spellings=arrow_strings(self.spellings))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Vocabulary, (self.column, self.spellings, self.totals, self.overall, self.complete)
+        return Vocabulary, tuple([getattr(self, field.name) for field in fields(self)])
 
     @cached_property
     def features(self) -> Names:
@@ -57,7 +58,7 @@ class Vocabulary(Tally):
         tokens, mine, places = self._aligned(other)
         mine[places] += other.totals
         overall, complete = self.overall + other.overall, self.complete and other.complete
-        return Vocabulary(self.column, tokens, mine, overall, complete)._bounded()
+        return Vocabulary(self.column, tokens, mine, overall, complete, other.most)._bounded()
 
     def __sub__(self, other: "Vocabulary") -> "Vocabulary":
         tokens, mine, places = self._aligned(other)
@@ -68,7 +69,7 @@ class Vocabulary(Tally):
         overall = remainder(self.overall, other.overall, _("words"))
         totals = remainder(mine, theirs, _("a word")) * (overall[0] > 0)
         complete = self.complete or not overall.any()
-        return Vocabulary(self.column, tokens, totals, overall, complete)._bounded()
+        return Vocabulary(self.column, tokens, totals, overall, complete, self.most)._bounded()
 
     def for_classes(self, sources: Integers) -> "Vocabulary":
         totals, overall = rearranged(self.totals, sources), rearranged(self.overall, sources)
@@ -90,29 +91,33 @@ class Vocabulary(Tally):
 
     def _bounded(self) -> "Vocabulary":
         sizes = np.einsum("tc->t", self.totals)
-        kept = _commonest(sizes, _room(self.totals.shape[1]), self._spelled)
+        kept = _commonest(sizes, _room(self.most, self.totals.shape[1]), self._spelled)
         if len(kept) == len(sizes):
             return self
         complete = self.complete and len(kept) == int(np.count_nonzero(sizes))
         totals = self.totals.take(kept, axis=0)
-        return Vocabulary(self.column, self._spelled(kept), totals, self.overall, complete)
+        return replace(self, spellings=self._spelled(kept), totals=totals, complete=complete)
 
 
-def tally_text(column: str, tokenizer: Tokenizer, table: Table, labels: Labels) -> Vocabulary:
+def tally_text(
+    column: str, tokenizer: Tokenizer, most: int | None, table: Table, labels: Labels
+) -> Vocabulary:
     """Tally a text column, a bounded amount of text at a time."""
     pieces = table.column(column).strings().nbytes // _BYTES_AT_ONCE + 1
     runs = spans(len(table), len(table) // pieces + 1) or [slice(None)]
-    tallies = (_tally(column, table[run].tokens(column, tokenizer), labels[run]) for run in runs)
+    tallies = (
+        _tally(column, most, table[run].tokens(column, tokenizer), labels[run]) for run in runs
+    )
     return reduce(add, tallies)
 
 
-def _tally(column: str, found: Tokens, labels: Labels) -> Vocabulary:
+def _tally(column: str, most: int | None, found: Tokens, labels: Labels) -> Vocabulary:
     n_classes = len(labels.classes)
-    kept, entries = kept_tokens(found, labels, _room(n_classes))
+    kept, entries = kept_tokens(found, labels, _room(most, n_classes))
     totals = sum_sparse(entries, len(kept) + 1, labels)[0]
     occurrences = np.bincount(labels.codes, np.diff(found.indptr) * labels.row_weights, n_classes)
     overall = np.array([occurrences[:n_classes], totals.sum(axis=0)])
-    return Vocabulary(column, found.spelled(kept), totals[:-1], overall, not totals[-1].any())
+    return Vocabulary(column, found.spelled(kept), totals[:-1], overall, not totals[-1].any(), most)
 
 
 def kept_tokens(found: Tokens, labels: Labels, room: int) -> tuple[Integers, SparseRows]:
@@ -140,5 +145,5 @@ def _commonest(sizes: Array, room: int, spelled: Callable[[Integers], pa.Array])
     return np.sort(np.append(above, tied[np.from_dlpack(first).astype(np.int64)]))
 
 
-def _room(n_classes: int) -> int:
-    return min(MOST_TOKENS, MOST_CELLS // max(n_classes, 1))
+def _room(most: int | None, n_classes: int) -> int:
+    return min(most or MOST_TOKENS, MOST_CELLS // max(n_classes, 1))
