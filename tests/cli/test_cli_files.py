@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import json
 import os
 import subprocess
 import sys
@@ -365,3 +366,35 @@ def test_a_test_file_is_read_as_the_training_file_was(tmp_path):
     (tmp_path / "test.csv").write_text("Y;X;code\n2;1.350;12\n")
     test = Labelled.read(["new.csv"], "y", ReadOptions()).read_alike(["test.csv"], ReadOptions())
     assert test.table.rows(named=True) == [{"y": "2", "x": 1350, "code": "12"}]
+
+
+def test_explain_numbers_rows_as_the_file_does(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.csv").write_text("x,y\n1.5,a\n2.5,a,odd\n3.5,a\n7.5,b\n8.5,b\n9.5,b\n")
+    cli("fit", "t.csv", "-t", "y", "--family", "gaussian", "--skip-bad-rows", "-o", "m.lbm")
+    explain = "explain", "m.lbm", "t.csv", "--skip-bad-rows", "--row"
+    assert "3.5" in cli(*explain, 3).out
+    assert "9.5" in cli(*explain, 6).out
+    assert "Row 2 has too few or too many cells" in cli(*explain, 2).err
+
+
+def test_new_texts_need_no_subfolders(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = {f"old/spam/{n}": f"win a prize, now {n}" for n in range(20)}
+    texts |= {f"old/ham/{n}": f"see you at lunch {n}" for n in range(20)}
+    for name, text in (texts | {"new/1.txt": "a prize, win", "new/2.txt": "lunch, you"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    cli("fit", "old", "-t", "label", "--family", "text", "-o", "m.lbm")
+    rows = cli("predict", "m.lbm", "new").out.splitlines()
+    assert [row.split(",")[0] for row in rows] == ["prediction", "spam", "ham"]
+
+
+def test_booleans_of_json_stay_booleans_in_a_workbook(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [{"x": 1, "on": True, "y": "a"}, {"x": 2, "y": "b"}, {"x": 3, "on": False, "y": "b"}]
+    (tmp_path / "t.json").write_text(json.dumps(rows))
+    cli("fit", "t.json", "-t", "y", "-o", "m.lbm")
+    cli("predict", "m.lbm", "t.json", "--keep", "on", "-o", "out.xlsx")
+    cells = openpyxl.load_workbook("out.xlsx").active["A"]
+    assert [cell.value for cell in cells] == ["on", True, None, False]

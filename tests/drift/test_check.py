@@ -164,3 +164,10 @@ def test_the_command(model, new, cli, tmp_path):
     assert "漂移" in cli("check", saved, moved, "--lang", "zh").out
     assert "'tenure'" in cli("predict", saved, moved).err
     assert "differs" not in cli("predict", saved, same).err
+
+
+def test_words_too_rare_to_keep_are_no_drift(tmp_path):
+    rows = customers(3000, 0)
+    texts, y = rows.select("note"), rows["plan"]
+    lb.NaiveBayes(lb.families.Text(most_tokens=8)).fit(texts, y).save(tmp_path / "m.lbm")
+    assert not lb.check(lb.load(tmp_path / "m.lbm"), texts).drifted

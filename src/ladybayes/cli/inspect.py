@@ -52,11 +52,14 @@ def explain(
     reader = reader_for(model, data, reading.options())
     reader.keep_footers()  # rows are numbered as predict scores them
     table = whole_table(reader, may_be_empty=True)
-    if not 1 <= row <= len(table):
+    numbers, n_rows = reader.row_numbers(len(table)), len(table) + reader.skipped_rows
+    if not 1 <= row <= n_rows:
         raise SettingError(
-            _("--row {row} is not in the table, which has rows 1 to {n:,}.", row=row, n=len(table))
+            _("--row {row} is not in the table, which has rows 1 to {n:,}.", row=row, n=n_rows)
         )
-    why = analysis.explain(model, table[row - 1 : row])
+    if row not in numbers:
+        raise SettingError(_("Row {row:,} has too few or too many cells.", row=row))
+    why = analysis.explain(model, table.slice(int(numbers.searchsorted(row)), 1))
     if output is not None:
         from ladybayes import plots
 

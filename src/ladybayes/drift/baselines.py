@@ -116,7 +116,9 @@ def _of_features(term: DescribedTerm, dot: Dot, blank: float) -> Baseline:
     assert term.counts is not None
     totals = term.counts.sum(axis=1) / (term.mean or 1.0)  # in occurrences, for a text
     pools, n_pools = _pools_of_categories(totals, _MOST_FEATURES), _MOST_FEATURES + 2
-    shares = np.bincount(pools, totals, n_pools) * (1 - blank) / (totals.sum() or 1.0)
+    shares = np.bincount(pools, totals, n_pools) * (1 - term.dropped) / (totals.sum() or 1.0)
+    shares[0] += term.dropped
+    shares *= 1 - blank
     adder = replace(dot, table=np.eye(n_pools)[pools], absent=None, offset=None)
     return Baseline(term.name, adder, np.append(shares, [blank, 0.0]), np.r_[: n_pools + 1, 0])
 

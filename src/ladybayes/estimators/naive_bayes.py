@@ -139,7 +139,13 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         return self._fit(X, y, sample_weight, groups)
 
     def predict_frame(
-        self, X: Any, *, top: int | None = None, reasons: int = 0, reasons_for: Any = None
+        self,
+        X: Any,
+        *,
+        top: int | None = None,
+        reasons: int = 0,
+        reasons_for: Any = None,
+        lang: str | None = None,
     ) -> Any:
         """Each row's prediction and probabilities: a pandas frame for pandas, and else Polars.
 
@@ -153,7 +159,7 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
 
         columns = PredictionColumns(self.model_, top, reasons, reasons_for, typed=True)
         table = self.model_.read(self._to_score(self._data(X)))
-        with limited_to(self.n_jobs):
+        with in_language(lang), limited_to(self.n_jobs):
             frame = pl.concat(columns.frames(table))
         if len(table) >= FEWEST_ROWS:
             (watch := DriftWatch(self.model_)).look_at(table)
@@ -256,7 +262,9 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
 
         write_onnx(self.model_.scoring, path)
 
-    def scorecard(self, points: float = 600, odds: float = 50, pdo: float = 20) -> "pl.DataFrame":
+    def scorecard(
+        self, points: float = 600, odds: float = 50, pdo: float = 20, lang: str | None = None
+    ) -> "pl.DataFrame":
         """For two classes and the family "woe": the base points, then each bin with its points.
 
         A score of `points` means `odds` to 1 against the positive class. `pdo` more doubles them.
@@ -264,7 +272,8 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         from ladybayes.analysis.frames import UncutFrame
         from ladybayes.export.scorecard import Scale, scorecard
 
-        return UncutFrame(scorecard(self.model_, Scale(points, odds, pdo)))
+        with in_language(lang):
+            return UncutFrame(scorecard(self.model_, Scale(points, odds, pdo)))
 
     def to_scorecard(
         self,
@@ -272,12 +281,14 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         points: float = 600,
         odds: float = 50,
         pdo: float = 20,
+        lang: str | None = None,
         **sql: Any,
     ) -> None:
         """Write the scorecard as .xlsx or .csv, or as .sql with `dialect`, `table` and `keep`."""
         from ladybayes.export.scorecard import Scale, write_scorecard
 
-        write_scorecard(self.model_, path, Scale(points, odds, pdo), **sql)
+        with in_language(lang):
+            write_scorecard(self.model_, path, Scale(points, odds, pdo), **sql)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not self.__sklearn_is_fitted__():

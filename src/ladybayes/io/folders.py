@@ -28,25 +28,27 @@ def files_under(folder: Path) -> list[Path]:
     raise DataError(_("The folder {file} has no file to read.", file=folder))
 
 
-def holds_texts(folder: Path, files: Sequence[Path]) -> bool:
-    """Tell whether the files in the subfolders are documents, and no tables."""
-    inner = [file for file in files if file.parent != folder]
-    return bool(inner) and not any(
-        file.suffix.lower() in _TABLE_ENDINGS or "=" in file.parent.name for file in inner
-    )
+def documents_among(files: Sequence[Path], folder: Path, wanted: Collection[str]) -> list[Path]:
+    """The subfolders' files, unless they are tables. A model of texts needs no subfolders."""
+    found = [file for file in files if file.parent != folder]
+    if not found and set(wanted) == {"text"}:
+        found = list(files)
+    are_tables = any(f.suffix.lower() in _TABLE_ENDINGS or "=" in f.parent.name for f in found)
+    return [] if are_tables else found
 
 
 class TextFolder(Fragment):
-    """One row for each file: its `text`, and the name of its subfolder as the `label`."""
+    """One row for each file: its `text`, and the name of any subfolder as the `label`."""
 
     stores_types = False
 
     def __init__(self, folder: Path, files: Sequence[Path], encoding: str | None) -> None:
-        self.name, self.names, self._encoding = str(folder), ["text", "label"], encoding
-        self._sizes = {f.absolute(): f.stat().st_size for f in files if f.parent != folder}
+        self.name, self._encoding = str(folder), encoding
+        self.names = ["text"] if files[0].parent == folder else ["text", "label"]
+        self._sizes = {file.absolute(): file.stat().st_size for file in files}
         self.size = max(sum(self._sizes.values()), 1)
         for file, size in self._sizes.items():
-            if file.parent.parent != folder.absolute():
+            if folder.absolute() not in file.parents[:2]:
                 raise DataError(
                     _(
                         "{file} lies too deep. Give a folder that holds one folder of texts for "

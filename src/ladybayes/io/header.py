@@ -100,6 +100,8 @@ def _header_position(table: Sequence[Row], width: int, name: str) -> int:
     is_full = [
         own >= named and len(row.cells) <= width for own, row in zip(filled, table, strict=True)
     ]
+    if is_full[0] and len(used) > 2 and not _is_remark(table[0], table[2:]):
+        return 0
     is_title = [
         not full or (n < _MOST_TITLE_ROWS and _is_remark(row, table[n + 2 :]))
         for n, (row, full) in enumerate(zip(table, is_full, strict=True))
@@ -111,8 +113,6 @@ def _header_position(table: Sequence[Row], width: int, name: str) -> int:
         and _names_categories(table[1], table[2:])
     ):
         return 1
-    if not is_title[0] and len(used) > 2:
-        return 0
     # Export details may be as wide as a narrow table, and then an empty line ends them.
     for position in range(1, min(len(table), _MOST_TITLE_ROWS)):
         above, row = table[:position], table[position]

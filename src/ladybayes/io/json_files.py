@@ -37,6 +37,7 @@ class JsonFile(Fragment):
             for key, dtype in self._types_in(block):
                 found[key].add(dtype if isinstance(dtype, type) else type(dtype))
         self._schema = {key: _common(dtypes - {pl.Null}) for key, dtypes in found.items()}
+        self._booleans = {key for key in found if found[key] - {pl.Null} == {pl.Boolean}}
         self.names = list(self._schema)
         if not self.names:
             raise DataError(_("{file} is empty.", file=self.name))
@@ -82,6 +83,9 @@ class JsonFile(Fragment):
             stored = {
                 p: numbers[name].to_list() for p, name in mixed.items() if numbers[name].count()
             }
+        stored |= {
+            p: (frame[n] == "true").to_list() for p, n in names.items() if n in self._booleans
+        }
         # Arrow takes no name with a NUL in it.
         columns = [one_piece(frame[names[p]].alias("").to_arrow()) for p in positions]
         return RawBatch(columns, place_of, stored)

@@ -16,7 +16,7 @@ from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.io.archives import is_workbook, only_table, opened_zip
 from ladybayes.io.delimited import DelimitedFile
-from ladybayes.io.folders import Partition, TextFolder, files_under, holds_texts, partitions
+from ladybayes.io.folders import Partition, TextFolder, documents_among, files_under, partitions
 from ladybayes.io.fragments import Fragment
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.other_formats import refuse_other_formats
@@ -60,8 +60,8 @@ def open_fragments(
         for name in file_names(source):
             if name == "-" or not (folder := Path(name)).is_dir():
                 names.append(name)
-            elif holds_texts(folder, files := files_under(folder)):
-                texts.append(TextFolder(folder, files, options.encoding))
+            elif documents := documents_among(files := files_under(folder), folder, wanted):
+                texts.append(TextFolder(folder, documents, options.encoding))
             else:
                 names += map(str, files)
                 folders.append(folder)

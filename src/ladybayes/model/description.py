@@ -40,6 +40,7 @@ class DescribedTerm:
     mean: float = 0.0  # of a Curve's values or their logarithms; of a token's worth in a text
     deviation: float = 0.0
     blank: float = 0.0  # the share of training rows in which a Curve had no value
+    dropped: float = 0.0  # the share of a text's tokens that were too rare to keep
 
     @property
     def columns(self) -> Names:
@@ -62,14 +63,14 @@ def _of_part(
     terms: list[Term], part: Part, fitted: Fitted, class_counts: Floats
 ) -> Iterator[DescribedTerm]:
     tally, weights = fitted.tally, part.term_weights.tolist()
-    usual = np.zeros((len(terms), 3))
+    usual = np.zeros((len(terms), 4))
     if isinstance(tally, Moments):
         whole = tally.pooled()
-        usual = np.hstack(
+        usual[:, :3] = np.hstack(
             [whole.mean, whole.deviation, (1 - whole.count / (class_counts.sum() or 1)).clip(0, 1)]
         )
     elif isinstance(tally, Vocabulary):
-        usual[0, 0] = tally.mean_worth
+        usual[0, 0], usual[0, 3] = tally.mean_worth, tally.dropped_share
     counts: Any = tally.counts if isinstance(tally, Counts) else getattr(tally, "totals", None)
     if isinstance(fitted.form, Curve):
         values, rows = typical_values(fitted.form, tally)

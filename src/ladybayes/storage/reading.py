@@ -141,6 +141,7 @@ class Reader(PoolReader):
             stored.mean,
             stored.deviation,
             stored.blank,
+            stored.dropped,
         )
 
     def part(self, stored: schema.Part) -> Part:

@@ -230,6 +230,7 @@ class Description(_Section, frozen=True):
     mean: Finite = 0.0
     deviation: Finite = 0.0
     blank: Share = 0.0
+    dropped: Share = 0.0
 
 
 class Metadata(_Section, frozen=True):

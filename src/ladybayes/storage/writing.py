@@ -197,4 +197,5 @@ def _description(term: DescribedTerm, pool: PoolWriter) -> schema.Description:
         term.mean,
         term.deviation,
         term.blank,
+        term.dropped,
     )

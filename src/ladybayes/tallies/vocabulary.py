@@ -54,6 +54,11 @@ class Vocabulary(Tally):
         occurrences, total = self.overall.sum(axis=1)
         return float(total / occurrences) if occurrences else 1.0
 
+    @property
+    def dropped_share(self) -> float:
+        total = self.overall[1].sum()
+        return 0.0 if self.complete or not total else max(1 - float(self.totals.sum() / total), 0.0)
+
     def __add__(self, other: "Vocabulary") -> "Vocabulary":
         tokens, mine, places = self._aligned(other)
         mine[places] += other.totals
