@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
-from ladybayes.data.labels import Labels, places_among, sorted_classes
+from ladybayes.data.label_encoding import sorted_classes
+from ladybayes.data.labels import Labels, places_among
 from ladybayes.data.names import category_name
 from ladybayes.errors import listing
 from ladybayes.i18n import _
