@@ -59,7 +59,11 @@ def _binned(family: WoE, column: BinnedColumn, sample: Sample) -> WoE:
     cuts, direction = _best_cuts(pieces, sample, family.min_share, family.direction)
     edges = tuple([_round_edge(values[at - 1], values[at]) for at in starts[cuts].tolist()])
     return replace(
-        family, edges=edges, direction=direction, special=codes, known=known_range(column)
+        family,
+        edges=edges,
+        direction=direction,
+        special=codes,
+        known=known_range(column, sample.labels.weights),
     )
 
 
