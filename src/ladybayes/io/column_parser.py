@@ -50,7 +50,6 @@ class ColumnParser:
     named_by: Kind | None = None  # a model has these categories as plain numbers, or as dates
     is_label: bool = False
     is_guess: bool = False  # later cells may still show that the kind is wrong
-    is_repetitive: bool = False
     tidy_categories: frozenset[str] = frozenset()  # a few that are known to need no tidying
 
     def agrees_with(self, earlier: Self) -> bool:

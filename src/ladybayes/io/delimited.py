@@ -71,15 +71,15 @@ class DelimitedFile(Fragment):
                 most = usual + usual // 3
                 run += islice(found, most + 1 - len(run))
                 count = usual if len(run) > most else most
-                block = Block(b"".join(each.data for each in run[:count]), run[0].line)
-                run = run[count:]
-                yield PendingBatch(partial(self._parse, block, not run), done)
+                own, run = run[:count], run[count:]
+                yield PendingBatch(partial(self._parse, own, not run), done, has_more=bool(run))
                 if not run:
                     return
 
     def _parse(
-        self, block: Block, is_last: bool, positions: Sequence[int], repetitive: Collection[int]
+        self, run: list[Block], is_last: bool, positions: Sequence[int], repetitive: Collection[int]
     ) -> RawBatch:
+        block = Block(b"".join(each.data for each in run), run[0].line)
         block, footer = self._without_footer(block) if is_last else (block, [])
         names = [str(position) for position in range(len(self.names))]
         coded = pa.dictionary(pa.int32(), pa.string())

@@ -14,13 +14,17 @@ _NUMBER = re.compile(r" *[-+]?\.?\d")
 _WORD = re.compile(r"[^\W\deE]")
 _NARROW = 3  # in so few columns, a last row of empty cells is as likely data as padding
 _MOST_ROWS = 5
+_TAIL_BYTES = 1 << 16
 
 LAST_LINES = 20  # enough to hold a footer and the rows above it
 
 
 def without_padding(data: bytes, separator: str, width: int = _NARROW + 1) -> bytes:
     """Cut the empty rows off a file's end."""
-    filled = len(data.rstrip((" \r\n" + separator * (width > _NARROW)).encode()))
+    padding = (" \r\n" + separator * (width > _NARROW)).encode()
+    tail = data[-_TAIL_BYTES:]  # which is mostly enough, and spares a copy of all the data
+    cut = tail if tail.rstrip(padding) else data
+    filled = len(data) - len(cut) + len(cut.rstrip(padding))
     kept = data[: data.find(b"\n", filled) + 1]  # a file's only row may be one of empty cells
     return kept if re.search(rb"[^ \r\n]", kept) else b""
 

@@ -3,6 +3,7 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,9 +37,11 @@ class PendingBatch(NamedTuple):
     # Takes the positions of the columns to give, and of those among them with few distinct cells.
     parse: Callable[[Sequence[int], Collection[int]], RawBatch]
     done: float  # the share of its file that ends with these rows
+    has_more: bool = False  # whether more batches are already known to follow
 
-    def already_parsed(self, raw: RawBatch) -> "PendingBatch":
-        return PendingBatch(lambda positions, repetitive: raw, self.done)
+    def under_way(self, raw: Future[RawBatch]) -> "PendingBatch":
+        """These rows, which a thread is already parsing."""
+        return self._replace(parse=lambda positions, repetitive: raw.result())
 
 
 class Fragment(ABC):

@@ -50,6 +50,11 @@ class TypeInference:
         parsers = _choose_parsers(self)
         return parsers | {name: replace(parsers[name], is_guess=False) for name in self.scanned}
 
+    @cached_property
+    def repetitive(self) -> frozenset[str]:
+        """The columns with few distinct cells."""
+        return frozenset(name for name, own in self.values.items() if own.is_repetitive)
+
     def with_all_strays(self, error: rules.BadCell) -> rules.BadCell:
         """Have the error list the stray words of the whole column, and not of one batch."""
         try:
@@ -150,13 +155,12 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
         named_by=Kind(trained["named_by"]) if "named_by" in trained else None,
         is_label=name == known.target,
         is_guess=kind is None,
-        is_repetitive=bool(8 * len(cells) <= counts.sum()),
     )
     if kind in (None, Kind.NUMBER) and not (parser.is_label or options.decimal):
         # The commonest cases, found quickly.
         if are_plain_integers(cells) and not rules.are_codes(cells):
             return replace(parser, kind=Kind.NUMBER)
-        if (not parser.is_repetitive or holds_only(cells, _BARE)) and are_plain_decimals(cells):
+        if (not values.is_repetitive or holds_only(cells, _BARE)) and are_plain_decimals(cells):
             return replace(parser, kind=Kind.NUMBER, decimal=".")
     if kind is None and len(cells):
         are_names = (

@@ -106,7 +106,8 @@ class TableReader(Dataset):
         self.threads = 0 if self.is_wide else min(thread_count(), _MOST_THREADS)
 
         batches = self.fragments[0].batches()
-        first = self._columns_of(0, next(batches), self.names)
+        pending = next(batches)
+        first = self._columns_of(0, pending, self.names)
         self.stored_types = {
             name: cells.type for name, cells in first.items() if not is_text(cells)
         }
@@ -117,7 +118,7 @@ class TableReader(Dataset):
         self.declared |= set(map(self.find, options.categories))
         kinds = {name: stored_kind(stored) for name, stored in self.stored_types.items()}
         kinds |= dict.fromkeys(self.declared, Kind.CATEGORY)
-        self.is_one_batch = len(self.fragments) == 1 and next(batches, None) is None
+        self.is_one_batch = not (self.fragments[1:] or pending.has_more or next(batches, None))
         is_all = self.is_one_batch and all(len(cells) <= FIRST_ROWS for cells in first.values())
         self.inference = TypeInference(
             self._first_counts(first),
@@ -253,21 +254,18 @@ class TableReader(Dataset):
         self, batches: Iterable[tuple[BatchId, PendingBatch]]
     ) -> Iterator[tuple[BatchId, PendingBatch]]:
         """Split the coming batches into cells in threads, which needs no lock of Python's."""
-        jobs = ((number, pending, self._to_parse(number[0])) for number, pending in batches)
-        for job, future in prefetch(lambda job: job[1].parse(*job[2]), jobs, _WIDE_THREADS):
-            yield job[0], job[1].already_parsed(future.result())
+        started = prefetch(lambda job: self._raw(*job), batches, _WIDE_THREADS)
+        return ((number, pending.under_way(future)) for (number, pending), future in started)
 
-    def _to_parse(self, file: int) -> tuple[list[int], set[int]]:
-        """The positions of the columns to give, and of those among them with few distinct cells."""
-        positions, parsers = self._positions[file], self._parsers_of(file)
-        read = zip(self.names, positions, strict=False)
-        repetitive = {position for name, position in read if parsers[name].is_repetitive}
-        return positions or [0], repetitive  # with no column, rows still count
+    def _raw(self, number: BatchId, pending: PendingBatch) -> RawBatch:
+        positions, repetitive = self._positions[number[0]], self.inference.repetitive
+        coded = {at for name, at in zip(self.names, positions, strict=False) if name in repetitive}
+        return pending.parse(positions or [0], coded)  # with no column, rows still count
 
     def _batch(self, number: BatchId, pending: PendingBatch) -> tuple[Batch, RawBatch]:
         positions, parsers = self._positions[number[0]], self._parsers_of(number[0])
         read = dict(zip(self.names, positions, strict=False))
-        raw = pending.parse(*self._to_parse(number[0]))
+        raw = self._raw(number, pending)
         columns = {}
         for (name, position), cells in zip(read.items(), raw.columns, strict=False):
             if name in self.declared and not is_text(cells):

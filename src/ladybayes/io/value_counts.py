@@ -23,6 +23,10 @@ class ValueCounts(NamedTuple):
     def of(cls, column: pa.Array, missing: Sequence[str]) -> "ValueCounts":
         return cls._summed(without(tidy_words(as_text(column)), missing), None)
 
+    @property
+    def is_repetitive(self) -> bool:
+        return bool(8 * len(self.cells) <= self.counts.sum())
+
     def joined(self, other: "ValueCounts") -> "ValueCounts":
         """Add more counts, and keep a systematic sample of the cells once they are too many."""
         cells, counts = self._summed(
