@@ -63,8 +63,11 @@ class Corrector:
         self._held = [*map(np.flatnonzero, self._is_held)]
         self._held_weights = terms.validation.weights[np.concatenate(self._held)]
 
-    def corrected(self, learns: bool, interacts: bool) -> Plan:
-        """Unless it `learns`, the only corrections are those that hold a term monotone."""
+    def corrected(self, learns: bool, interacts: bool, most_pairs: int = 0) -> Plan:
+        """Unless it `learns`, the only corrections are those that hold a term monotone.
+
+        Without `interacts`, learned pairs may still bring the plan's own up to `most_pairs`.
+        """
         terms = self._terms
         is_wide = len(terms.automatic) > max(_WIDE, self._n_rows / _ROWS_A_COLUMN)
         is_enough = len(terms.classes) > 1 and self._n_rows >= _FEWEST_ROWS
@@ -74,7 +77,8 @@ class Corrector:
         ids = [term for term in terms.forms if term in terms.automatic or terms.is_monotone(term)]
         recipe = _Recipe(self._tables(ids, _ALONE), None, 0, np.empty(0))
         if learns:
-            recipe = self._best(recipe, self._tables(ids, _BESIDE) if interacts else None)
+            most = MOST_INTERACTIONS - 1 if interacts else most_pairs  # 1 is the joint Gaussian's
+            recipe = self._best(recipe, ids, self._search(most, with_triples=interacts))
         if not recipe.n_sweeps:
             ids = [term for term in ids if terms.is_monotone(term)]
             recipe = replace(recipe, tables=self._tables(ids, _FIXED))
@@ -93,26 +97,28 @@ class Corrector:
             )
         return tables
 
-    def _best(self, alone: _Recipe, beside: list[BoostedTable] | None) -> _Recipe:
-        """No corrections, those of the terms alone, or new interactions with tables `beside`."""
+    def _best(self, alone: _Recipe, ids: list[TermId], search: InteractionSearch | None) -> _Recipe:
+        """No corrections, those of the plan's terms alone, or new interactions too."""
         tried = self._improving(alone)
         best = tried[0]
         if self._gains(tried[-1], best, *_TO_CORRECT):
             best = next(r for r in tried[1:] if not self._gains(tried[-1], r, *_TO_GO_ON))
-        if beside is not None and (search := self._search()):
+        if search:
+            beside = self._tables(ids, _BESIDE)
             joint = self._improving(replace(alone, tables=beside, search=search))[-1]
             if joint.n_sweeps > min(_GROWTH) and self._gains(joint, tried[-1], *_TO_INTERACT):
                 best = joint
         return best
 
-    def _search(self) -> InteractionSearch | None:
+    def _search(self, most: int, with_triples: bool) -> InteractionSearch | None:
         terms = self._terms
         columns = [own[0] for term, own in terms.columns.items() if term.role == COLUMN]
         taken = [term.columns for term in terms.forms if term.role == INTERACTION]
-        most = MOST_INTERACTIONS - len(taken) - 1  # one place is the joint Gaussian's
-        if len(columns) < 2 or most < 1:
+        if len(columns) < 2 or most <= len(taken):
             return None
-        return InteractionSearch(columns, taken, most, self._n_rows, len(terms.classes))
+        return InteractionSearch(
+            columns, taken, most - len(taken), with_triples, self._n_rows, len(terms.classes)
+        )
 
     def _improving(self, recipe: _Recipe) -> list[_Recipe]:
         """The recipe with each number of sweeps, from 0 to the best for the held-out rows."""

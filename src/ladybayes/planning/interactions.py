@@ -57,6 +57,7 @@ class InteractionSearch:
         columns: Sequence[CutColumn],
         taken: Sequence[Names],
         most: int,
+        with_triples: bool,
         n_rows: float,
         n_classes: int,
     ) -> None:
@@ -66,6 +67,7 @@ class InteractionSearch:
         self._columns = columns = columns[: max(affordable, 8)]
         places = {column.axis.column: at for at, column in enumerate(columns)}
         self._taken = {tuple(sorted(places.get(name, -1) for name in own)) for own in taken}
+        self._with_triples = with_triples
         self._most, self._n_rows, self._n_classes = most, n_rows, n_classes
         rough = [c.coarsened(_ROUGH_BINS if c.is_ordered else _ROUGH_CATEGORIES) for c in columns]
         self._rough = np.array([column.cells for column in rough])
@@ -89,6 +91,10 @@ class InteractionSearch:
         if not is_sparse:
             pairs = _scores_of_pairs(excess, error)
 
+        able = _discoveries if is_sparse else _above_chance
+        if not self._with_triples:
+            return self._best(able(pairs), pairs, found, of_pairs + of_triples)
+
         in_two = (beyond + beyond.T).clip(min=0.0)
         best = sorted(pairs, key=pairs.__getitem__, reverse=True)[:_SEEDS]
         triples: dict[Group, float] = {}
@@ -98,7 +104,6 @@ class InteractionSearch:
             scores = enumerate(((own - is_sparse * in_parts) / own_error).round(6).tolist())
             triples |= {tuple(sorted((a, b, c))): score for c, score in scores if c not in (a, b)}
 
-        able = _discoveries if is_sparse else _above_chance
         new = self._best(able(pairs), pairs, found, of_pairs)
         return new + self._best(able(triples), triples, found, of_triples)
 

@@ -23,7 +23,7 @@ from ladybayes.threads import in_parallel
 _ROUNDS, _FEWEST_A_ROUND = 5, 16
 _USES_A_ROUND = 3  # of one column, since its pairs tend to explain the same residuals
 _SHORTLIST = 2  # times as many as a round may add
-_LEAST_GAIN = 0.2  # nats, times the log of the number of pairs that could be lucky
+_LEAST_GAIN = 0.5  # nats, times the log of the number of pairs that could be lucky
 _THIN_CELL = 4.0  # squared residuals: a cell with fewer counts for less when screening
 _BANDWIDTHS = (0.5, 1.5, 4.0)
 _MOST_CELLS, _ROUGH_CELLS = 32, 5  # on one axis: of a pair's table, and when screening
