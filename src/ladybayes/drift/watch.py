@@ -1,5 +1,6 @@
 """A cheap look at the rows that are being scored, for a column that has plainly moved."""
 
+import warnings
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -14,12 +15,12 @@ from ladybayes.data.strings import arrow_numbers
 from ladybayes.data.table import FrameTable, Names, Table
 from ladybayes.drift.baselines import baselines_of
 from ladybayes.drift.meter import DriftMeter, Observed
-from ladybayes.errors import listing
+from ladybayes.errors import DriftWarning, listing
 from ladybayes.i18n import ngettext
 from ladybayes.model.model import Model
 from ladybayes.scoring.forms import Dot
 
-FEWEST_ROWS = 50  # fewer can be unusual together for any reason
+_FEWEST_ROWS = 50  # fewer can be unusual together for any reason
 _MOST_COLUMNS = 64
 _LOOKED_AT, _ONE_IN = (128, 512), 400  # rows of each batch
 _PLAINLY = 0.25  # the stability index of a major shift, by the usual rule of thumb
@@ -40,6 +41,14 @@ class DriftWatch:
         self._meter = _meters[model]
         self._observed: list[Observed] = []
 
+    @classmethod
+    def of(cls, model: Model, table: Table) -> "DriftWatch | None":
+        """A watch that has seen this table, unless it has too few rows to tell."""
+        if len(table) < _FEWEST_ROWS:
+            return None
+        (watch := cls(model)).look_at(table)
+        return watch
+
     def look_at(self, table: Table) -> None:
         """`table` has been read by the model."""
         if self._meter.baselines and len(table):
@@ -51,9 +60,13 @@ class DriftWatch:
                 table = _few_rows(table, tuple(dict.fromkeys(names)))
             self._observed.append(self._meter.observe(table))
 
+    def warn(self, stacklevel: int) -> None:
+        if message := self.warning():
+            warnings.warn(message, DriftWarning, stacklevel=stacklevel + 1)
+
     def warning(self) -> str | None:
         """What to tell the user of the rows so far, if anything."""
-        if sum(each.rows for each in self._observed) < FEWEST_ROWS:
+        if sum(each.rows for each in self._observed) < _FEWEST_ROWS:
             return None
         meter, observed = self._meter, sum(self._observed[1:], self._observed[0])
         stability = meter.stability(observed)

@@ -18,8 +18,8 @@ from ladybayes.data.labels import Labels, all_classes, as_labels, labelled
 from ladybayes.data.records import are_records, as_record
 from ladybayes.data.schema import Schema
 from ladybayes.data.table import Table, column_called
-from ladybayes.drift.watch import FEWEST_ROWS, DriftWatch
-from ladybayes.errors import DataError, DriftWarning
+from ladybayes.drift.watch import DriftWatch
+from ladybayes.errors import DataError
 from ladybayes.fitting.driver import fit_source
 from ladybayes.fitting.large import add_large, is_large, large_source, score_large
 from ladybayes.fitting.learner import Learner
@@ -210,12 +210,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 watch = DriftWatch(model) if self._watches_drift else None
                 scores = score_large(model, score, X, watch.look_at if watch else None)
             else:
-                table, watch = model.read(self._to_score(X)), None
-                scores = score(model.scoring, table)
-                if self._watches_drift and len(table) >= FEWEST_ROWS:
-                    (watch := DriftWatch(model)).look_at(table)
-        if watch and (message := watch.warning()):
-            warnings.warn(message, DriftWarning, stacklevel=3)
+                scores = score(model.scoring, table := model.read(self._to_score(X)))
+                watch = DriftWatch.of(model, table) if self._watches_drift else None
+        if watch:
+            watch.warn(stacklevel=3)
         return scores
 
     def _to_score(self, X: Any) -> Any:

@@ -1,7 +1,6 @@
 """`NaiveBayes`, the estimator for real tables."""
 
 import os
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
@@ -18,8 +17,8 @@ from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
 from ladybayes.data.texts import TEXT_COLUMN, are_texts, text_table
-from ladybayes.drift.watch import FEWEST_ROWS, DriftWatch
-from ladybayes.errors import DataError, DriftWarning, SettingError
+from ladybayes.drift.watch import DriftWatch
+from ladybayes.errors import DataError, SettingError
 from ladybayes.estimators.base import Estimator
 from ladybayes.fitting.large import is_large
 from ladybayes.fitting.learner import Learner
@@ -161,10 +160,8 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         table = self.model_.read(self._to_score(self._data(X)))
         with in_language(lang), limited_to(self.n_jobs):
             frame = pl.concat(columns.frames(table))
-        if len(table) >= FEWEST_ROWS:
-            (watch := DriftWatch(self.model_)).look_at(table)
-            if message := watch.warning():
-                warnings.warn(message, DriftWarning, stacklevel=2)
+            if watch := DriftWatch.of(self.model_, table):
+                watch.warn(stacklevel=2)
         return as_users_frame(frame, _index_of(X))
 
     def decide_one(

@@ -12,6 +12,7 @@ from ladybayes.compiling import summing_kernel
 from ladybayes.data.table import Names
 from ladybayes.errors import SettingError
 from ladybayes.families.pair import Pair
+from ladybayes.i18n import _
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import HeldOut, ValidationRows
@@ -54,8 +55,11 @@ class PairSearch:
         """Tables for these pairs, whatever they gain."""
         if unfit := [name for pair in pairs for name in pair if name not in self._columns]:
             raise SettingError(
-                f"Column {unfit[0]!r} cannot be in a pair, as it is text, ignored, or one of a "
-                "group of counts."
+                _(
+                    "Column {name!r} cannot be in a pair, as it is text, ignored, or one of a "
+                    "group of counts.",
+                    name=unfit[0],
+                )
             )
         return [self._best(pair, so_far)[1] for pair in pairs]
 
@@ -76,7 +80,7 @@ class PairSearch:
 
         found: list[Candidate] = []
         taken: set[Names] = set()
-        for _ in range(_ROUNDS):
+        for _round in range(_ROUNDS):
             ranked = self._screen(columns, rough_cells, so_far)
             shortlist = list(islice(filterfalse(taken.__contains__, ranked), _SHORTLIST * a_round))
             new = self._pick(shortlist, min(a_round, most - len(found)), so_far)
