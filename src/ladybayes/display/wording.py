@@ -96,17 +96,9 @@ def times(log_odds: float) -> str:
     return f"×{float(f'{factor:.{3 if factor < 1.1 else 2}g}'):,.7g}"
 
 
-def counted(number: float, noun: str, plural: str | None = None) -> str:
+def joined_by_and(names: list[str]) -> str:
     """
-    >>> counted(1, "row"), counted(1200, "class", "classes")
-    ('1 row', '1,200 classes')
-    """
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
-
-
-def in_words(names: list[str]) -> str:
-    """
-    >>> in_words(["a", "b", "c"])
+    >>> joined_by_and(["a", "b", "c"])
     'a, b and c'
     """
     first = _(", ").join(names[:-1])

@@ -7,7 +7,7 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
-from ladybayes.display.wording import in_words, paragraph, quoted, short_names
+from ladybayes.display.wording import joined_by_and, paragraph, quoted, short_names
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.pages.report.study import Study
@@ -124,6 +124,6 @@ def _sign(term: DescribedTerm, profile: Profile, at: int, label: str) -> str:
         return _("More of {value} points to {label}.", value=quoted(values[0]), label=label)
     if len(values) > 1:
         named = zip(short_names(term.columns), map(quoted, values), strict=True)
-        value = in_words(list(map(" ".join, named)))
+        value = joined_by_and(list(map(" ".join, named)))
         return _("Together, {value} point to {label}.", value=value, label=label)
     return _("{value} points to {label}.", value=quoted(values[0]), label=label)
