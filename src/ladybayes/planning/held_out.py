@@ -19,6 +19,9 @@ from ladybayes.scoring.forms import LOG_ZERO
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.terms import TermSet
+from ladybayes.threads import spans
+
+_EVIDENCE_AT_ONCE = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -137,15 +140,17 @@ def cross_fit(
         weights = labels.row_weights * (folds.of_row % TUNING.folds != fold)
         rest = Labels(labels.classes, labels.codes, weights)
         is_held = (validation.folds % TUNING.folds == fold) & (rest.counts[validation.codes] > 0)
-        if len(held := np.flatnonzero(is_held)):
-            rows = validation.rows[held]
-            found = _Evidence(plan, table, rest).about(table, rows)
+        if not is_held.any():
+            continue
+        trained = _Evidence(plan, table, rest)
+        for run in spans(int(is_held.sum()), _EVIDENCE_AT_ONCE // (shape[0] * shape[2]) + 1):
+            held = np.flatnonzero(is_held)[run]
+            found = trained.about(table, validation.rows[held])
             if whole is not None:
-                least = whole.about(table, rows)
+                least = whole.about(table, validation.rows[held])
                 least -= np.where(is_curve[:, None, None], leeway[validation.codes[held]], np.inf)
                 np.maximum(found, least, out=found)
             evidence[:, held] = found.transpose(0, 2, 1)
-            del found
     if whole is not None and len(validation.lone):
         all_seen = whole.about(table, validation.rows[validation.lone])
         for own, seen in zip(evidence, all_seen, strict=True):

@@ -164,7 +164,8 @@ class _Planner:
         require_ordered(self.directions, plan)
         learns, interacts = learns_weights(self.settings.weights), wants_interactions(self.settings)
         has_automatic = any(isinstance(part.family, AutomaticFamily) for part in plan.parts)
-        if not (self.directions or interacts or (learns and has_automatic)):
+        can_learn = len(self.validation.rows) > self.validation.n_classes
+        if not (self.directions or interacts or (learns and has_automatic and can_learn)):
             return plan
         columns = tuple(dict.fromkeys([*self._ranked(dates=False), *self.directions]))
         rows = self.sample, self.folds, self.validation
