@@ -52,6 +52,7 @@ def boosting(X):
 MODELS = {
     "default": lambda X: NaiveBayes(),
     "pairs": lambda X: NaiveBayes(pairs="auto"),
+    "interactions": lambda X: NaiveBayes(interactions="auto"),
     "logistic": logistic,
     "boosting": boosting,
 }
@@ -108,12 +109,12 @@ def report(results):
     losses, seconds = by_measure["log_loss"], by_measure["seconds"].sum()
     means = pd.DataFrame({"accuracy": by_measure["accuracy"].mean(), "log loss": losses.mean()})
     means["seconds"] = seconds
-    for ours in {"default", "pairs"}.intersection(losses):
+    for ours in {"default", "pairs", "interactions"}.intersection(losses):
         means[f"tables where {ours} has less loss"] = losses.gt(losses[ours], axis=0).sum()
     for measure in ("accuracy", "log_loss", "seconds"):
         print(f"\n{measure}\n{by_measure[measure].round(3).to_string()}")
     print(f"\nover {len(results)} tables\n{means.round(4).to_string(na_rep='')}\n")
-    for ours, peer in (("default", "logistic"), ("pairs", "boosting")):
+    for ours, peer in (("default", "logistic"), ("interactions", "boosting")):
         if ours in seconds and peer in seconds:
             print(f"{ours} takes {seconds[ours] / seconds[peer]:.2f} of the time of {peer}")
 

@@ -232,3 +232,15 @@ def test_a_true_pair_brings_no_columns_of_noise():
     model = lb.NaiveBayes(interactions="auto").fit(X, y)
     used = {name for term in interactions(model) for name in term.columns}
     assert {"b", "shop"} <= used <= {"a", "b", "shop"}
+
+
+def test_a_code_takes_no_correction_from_its_neighbours():
+    X, y = difference(20_000)
+    random = np.random.default_rng(1)
+    X["score"] = np.where(y, 400, 600) + random.integers(-250, 250, len(y))
+    is_coded = random.random(len(y)) < np.where(y, 0.004, 0.04)
+    X.loc[is_coded, "score"] = -9999
+    model = lb.NaiveBayes().fit(X, y)
+    assert ("score",) in corrected(model)
+    expected = model.predict_proba(X[is_coded])[:, 1].mean()
+    assert expected == pytest.approx(y[is_coded].mean(), abs=0.01)

@@ -44,7 +44,9 @@ class BoostedTable:
         for column in columns[1:]:
             cells = cells * column.axis.n_cells + column.cells
         self.cells = cells.astype(np.uint16)
-        self.sides = np.array([(c.axis.n_cells, c.n_values * c.is_ordered) for c in columns])
+        self.sides = np.array(
+            [(c.axis.n_cells, c.smoothed.start, len(c.smoothed)) for c in columns]
+        )
         self.bandwidths = np.array(
             [c.n_values * min(schedule.bandwidth, c.widest) for c in columns]
         )

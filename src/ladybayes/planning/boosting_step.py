@@ -34,7 +34,7 @@ def take_step(
 ) -> None:
     """Improve one table, and update every row's probabilities.
 
-    `sides` has each axis's number of cells, and of bins to smooth, which is 0 for categories.
+    `sides` has each axis's number of cells, its first bin to smooth, and how many are smoothed.
     """
     size = len(factors)
     residuals, hessians, near_residuals, near_hessians = work[0], work[1], work[2], work[3]
@@ -101,13 +101,13 @@ def _smooth(
     for axis in range(len(sides)):
         whole = stride
         stride //= sides[axis, 0]
-        length = max(sides[axis, 1] - 1, 0) * stride
+        length = max(sides[axis, 2] - 1, 0) * stride
         # A vector may be mixed at once if it lies clear of the one that it reads.
         in_vectors = length - length % LANES if stride >= LANES else 0
         decay = math.exp(-1 / (narrowed * bandwidths[axis] + 1e-9))
         for way in range(2):
             step, kept = 1 - 2 * way, 1 - way * decay * decay
-            for start in range(0, size, whole):
+            for start in range(sides[axis, 1] * stride, size, whole):
                 first = start + stride if way == 0 else start + length - 1
                 for done in range(0, in_vectors, LANES):
                     at = first + step * done - way * (LANES - 1)

@@ -1,6 +1,7 @@
 """The terms of a plan that may take a correction, and the rows on which they learn it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -105,7 +106,11 @@ class CorrectableTerms:
 
     def _cut(self, axis: Axis, cells: Codes) -> CutColumn:
         rows, direction = self.validation, self.directions.get(axis.column, 0)
-        family = self._histograms.get(axis.column)
-        widest = _REACH * (family.bandwidth + 0.5) / (len(family.edges) + 1) if family else 1.0
-        column = CutColumn.of(axis, rows.among(cells), rows.weights, direction, widest)
+        cells = rows.among(cells)
+        mass = np.bincount(cells, rows.weights, axis.n_cells).astype(np.float64)
+        column = CutColumn(axis, cells, mass, direction)
+        if family := self._histograms.get(axis.column):
+            widest = _REACH * (family.bandwidth + 0.5) / (len(family.edges) + 1)
+            is_own = isinstance(axis, Bins) and axis.edges == family.edges  # and not a pair's
+            column = replace(column, widest=widest, special=family.special if is_own else ())
         return column if axis.n_cells <= MOST_CELLS else column.coarsened(MOST_CELLS - 2)

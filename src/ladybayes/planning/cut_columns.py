@@ -1,6 +1,7 @@
 """Columns cut into cells, as corrections are learned on them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,16 +18,9 @@ class CutColumn:
     mass: Floats
     direction: int = 0  # 1 or -1 where the second class's log odds must rise or fall along it
     widest: float = 1.0  # the most of the axis over which its effect may be smoothed
+    special: tuple[int, ...] = ()  # bins at either end that hold codes such as -9999
     sources: Codes | None = None  # if it is coarsened: the cell here of each of the finer cells
     _coarser: dict[int, "CutColumn"] = field(default_factory=dict, init=False)
-
-    @classmethod
-    def of(
-        cls, axis: Axis, cells: Codes, weights: Floats, direction: int, widest: float
-    ) -> "CutColumn":
-        return cls(
-            axis, cells, np.bincount(cells, weights, axis.n_cells).astype(float), direction, widest
-        )
 
     @property
     def is_ordered(self) -> bool:
@@ -37,6 +31,12 @@ class CutColumn:
         """Its cells, but for those of blank and unseen values."""
         return self.axis.n_cells - 2
 
+    @cached_property
+    def smoothed(self) -> range:
+        """The bins that are each other's neighbours."""
+        ordinary = [at for at in range(self.n_values * self.is_ordered) if at not in self.special]
+        return range(ordinary[0], ordinary[-1] + 1) if ordinary else range(0)
+
     def coarsened(self, most: int) -> "CutColumn":
         """With at most so many values: neighbouring bins are joined, and rare categories unseen."""
         most = min(most, self.n_values)
@@ -45,7 +45,7 @@ class CutColumn:
             sources = np.append(places, [most, most + 1]).astype(np.int32)
             mass = np.bincount(sources, self.mass, most + 2).astype(np.float64)
             self._coarser[most] = CutColumn(
-                axis, sources[self.cells], mass, self.direction, self.widest, sources
+                axis, sources[self.cells], mass, self.direction, self.widest, sources=sources
             )
         return self._coarser[most]
 
