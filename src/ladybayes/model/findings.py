@@ -89,14 +89,16 @@ class GroupedBy(_Finding, frozen=True, tag="grouped_by"):
     asked: bool = False
     is_id: bool = False  # the first column only names the entity, so it is no predictor
     groups: int = 0
-    rows: int = 0  # that were looked at
+    rows: int = 0
+    in_sample: bool = False
 
 
 class Copies(_Finding, frozen=True, tag="copies"):
     """So many rows repeat another, and not by chance."""
 
     copies: int
-    rows: int  # that were looked at
+    rows: int
+    in_sample: bool = False
 
 
 Finding = (

@@ -74,7 +74,7 @@ class Grouping:
             if more_idle != idle:
                 distinct = DistinctRows(sample, {*more_idle, *ignored})
         copies = None if setting is False else distinct.copies
-        groups = _as_groups(entities, key, copies)
+        groups = _as_groups(entities, key, copies, sample.is_partial)
         return cls(
             key, copies, groups, identifiers, distinct, entities is not None, setting is not False
         )
@@ -100,13 +100,24 @@ def _entities(sample: Sample, key: GroupedBy | None) -> Integers | None:
     return numbers
 
 
-def _as_groups(entities: Integers | None, key: GroupedBy | None, copies: Integers | None) -> Groups:
+def _as_groups(
+    entities: Integers | None,
+    key: GroupedBy | None,
+    copies: Integers | None,
+    in_sample: bool = False,
+) -> Groups:
     findings: list[Finding] = []
     if entities is not None:
         described = key or GroupedBy((), asked=True)
-        findings.append(changed(described, groups=int(entities.max()) + 1, rows=len(entities)))
+        findings.append(
+            changed(
+                described, groups=int(entities.max()) + 1, rows=len(entities), in_sample=in_sample
+            )
+        )
     if copies is not None:
-        findings.append(Copies(int((copies != np.arange(len(copies))).sum()), len(copies)))
+        findings.append(
+            Copies(int((copies != np.arange(len(copies))).sum()), len(copies), in_sample)
+        )
     return Groups(_joined(entities, copies), key.columns[0] if key else None, tuple(findings))
 
 

@@ -172,7 +172,8 @@ class _Planner:
         positions = [part for part in plan.parts if part.term_ids[0] in self.positions]
         plan = replace(plan, parts=tuple([part for part in plan.parts if part not in positions]))
         terms = CorrectableTerms(plan, columns, self.directions, *rows)
-        plan = Corrector(terms).corrected(learns, interacts)
+        most_pairs = 0 if isinstance(self.pairs, list) else self.pairs
+        plan = Corrector(terms).corrected(learns, interacts, most_pairs)
         return replace(plan, parts=(*plan.parts, *positions))
 
     def note_giveaways(self) -> None:
