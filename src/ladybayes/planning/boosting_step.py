@@ -105,7 +105,7 @@ def _smooth(
         # A vector may be mixed at once if it lies clear of the one that it reads.
         in_vectors = length - length % LANES if stride >= LANES else 0
         decay = math.exp(-1 / (narrowed * bandwidths[axis] + 1e-9))
-        for way in range(2):
+        for way in range(2):  # 0 is up, and 1 is down
             step, kept = 1 - 2 * way, 1 - way * decay * decay
             for start in range(sides[axis, 1] * stride, size, whole):
                 first = start + stride if way == 0 else start + length - 1
@@ -131,15 +131,11 @@ def _multiply(cells: Array, factors: Floats, probabilities: Floats) -> None:
     for row in range(len(cells)):
         own, first, sums, total = row * width, cells[row] * width, zero_vector(), 0.0
         for label in range(0, width, LANES):
-            sums = fused(
-                vector_at(probabilities, own + label), vector_at(factors, first + label), sums
-            )
+            chances = vector_at(probabilities, own + label)
+            sums = fused(chances, vector_at(factors, first + label), sums)
         for lane in range(LANES):
             total += lane_of(sums, lane)
         for label in range(0, width, LANES):
             scaled = fused(1 / total, vector_at(factors, first + label), 0.0)
-            store(
-                probabilities,
-                own + label,
-                fused(vector_at(probabilities, own + label), scaled, 0.0),
-            )
+            chances = vector_at(probabilities, own + label)
+            store(probabilities, own + label, fused(chances, scaled, 0.0))

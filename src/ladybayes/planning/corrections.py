@@ -15,7 +15,8 @@ from ladybayes.planning.boosting import BoostedTable, Booster, Schedule
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.correctable import CorrectableTerms
 from ladybayes.planning.corrected_terms import as_correction, centred, purified, with_corrections
-from ladybayes.planning.interactions import Group, InteractionSearch
+from ladybayes.planning.interactions import InteractionSearch
+from ladybayes.planning.screening import Group
 from ladybayes.scoring.terms import COLUMN, INTERACTION, TermId
 
 MOST_INTERACTIONS = 100
@@ -159,6 +160,7 @@ class Corrector:
         return bool(gain > nats + share * (weights @ old.losses) + errors * error)
 
     def _plan_of(self, ids: list[TermId], booster: Booster) -> Plan:
+        """The booster has a table for each of these terms, and then the new interactions."""
         terms, learned = self._terms, list(zip(booster.tables, booster.values(), strict=True))
         values = {term: own for term, (_, own) in zip(ids, learned, strict=False)}
         free = [term for term in ids if len(term.columns) == 1 and term in terms.automatic]
