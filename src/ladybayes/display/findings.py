@@ -78,13 +78,14 @@ def in_words(finding: found.Finding) -> str:
                 "a date before {first} or after {last} gives no evidence", first=start, last=end
             )
         case found.GroupedBy():
-            return _grouped(finding)
-        case found.Copies(copies, rows):
-            return _(
+            return _counted_on(_grouped(finding), finding.in_sample)
+        case found.Copies(copies, rows, in_sample):
+            sentence = _(
                 "{copies:,} of {rows:,} rows are copies of another row, and are held out with it.",
                 copies=copies,
                 rows=rows,
             )
+            return _counted_on(sentence, in_sample)
         case found.UnmeasuredZeros(rows):
             return _(
                 '{rows:,.0f} zeros stand apart from the other values, and may mean "not measured"',
@@ -94,6 +95,10 @@ def in_words(finding: found.Finding) -> str:
 
 def _of_sample(note: str, in_sample: bool) -> str:
     return _("{note} (in the sample)", note=note) if in_sample else note
+
+
+def _counted_on(sentence: str, in_sample: bool) -> str:
+    return _("In a sample of the table: {sentence}", sentence=sentence) if in_sample else sentence
 
 
 def _binned(finding: found.Binned) -> str:
