@@ -31,7 +31,7 @@ _GROWTH = {1: (0.25, 0.2), 4: (0.2, 0.35)}  # after so many sweeps: shares of ne
 _MOST_SWEEPS = 16
 _LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the last
 _LAST_NATS = 5.0  # unless it gains this much, as it may in a long table
-_ENOUGH_HELD_OUT = 1_500  # rows; no more folds are run than it takes to hold out so many
+_ENOUGH_HELD_OUT = 800  # rows; no more folds are run than it takes to hold out so many
 _LEAST_SQUARES = 0.01  # an interaction is dropped if its evidence for all rows, squared, is less
 _FEWEST_ROWS = 20  # with fewer, a fold is too small to judge by
 _WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
@@ -58,7 +58,9 @@ class Corrector:
         self._terms, self._validation = terms, terms.validation
         self._n_rows = float(terms.validation.weights.sum())
         n_folds = TUNING.folds
-        n_run = min(math.ceil(n_folds * _ENOUGH_HELD_OUT / self._n_rows), n_folds)
+        # Where a class is rare, a row holds less than a bit, and counts for only that much.
+        worth = min(self._n_rows, terms.validation.prior_loss / math.log(2)) + 1e-9
+        n_run = min(math.ceil(n_folds * _ENOUGH_HELD_OUT / worth), n_folds)
         self._left_out = [terms.folds.of_row % n_folds == fold for fold in range(n_run)]
         self._is_held = [*map(terms.validation.among, self._left_out)]
         self._held = [*map(np.flatnonzero, self._is_held)]

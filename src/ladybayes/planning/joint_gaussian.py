@@ -14,6 +14,7 @@ from ladybayes.tallies.comoments import LARGEST_CELL
 
 _MOST_PRODUCTS = 40_000  # classes x columns^2: a database is slow to plan a longer query
 _MOST_COLUMNS = 64
+_SHRINKAGE = 0.3  # less than the named family has, since heavy tails guard against error too
 _CLIPPED = 0.002  # the share of each column's values that is clipped at either end
 _LESS_SKEW = 0.3  # the logarithm is taken where it makes a column this much more symmetric
 _LEAST_NATS, _LEAST_SHARE = 1.5, 0.003  # of the loss, which the term must remove
@@ -45,7 +46,7 @@ def joint_gaussian_part(columns: Sequence[str], table: Table, labels: Labels) ->
         return None
     names = sorted(readings, key=table.places.__getitem__)
     limits, on_log = zip(*map(readings.__getitem__, names), strict=True)
-    return Part(JointStudent(limits=limits, on_log=on_log), tuple(names))
+    return Part(JointStudent(_SHRINKAGE, limits=limits, on_log=on_log), tuple(names))
 
 
 def _reading(values: Floats, weights: Floats) -> tuple[tuple[float, float], bool] | None:
