@@ -244,3 +244,11 @@ def test_a_code_takes_no_correction_from_its_neighbours():
     assert ("score",) in corrected(model)
     expected = model.predict_proba(X[is_coded])[:, 1].mean()
     assert expected == pytest.approx(y[is_coded].mean(), abs=0.01)
+
+
+def test_forgetting_a_category_equals_never_having_learned_it():
+    X, y = drawn(crossed)
+    whole, is_north = lb.NaiveBayes(interactions="auto").fit(X, y), X["shop"] == "north"
+    rest = whole.empty_copy().partial_fit(X[~is_north], y[~is_north])
+    whole.forget(X[is_north], y[is_north])
+    assert_allclose(whole.predict_proba(X), rest.predict_proba(X), atol=1e-9)

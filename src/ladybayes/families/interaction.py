@@ -18,4 +18,5 @@ class Interaction(Pair, tag="interaction"):
     name = "interaction"
 
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        return Lookup(tallies[0].axes, np.zeros_like(tallies[0].counts))
+        tally = self.modelled(tallies[0])
+        return Lookup(tally.axes, np.zeros_like(tally.counts))

@@ -59,9 +59,14 @@ class Pair(AutomaticFamily, tag="pair"):
         ]
         return [Count(tuple(axes))]
 
+    def modelled(self, tally: Counts) -> Counts:
+        """A category that no row has is unseen, so it gets no correction either."""
+        return tally.trimmed(even_closed=True)
+
     def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        counts, class_counts = tallies[0].counts / self.row_weight, class_counts / self.row_weight
-        return Lookup(tallies[0].axes, np.log(self.lifts(counts, class_counts), order="C"))
+        tally = self.modelled(tallies[0])
+        counts, class_counts = tally.counts / self.row_weight, class_counts / self.row_weight
+        return Lookup(tally.axes, np.log(self.lifts(counts, class_counts), order="C"))
 
     def lifts(self, counts: Floats, class_counts: Floats) -> Floats:
         """Turn (..., cells, cells, classes) into likelihood ratios."""
