@@ -66,3 +66,22 @@ def test_the_spellings_that_a_database_cannot_normalise_are_listed(typed):
     assert typed != name
     assert typed in equivalent_spellings(name)
     assert {unicodedata.normalize("NFC", each) for each in equivalent_spellings(name)} == {name}
+
+
+def test_a_number_column_of_0_and_1_takes_no_and_yes_and_no_other_does(frame, cli, tmp_path):
+    random = np.random.default_rng(0)
+    smokes, age = random.integers(2, size=600), random.integers(20, 80, 600)
+    y = 2 * smokes + age / 20 + random.normal(size=600) > 3.5
+    lb.NaiveBayes().fit({"smokes": smokes, "age": age}, y).save(path := tmp_path / "m.lbm")
+    model, words = lb.load(path), np.array(["No", "yes"])[smokes].tolist()
+    expected = model.predict_proba({"smokes": smokes, "age": age})
+    assert_array_equal(model.predict_proba(frame({"smokes": words, "age": age})), expected)
+    one = model.predict_proba_one
+    assert one({"smokes": "TRUE"}) == pytest.approx(one({"smokes": 1}))
+    outputs = []
+    for cells in "0,30\n1,30", "no,30\nYes,30":
+        (tmp_path / "new.csv").write_text(f"smokes,age\n{cells}\n")
+        outputs.append(cli("predict", path, tmp_path / "new.csv").out)
+    assert outputs[0] == outputs[1] != ""
+    with pytest.raises(lb.DataError, match="'age' holds 'yes'"):
+        one({"age": "yes"})

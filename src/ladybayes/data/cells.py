@@ -105,6 +105,16 @@ def are_codes(cells: pa.Array) -> bool:
     return bool(matches(cells, CODE).any() and not matches(cells, r"[.,]\d").any())
 
 
+def truths_as_digits(cells: pa.Array) -> pa.Array:
+    """
+    >>> truths_as_digits(pa.array(["No", " TRUE", "是", "1", "none"])).to_pylist()
+    ['0', '1', '1', '1', 'none']
+    """
+    for digit, words in ("0", "false|no|n|f|否"), ("1", "true|yes|y|t|是"):
+        cells = pc.replace_substring_regex(cells, rf"(?i)^\s*({words})\s*$", digit)
+    return cells
+
+
 def changed_as_labels(cells: pa.Array) -> Mask:
     """Tell which labels, such as 01, 1.10, (2) or none, would not survive being read as numbers."""
     cells = without(pc.ascii_lower(plain_forms(cells)), NO_LABEL)

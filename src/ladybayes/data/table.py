@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 
 from ladybayes.arrays import Array, Codes, Floats, Integers
-from ladybayes.data.cells import BadCell
-from ladybayes.data.columns import Column, Numbers, joined
+from ladybayes.data.cells import BadCell, truths_as_digits
+from ladybayes.data.columns import Column, Numbers, Strings, joined
 from ladybayes.data.conversion import as_column
 from ladybayes.data.memory import Grid
 from ladybayes.data.names import category_name
@@ -69,6 +69,7 @@ class Table(ABC):
         self.names = default_names(width) if names is None else names
         self.n_rows = n_rows
         self.schema: Schema = {}  # kinds that are settled; the others are found from the cells
+        self.binary: frozenset[str] = frozenset()  # number columns in which no and yes are 0 and 1
         self.source_rows: range | Integers = range(n_rows)  # in the user's table, for messages
         self._made: dict[tuple[str, str], Any] = {}
 
@@ -88,7 +89,7 @@ class Table(ABC):
             return self
         part = self._rows(rows)
         part.names, part.named, part.schema = self.names, self.named, self.schema
-        whole = self.source_rows
+        part.binary, whole = self.binary, self.source_rows
         if isinstance(rows, slice):
             part.source_rows = whole[rows]
         else:
@@ -162,7 +163,7 @@ class Table(ABC):
             values: Array = self._once(
                 "days" if as_dates else "numbers",
                 name,
-                lambda: self.column(name).numbers(name, as_dates),
+                lambda: self._as_digits(name).numbers(name, as_dates),
             )
         except BadCell as error:
             raise error.at(self.place_of(error.position)) from None
@@ -215,6 +216,12 @@ class Table(ABC):
 
     def place_of(self, row: int) -> str:
         return _("row {number}", number=self.source_rows[row] + 1)
+
+    def _as_digits(self, name: str) -> Column:
+        column = self.column(name)
+        if name in self.binary and isinstance(column, Strings):
+            return Strings(truths_as_digits(column.strings()))
+        return column
 
     def _is_all(self, names: Names) -> bool:
         return names is self.names or names == self.names

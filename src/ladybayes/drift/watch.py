@@ -107,7 +107,7 @@ def _few_rows(table: Table, names: Names) -> Table:
         )
 
     few = FrameTable(names, [taken(table.raw(name)) for name in names], len(rows))
-    few.schema = table.schema
+    few.schema, few.binary = table.schema, table.binary
     return few
 
 

@@ -48,6 +48,7 @@ class ColumnParser:
     unit: str = ""  # such as kg, $ or %
     truth_words: Mapping[str, str | None] = field(default_factory=dict)  # by lower case
     named_by: Kind | None = None  # a model has these categories as plain numbers, or as dates
+    is_binary: bool = False  # a model has these numbers as 0 and 1, which no and yes stand for
     is_label: bool = False
     is_guess: bool = False  # later cells may still show that the kind is wrong
     tidy_categories: frozenset[str] = frozenset()  # a few that are known to need no tidying
@@ -123,6 +124,8 @@ class ColumnParser:
     def _numbers(self, cells: pa.Array, name: str, missing: Sequence[str]) -> Floats:
         if missing:
             cells = without(pc.utf8_trim_whitespace(cells), missing)
+        if self.is_binary:
+            cells = rules.truths_as_digits(cells)
         if self.decimal is None:
             problem = _(
                 "where the mark may be a decimal or a thousands mark. Give --decimal . or ,"

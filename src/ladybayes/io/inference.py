@@ -25,7 +25,7 @@ from ladybayes.io.separators import NO_SEPARATOR
 from ladybayes.io.value_counts import ValueCounts
 
 Spelling = Mapping[str, str]
-"""How a model's training file wrote a column: its separator, decimal, order, unit or named_by."""
+"""How a model's training file wrote a column: separator, decimal, order, unit, named_by, binary."""
 
 _EVERY_COLUMN = ""  # the name under which a model keeps the `missing` cells, one on each line
 _TRUTH_WORDS = ("yes", "no", "true", "false", "y", "n")
@@ -153,6 +153,7 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
         kind,
         unit=trained.get("unit", ""),
         named_by=Kind(trained["named_by"]) if "named_by" in trained else None,
+        is_binary="binary" in trained,
         is_label=name == known.target,
         is_guess=kind is None,
     )

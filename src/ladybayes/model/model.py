@@ -79,7 +79,9 @@ class Model:
     @property
     def spellings(self) -> Mapping[str, Mapping[str, str]]:
         """How a file is to be read for this model, where the file itself cannot tell."""
-        return {**self.inputs.spellings, **named_by_values(self.term_set.forms)}
+        own = self.inputs.spellings
+        binary = {name: {**own.get(name, {}), "binary": "yes"} for name in self.inputs.binary}
+        return {**own, **binary, **named_by_values(self.term_set.forms)}
 
     @cached_property
     def term_set(self) -> TermSet:

@@ -60,6 +60,10 @@ class BinnedColumn:
     def is_filled(self) -> Mask:
         return self.cells < self.n_values
 
+    @property
+    def is_binary(self) -> bool:
+        return len(self.values) == 2 and self.values.tolist() == [0, 1]
+
     @cached_property
     def is_whole(self) -> bool:
         """Whether it holds whole numbers."""

@@ -23,6 +23,7 @@ class Draft:
         self.findings: dict[str, list[Finding]] = defaultdict(list)
         self.about_rows: tuple[Finding, ...] = ()
         self.ignored: dict[str, Kind] = {}
+        self.binary: frozenset[str] = frozenset()  # the columns of 0 and 1
         if isinstance(key := settings.groups, str) and key in sample.table.places:
             self.ignore(key, "group")
             rest = {
@@ -46,6 +47,6 @@ class Draft:
         findings = {name: tuple(own) for name, own in self.findings.items() if own}
         learned = learns_weights(settings.weights)
         notes = Notes(findings, self.ignored, learned, about_rows=self.about_rows)
-        inputs = Inputs(table.names, table.named, schema_of(parts, table))
+        inputs = Inputs(table.names, table.named, schema_of(parts, table), binary=self.binary)
         rows_seen = float(self.sample.class_counts.sum())
         return Plan(inputs, tuple(parts), {}, notes, rows_seen if is_planned else None)

@@ -81,6 +81,9 @@ class _Planner:
         self.grouping = Grouping.of(sample, self.settings.groups, tuple(draft.ignored))
         draft.about_rows = self.grouping.groups.findings
         self.sample, self.folds = into_folds(sample, self.grouping)
+        draft.binary = frozenset(
+            n for n, own in self.sample.binned.columns.items() if own.is_binary
+        )
         self.pairs = wanted_pairs(self.settings.pairs, table.names)
         self.directions = wanted_directions(self.settings, table, self.sample.labels.classes)
         if self.sample.row_weight != 1:

@@ -18,7 +18,7 @@ import numpy as np
 from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats
 from ladybayes.data.frames import is_a
 from ladybayes.data.names import is_missing
-from ladybayes.data.records import UNKNOWN_CATEGORY, Record, key_of_columns, record_table
+from ladybayes.data.records import UNKNOWN_CATEGORY, Record, key_of_columns
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.scoring.axes import Levels
 from ladybayes.scoring.dot_scores import DotStack
@@ -62,7 +62,7 @@ class RowScorer:
             record = {name: record[key] for name, key in keys.items()}
         if (probabilities := self._records.probabilities(record)) is not None:
             return probabilities
-        return self._scorer.probabilities(record_table([record], inputs.schema, inputs.names))
+        return self._scorer.probabilities(inputs.read([record]))
 
     def _of_numbers(self, row: Array) -> Floats | None:
         if row.dtype not in _ARRAY_TYPES or not self._records.are_all_numbers:

@@ -104,7 +104,9 @@ class Reader(PoolReader):
             self.names(stored.names),
             zip(self.names(stored.used), stored.kinds, strict=True),
         )
-        inputs = Inputs(names, stored.named, dict(kinds), stored.spellings)
+        inputs = Inputs(
+            names, stored.named, dict(kinds), stored.spellings, frozenset(stored.binary)
+        )
         require(inputs.schema.keys() <= set(names), "it uses a column that it does not have")
         return inputs
 

@@ -135,6 +135,7 @@ class Inputs(_Section, frozen=True):
     used: NamesRef
     kinds: list[Kind]
     spellings: dict[str, dict[str, str]]
+    binary: list[str] = []
 
 
 class Decision(_Section, frozen=True):

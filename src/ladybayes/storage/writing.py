@@ -50,6 +50,7 @@ def _scoring(model: Model, pool: PoolWriter) -> schema.Scoring:
             pool.names([*inputs.schema]),
             [*inputs.schema.values()],
             {name: dict(own) for name, own in inputs.spellings.items()},
+            sorted(inputs.binary),
         ),
         stored_array(model.classes),
         _terms(model.term_set, pool),
