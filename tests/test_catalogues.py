@@ -22,10 +22,8 @@ def messages():
 
 @pytest.fixture(scope="module")
 def translations():
-    entries = []
-    for path in ROOT.glob("locale/zh/*.po"):
-        with path.open("rb") as file:
-            entries += [entry for entry in pofile.read_po(file) if entry.id]
+    with (ROOT / "locale" / "zh.po").open("rb") as file:
+        entries = [entry for entry in pofile.read_po(file) if entry.id]
     return [(e.id, e.string[0] if e.pluralizable else e.string) for e in entries if not e.fuzzy]
 
 
@@ -39,9 +37,8 @@ def test_every_message_is_translated(messages, translations):
     assert {place: text for text, place in messages.items() if text not in translated} == {}
 
 
-def test_no_translation_is_left_over_or_given_two_ways(messages, translations):
+def test_no_translation_is_left_over(messages, translations):
     assert [message for message, _ in translations if message not in messages] == []
-    assert set(translations) - set(dict(translations).items()) == set()
 
 
 def test_a_translation_has_its_message_s_fields(translations):

@@ -1,4 +1,4 @@
-"""Translating what a person reads, from the gettext catalogues in `locale/<language>/`."""
+"""Translating what a person reads, from the gettext catalogues in `locale/`."""
 
 import gettext
 import io
@@ -58,12 +58,8 @@ def N_(message: str) -> str:
 def _catalogue(language: str) -> gettext.NullTranslations:
     if language == "en":
         return gettext.NullTranslations()
-    from babel.messages import Catalog, mofile, pofile
+    from babel.messages import mofile, pofile
 
-    merged, compiled = Catalog(language, fuzzy=False), io.BytesIO()
-    for path in sorted((Path(__file__).parent / "locale" / language).glob("*.po")):
-        with path.open("rb") as file:
-            for message in filter(lambda message: message.id, pofile.read_po(file)):
-                merged[message.id] = message
-    mofile.write_mo(compiled, merged)
+    with (Path(__file__).parent / "locale" / f"{language}.po").open("rb") as file:
+        mofile.write_mo(compiled := io.BytesIO(), pofile.read_po(file))
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
