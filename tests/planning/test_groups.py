@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.metrics import log_loss
 
+import ladybayes as lb
 from ladybayes import NaiveBayes
 from ladybayes.data.labels import labelled
 from ladybayes.display.findings import in_words
@@ -171,3 +172,15 @@ def test_rows_that_are_equal_by_chance_are_no_copies(rng):
     mostly_zeros = rng.normal(size=(400, 5)) * (rng.random((400, 1)) < 0.6)
     for X in counts, np.hstack([counts, counts + 1]), mostly_zeros:
         assert find_groups(*labelled(X, y)).numbers is None
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 4])
+@pytest.mark.parametrize("exports", [1, 2])
+def test_rows_that_are_equal_by_chance_do_not_chain_customers_together(decimals, exports):
+    random, customer = np.random.default_rng(0), np.repeat(np.arange(100), 20)
+    level = random.normal(size=100)
+    y = (level + random.logistic(size=100) > 0)[customer]
+    X = {"customer_id": customer, "x": (level[customer] + random.normal(size=2000)).round(decimals)}
+    X, y = {name: np.tile(cells, exports) for name, cells in X.items()}, np.tile(y, exports)
+    result = lb.evaluate(lb.NaiveBayes(), X, y, folds=5)
+    assert len(set(result.validation.groups)) == 100

@@ -11,6 +11,7 @@ from ladybayes.data.table import SparseTable
 from ladybayes.planning.binned import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.sample import Sample
+from ladybayes.scoring.axes import MISSING
 
 _NATS_A_CHARACTER, _NATS_A_COUNT = 0.5, 2.0  # at least so much is new in a text, or a sparse row
 
@@ -91,8 +92,10 @@ def _log_shares(column: BinnedColumn, rows: Integers) -> Floats:
     """The log of the chance that another distinct row has each of these rows' values."""
     cells = column.cells[rows]
     counts = np.bincount(cells, minlength=column.n_values + 2).astype(np.float64)
-    if len(column.values) and not column.is_whole:
-        counts -= 0.99  # a measurement is no likelier for having been made once
+    if len(column.values) > 1 and not column.is_whole:
+        # A measurement is no likelier for having been made once, but is for being rounded coarsely.
+        gaps = np.gradient(column.values / 2)
+        counts[:MISSING] += gaps.min() / gaps.clip(min=1e-300) - 1
     logs = np.log(counts.clip(min=0.01) / len(rows))
     if column.kind is Kind.TEXT:
         lengths = np.array([*map(len, column.names), 0, 0])

@@ -122,10 +122,15 @@ def _as_groups(
 
 
 def _joined(entities: Integers | None, copies: Integers | None) -> Integers | None:
-    """The connected components of rows that share an entity or an original."""
+    """The connected components of rows that share an entity or an original.
+
+    Only an entity that is a copy throughout joins another. Else chance would chain them all.
+    """
     if entities is None or copies is None:
         return entities if copies is None else _from_zero(copies)
-    numbers = entities
+    is_its_own = np.bincount(copies, entities != entities[copies])[copies] == 0
+    stands_apart = np.bincount(entities, is_its_own)[entities] > 0
+    numbers, copies = entities, _from_zero(np.where(stands_apart, -1 - entities, copies))
     while True:
         before = numbers
         for links in copies, entities:
