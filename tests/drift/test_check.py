@@ -171,3 +171,17 @@ def test_words_too_rare_to_keep_are_no_drift(tmp_path):
     texts, y = rows.select("note"), rows["plan"]
     lb.NaiveBayes(lb.families.Text(most_tokens=8)).fit(texts, y).save(tmp_path / "m.lbm")
     assert not lb.check(lb.load(tmp_path / "m.lbm"), texts).drifted
+
+
+def test_other_customers_of_the_same_sort_have_not_drifted():
+    def visits(seed):
+        return (
+            customers(100, seed).drop("note").with_row_index("customer_id")[np.arange(2000) % 100]
+        )
+
+    old, new = visits(0), visits(1)
+    X, y = old.drop("plan").with_columns(visit=np.arange(2000) // 100), old["plan"]
+    model = lb.NaiveBayes().fit(X, y)
+    new = new.with_columns(visit=X["visit"])
+    assert not lb.check(model, new).drifted
+    assert "glucose" in lb.check(model, new.with_columns(pl.col("glucose") / 18)).drifted

@@ -219,3 +219,15 @@ def test_quotes_as_spark_escapes_them(file):
         assert read_table(file(text))["said"].to_list() == cells[some]
     paths = 'path,note\n"C:\\dir\\","x"\n"D:\\",5" pipe\n'
     assert read_table(file(paths)).rows() == [("C:\\dir\\", "x"), ("D:\\", '5" pipe')]
+
+
+def test_a_workbook_s_times_read_as_categories_are_named_by_the_clock(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["shift", "n"], [datetime.time(8), 1], [None, 2], [datetime.time(15, 30), 3]:
+        book.active.append(row)
+    book.save(path := tmp_path / "shifts.xlsx")
+    assert read_table(path, categories=["shift"])["shift"].to_list() == [
+        "08:00:00",
+        None,
+        "15:30:00",
+    ]

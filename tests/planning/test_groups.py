@@ -184,3 +184,30 @@ def test_rows_that_are_equal_by_chance_do_not_chain_customers_together(decimals,
     X, y = {name: np.tile(cells, exports) for name, cells in X.items()}, np.tile(y, exports)
     result = lb.evaluate(lb.NaiveBayes(), X, y, folds=5)
     assert len(set(result.validation.groups)) == 100
+
+
+def test_the_name_of_a_job_is_no_person_s():
+    jobs = np.random.default_rng(0).integers(60, size=1000)
+    X = {"job name": ["v" + chr(97 + job % 26) * 2 + chr(97 + job // 26) for job in jobs]}
+    assert lb.evaluate(lb.NaiveBayes(), X, jobs % 3).accuracy.mean > 0.99
+
+
+@pytest.mark.parametrize(("name", "columns"), [("acct", 0), ("acct", 1), ("loan_id", 2)])
+def test_an_id_is_a_key_beside_few_other_columns(name, columns):
+    random, loan = np.random.default_rng(0), np.repeat(np.arange(400), 4)
+    y = (random.random(400) < 0.4)[loan] ^ (random.random(1600) < 0.15 * (columns > 1))
+    others = {"city": random.integers(4, size=400)[loan], "spend": random.normal(size=1600)}
+    X = {name: [f"A{each}" for each in loan], **dict([*others.items()][:columns])}
+    assert lb.evaluate(lb.NaiveBayes(), X, y, folds=3).log_loss.mean > 0.65
+
+
+@pytest.mark.parametrize("settings", [{}, {"pairs": "auto"}, {"interactions": "auto"}], ids=str)
+def test_a_few_rare_categories_stay_out_of_an_export_even_if_they_tell_the_class(settings):
+    random = np.random.default_rng(0)
+    doctors = random.choice(["Alpha", "Beta", "Gamma"], 900).astype(object)
+    y, age = random.random(900) < 0.2, random.normal(size=900)
+    doctors[np.flatnonzero(y)[:36]] = [f"Surname{chr(97 + n % 18)}" for n in range(36)]
+    y |= (doctors == "Alpha") & (age > 0)
+    sql = lb.NaiveBayes(**settings).fit({"doctor": doctors, "age": age}, y).to_sql().lower()
+    assert "alpha" in sql
+    assert "surname" not in sql

@@ -141,7 +141,7 @@ class _Totals:
     """What the new rows hold, added up batch by batch."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._meter = model, DriftMeter(baselines_of(model), model.class_counts)
+        self._model, self._meter = model, DriftMeter(baselines_of(model), model)
         self._scorer = neutral_scorer(model.term_set, model.class_counts)
         self._scores = model.reference and model.reference.scores
         self._observed: Observed | None = None

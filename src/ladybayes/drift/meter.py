@@ -9,6 +9,8 @@ import numpy as np
 from ladybayes.arrays import Floats, Integers, Mask
 from ladybayes.data.table import Table
 from ladybayes.drift.baselines import Baseline
+from ladybayes.model.findings import GroupedBy
+from ladybayes.model.model import Model
 from ladybayes.scoring.axes import MISSING, UNSEEN, Bins
 from ladybayes.scoring.cell_finding import CellFinder
 from ladybayes.scoring.forms import Curve, Dot, Lookup
@@ -41,7 +43,15 @@ class Stability(NamedTuple):
 
 
 class DriftMeter:
-    def __init__(self, baselines: Sequence[Baseline], class_counts: Floats) -> None:
+    def __init__(self, baselines: Sequence[Baseline], model: Model) -> None:
+        class_counts, findings = model.class_counts, model.plan.notes.about_rows
+        # Rows that belong together vary as one, so chance moves a column further.
+        sizes = [
+            each.rows / each.groups
+            for each in findings
+            if isinstance(each, GroupedBy) and each.groups
+        ]
+        self._rows_a_group = max(sizes, default=1.0)
         self.baselines, self._class_shares = baselines, class_counts / class_counts.sum()
         self._starts = np.cumsum([0, *(len(each.shares) for each in baselines)])
         on_axes = [(at, b.cells) for at, b in enumerate(baselines) if not isinstance(b.cells, Dot)]
@@ -82,7 +92,8 @@ class DriftMeter:
             )
             pools[self._by_mean] += 1
         # By chance, the index is chi-squared times 1/n + 1/m. Its tail is Wilson and Hilferty's.
-        freedom, scale = np.maximum(pools - 1, 1), 1 / self._rows + 1 / max(observed.rows, 1)
+        freedom = np.maximum(pools - 1, 1)
+        scale = self._rows_a_group * (1 / self._rows + 1 / max(observed.rows, 1))
         limit = (1 - 2 / (9 * freedom) + _SURE * np.sqrt(2 / (9 * freedom))) ** 3
         return Stability(psi, freedom * scale, freedom * scale * limit)
 

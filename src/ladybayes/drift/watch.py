@@ -37,7 +37,7 @@ class DriftWatch:
         self._least = _MATTERS * (1 - shares @ shares)
         if model not in _meters:
             watched = [b for b in baselines_of(model, _MOST_COLUMNS) if b.importance > self._least]
-            _meters[model] = DriftMeter(watched, model.class_counts)
+            _meters[model] = DriftMeter(watched, model)
         self._meter = _meters[model]
         self._observed: list[Observed] = []
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import time
+from types import NoneType
 from typing import Self
 
 import numpy as np
@@ -73,6 +75,8 @@ class ColumnParser:
 
         A cell that is a number in `stored` has that value, however its spelling could be read.
         """
+        if stored and self.kind is Kind.CATEGORY and set(map(type, stored)) - {NoneType} == {time}:
+            return arrow_strings([None if cell is None else str(cell) for cell in stored])
         if not is_text(column):
             return _without_numbers(column, missing)
         if stored and self.kind is Kind.NUMBER:

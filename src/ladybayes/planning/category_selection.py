@@ -43,10 +43,13 @@ def as_categories(
     if are_many:
         lifts = np.choose(best[:, None, None], candidates)
     if are_many or sample.labels.counts.sum() >= TUNING.small_table:
-        # The rare ones give no evidence, unless that clearly costs.
+        # The rare ones may be people's names. They give no evidence, and so are in no export,
+        # unless they are much of a column that clearly predicts the class.
         common = np.where(are_rare(counts.training, TUNING.fewest_named)[..., None], 1.0, lifts)
         common_loss, _ = counts.score(common)
         drops_rare = common_loss < loss + TUNING.luck
+        for at in np.flatnonzero(~drops_rare).tolist():
+            drops_rare[at] = _rare_share(columns[at]) < TUNING.least_rare_share
         lifts[:, drops_rare], loss[drops_rare] = common[:, drops_rare], common_loss[drops_rare]
     strengths = counts.strength(loss).tolist()
     return [
@@ -58,6 +61,12 @@ def as_categories(
         )
         for at, drops in enumerate(drops_rare.tolist())
     ]
+
+
+def _rare_share(column: BinnedColumn) -> float:
+    """The share of the rows that are in rare categories."""
+    rows = column.counts()
+    return float(rows[rows <= TUNING.fewest_named].sum() / len(column.cells))
 
 
 def _fold_by_fold(

@@ -54,6 +54,7 @@ class Tuning:
     many_categories: int = 32  # fewer all have rows enough to need no more shrinkage
     shrinkages: tuple[float, ...] = (1.0, 4.0, 16.0)  # imagined rows in each category
     fewest_named: float = 3.0  # rows; a rarer category may well be a person's name
+    least_rare_share: float = 0.25  # of the rows; fewer rare ones are not worth naming
     small_table: int = 100  # rows; in fewer, every category is rare
     bandwidths: tuple[float, ...] = (0.0, 1.0, 3.0, 9.0)  # in bins
     most_special: int = 8  # codes such as -9999 at either end of a column

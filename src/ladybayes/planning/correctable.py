@@ -8,7 +8,7 @@ import numpy as np
 
 from ladybayes.arrays import Codes, Floats
 from ladybayes.data.table import Names
-from ladybayes.families.smoothed import AutomaticFamily, SmoothedHistogram
+from ladybayes.families.smoothed import AutomaticFamily, ShrunkCategorical, SmoothedHistogram
 from ladybayes.model.corrections import Correction, curve_near
 from ladybayes.model.plan import Plan
 from ladybayes.planning.boosting import MOST_CELLS
@@ -19,7 +19,7 @@ from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import ValidationRows
 from ladybayes.planning.rescoring import Rescorer
 from ladybayes.planning.sample import Sample
-from ladybayes.scoring.axes import Axis, Bins
+from ladybayes.scoring.axes import Axis, Bins, Levels
 from ladybayes.scoring.calendar import CALENDAR_PARTS
 from ladybayes.scoring.forms import Curve, Lookup
 from ladybayes.scoring.terms import TermId
@@ -47,6 +47,11 @@ class CorrectableTerms:
         self._ranks = {name: rank for rank, name in enumerate(ranked)}
         automatic = [part for part in plan.parts if isinstance(part.family, AutomaticFamily)]
         self.automatic = {term for part in automatic for term in part.term_ids}
+        self._fewest = {
+            part.columns[0]: part.family.fewest
+            for part in automatic
+            if isinstance(part.family, ShrunkCategorical) and part.family.fewest
+        }
         self._histograms = {
             part.columns[0]: part.family
             for part in automatic
@@ -113,4 +118,9 @@ class CorrectableTerms:
             widest = _REACH * (family.bandwidth + 0.5) / (len(family.edges) + 1)
             is_own = isinstance(axis, Bins) and axis.edges == family.edges  # and not a pair's
             column = replace(column, widest=widest, special=family.special if is_own else ())
-        return column if axis.n_cells <= MOST_CELLS else column.coarsened(MOST_CELLS - 2)
+        most = MOST_CELLS - 2
+        if isinstance(axis, Levels) and not axis.closed and axis.column in self._fewest:
+            # A category too rare for evidence gets no correction either, and so stays unnamed.
+            own = self._sample.binned[axis.column].counts(self._sample.labels.weights)
+            most = min(most, int((own.round(6) >= self._fewest[axis.column]).sum()))
+        return column if column.n_values <= most else column.coarsened(most)

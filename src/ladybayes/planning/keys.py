@@ -26,9 +26,11 @@ _ENTITY = re.compile(
 )
 _AMBIGUOUS = {"name", "subject", "key", "account"}  # these may hold words that predict the label
 _FULL_NAME = re.compile(r"(full.?)?name")  # of a person, if the groups are small and agree
+_SOME_ID = re.compile(r"((?i:[\W_]id)|[a-z]I[dD]|编号)$")  # such as loan_id or PolicyID
+_PART_OF_NAME = re.compile(r"((first|last|sur|given|family|nick|screen).?)?name|.*姓名")
 _PREDICTOR = re.compile(
     r"zip|post(al|.?code)|shop|store|branch|city|town|county|district|region|product|item|sku|title"
-    r"|categor|邮编|邮政|店|城市|地区|商品|产品|职位"
+    r"|categor|merchant|vendor|seller|school|hospital|campaign|邮编|邮政|店|城市|地区|商品|产品|职位"
 )
 _MOST_PAIRS, _MOST_TRIED, _MOST_EXTENDED, _LONGEST_KEY = 4_000, 12, 2, 5  # these bound the time
 
@@ -46,8 +48,26 @@ def search_key(sample: Sample, distinct: DistinctRows) -> GroupedBy | None:
     """The best key, if any. The sample may be a random share of the rows."""
     rows = distinct.firsts
     columns = [c for c in sample.binned.columns.values() if _could_be_key(c, rows, sample.share)]
-    if not columns:
-        return None
+    return (_key_among(columns, sample, distinct) if columns else None) or _key_by_name(sample)
+
+
+def _key_by_name(sample: Sample) -> GroupedBy | None:
+    """An entity's rows may all be equal, and then its key repeats in no distinct rows."""
+    for column in sample.binned.columns.values():
+        is_many = TUNING.fewest_groups <= column.n_values < len(column.cells)
+        if (
+            is_many
+            and _names_an_entity(column)
+            and _repeats(column, np.arange(len(column.cells)), sample.share, TUNING.fewest_groups)
+        ):
+            return GroupedBy((column.name,), is_id=True)
+    return None
+
+
+def _key_among(
+    columns: list[BinnedColumn], sample: Sample, distinct: DistinctRows
+) -> GroupedBy | None:
+    rows = distinct.firsts
     search = _Search(sample, rows[distinct.ranks[rows].argsort()])
     columns.sort(key=lambda c: (not _names_an_entity(c), -c.n_values, c.name))
     if keys := [column for column in columns[:_MOST_TRIED] if search.marks_entities([column])]:
@@ -87,6 +107,8 @@ class _Search:
         if any(_names_a_predictor(c) and 2 * c.n_values > first.n_values for c in attributes):
             return False  # these are the attributes of a shop or a place
         label = _agreement(codes, pairs.same, baseline).kappa
+        if _SOME_ID.search(first.name) and _is_code(first) and not _is_fraction(first):
+            return True
         if len(attributes) >= 2:
             return bool(label >= TUNING.label_kappa or _is_id(first))
         if len(key) == 1 and _is_amount(first):
@@ -102,7 +124,7 @@ class _Search:
         """Whether its values have several words, and none tells the label as a title's do."""
         words = [name.split() for name in column.names]
         if np.mean([len(own) > 1 for own in words]) < 0.9:
-            return bool(re.search("name|姓名", column.name.lower()))
+            return bool(_PART_OF_NAME.fullmatch(column.name.lower()))
         rows = self._rows[column.is_filled[self._rows]]
         rows = rows[np.sort(np.unique(column.cells[rows], return_index=True)[1])]
         words = [words[at] for at in column.cells[rows]]
@@ -186,7 +208,11 @@ def _is_id(column: BinnedColumn) -> bool:
     """Whether its values only name the entity, unlike an income or a date of birth."""
     if column.is_whole and np.ptp(column.values) < 2 * column.n_values:
         return True
-    return column.kind is Kind.CATEGORY or _names_an_entity(column)
+    return (
+        column.kind is Kind.CATEGORY
+        or _names_an_entity(column)
+        or bool(_SOME_ID.search(column.name))
+    )
 
 
 def _names_an_entity(column: BinnedColumn) -> bool:
