@@ -202,3 +202,11 @@ def test_texts_are_not_taken_for_files_nor_files_for_texts(tmp_path, monkeypatch
     from_file = lb.NaiveBayes("text").fit(["goal.csv"], "topic")
     assert from_file.predict(["goal.csv"]).tolist() == TOPICS
     assert from_file.predict([None, "a late goal"])[1] == "sport"
+
+
+@pytest.mark.parametrize("method", ["predict_frame", "explain"])
+def test_a_file_is_refused_with_advice_that_works(method, diabetes_csv):
+    model = lb.NaiveBayes().fit(diabetes_csv, "Outcome")
+    with pytest.raises(lb.DataError, match=r"read_table\(path, like=model\)"):
+        getattr(model, method)(diabetes_csv)
+    assert len(getattr(model, method)(lb.read_table(diabetes_csv, like=model))) == 768

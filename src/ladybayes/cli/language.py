@@ -43,6 +43,7 @@ _TYPER_PHRASES = (
     N_("Option {name} does not take a value."),
     N_("Got unexpected extra argument(s) {arguments}"),
     N_("Invalid value for {name}: {problem}"),
+    N_("Value error, {value} is not one of {choices}"),
     N_("Input should be a valid integer, unable to parse string as an integer"),
     N_("Input should be a valid number, unable to parse string as a number"),
     N_("Input should be greater than or equal to {limit}"),

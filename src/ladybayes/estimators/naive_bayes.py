@@ -157,7 +157,7 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         from ladybayes.analysis.prediction_columns import PredictionColumns
 
         columns = PredictionColumns(self.model_, top, reasons, reasons_for, typed=True)
-        table = self.model_.read(self._to_score(self._data(X)))
+        table = self.model_.read(self._to_score(self._in_memory(X)))
         with in_language(lang), limited_to(self.n_jobs):
             frame = pl.concat(columns.frames(table))
             if watch := DriftWatch.of(self.model_, table):
@@ -233,7 +233,7 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         from ladybayes.analysis.explain import explain
 
         with in_language(lang), limited_to(self.n_jobs):
-            return explain(self.model_, self._to_score(self._data(X)), _index_of(X))
+            return explain(self.model_, self._to_score(self._in_memory(X)), _index_of(X))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, for `ladybayes.load` or the command line."""
@@ -308,6 +308,16 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
             return text_table(X)
         reads_one_text = [*inputs.schema.values()] == [Kind.TEXT]
         return text_table(X, *inputs.schema) if reads_one_text and not is_large(X) else X
+
+    def _in_memory(self, X: Any) -> Any:
+        if is_large(X := self._data(X)):
+            raise DataError(
+                _(
+                    "This method takes a table in memory. Read files with read_table(path, "
+                    "like=model), or compute a lazy frame first."
+                )
+            )
+        return X
 
     def _checked(self, labels: Labels) -> Labels:
         refuse_continuous(labels.classes, labels.counts)
