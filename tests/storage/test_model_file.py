@@ -130,6 +130,8 @@ def test_a_user_s_family_is_not_taken_for_ours(saved, monkeypatch):
 
     monkeypatch.delitem(FAMILIES, Gaussian.tag)
     assert_array_equal(lb.load(saved).predict_proba(X), model.predict_proba(X))
+    many = X * 20  # enough to be watched for drift
+    assert_array_equal(lb.load(saved).predict_proba(many), model.predict_proba(many))
     with pytest.raises(lb.ModelFileError, match=r"cannot learn more.*Gaussian.* not installed"):
         lb.load(saved).partial_fit(X, y)
 

@@ -44,7 +44,7 @@ class Stability(NamedTuple):
 
 class DriftMeter:
     def __init__(self, baselines: Sequence[Baseline], model: Model) -> None:
-        class_counts, findings = model.class_counts, model.plan.notes.about_rows
+        class_counts, findings = model.class_counts, model.notes.about_rows
         # Rows that belong together vary as one, so chance moves a column further.
         sizes = [
             each.rows / each.groups
