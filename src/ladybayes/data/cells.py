@@ -16,6 +16,7 @@ from ladybayes.data.dates import (
     likely_orders,
     read_dates,
 )
+from ladybayes.data.names import SHORT_TRUTH_PAIRS, TRUTH_PAIRS
 from ladybayes.data.numerals import (
     BLANKS,
     CLOCK,
@@ -110,8 +111,8 @@ def truths_as_digits(cells: pa.Array) -> pa.Array:
     >>> truths_as_digits(pa.array(["No", " TRUE", "是", "1", "none"])).to_pylist()
     ['0', '1', '1', '1', 'none']
     """
-    for digit, words in ("0", "false|no|n|f|否"), ("1", "true|yes|y|t|是"):
-        cells = pc.replace_substring_regex(cells, rf"(?i)^\s*({words})\s*$", digit)
+    for digit, *words in zip(*TRUTH_PAIRS, *SHORT_TRUTH_PAIRS, strict=True):
+        cells = pc.replace_substring_regex(cells, rf"(?i)^\s*({'|'.join(words)})\s*$", digit)
     return cells
 
 

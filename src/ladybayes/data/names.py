@@ -11,7 +11,10 @@ import numpy as np
 NUMERAL = re.compile(r"-?\d{1,15}(\.\d{1,40})?([eE][-+]?[0-2]?\d{1,2})?", re.ASCII)
 """Text that has a number's value. Longer digits are codes, which a float would round."""
 
-_TRUTH_WORDS = frozenset({"true", "false", "yes", "no"})
+TRUTH_PAIRS = [("0", "1"), ("false", "true"), ("no", "yes")]
+SHORT_TRUTH_PAIRS = [("f", "t"), ("n", "y"), ("否", "是")]  # only where there is no third name
+
+_TRUTH_WORDS = frozenset(word for pair in TRUTH_PAIRS for word in pair if word.isalpha())
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9]\d{0,14})\.0|-?\d(\.\d+)?e\+1[67]", re.ASCII)
 _MOST_SPELLINGS = 256
 

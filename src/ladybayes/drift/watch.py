@@ -16,6 +16,7 @@ from ladybayes.data.table import FrameTable, Names, Table
 from ladybayes.drift.baselines import baselines_of
 from ladybayes.drift.meter import DriftMeter, Observed
 from ladybayes.errors import DriftWarning, listing
+from ladybayes.fitting.sampling import rows_throughout
 from ladybayes.i18n import ngettext
 from ladybayes.model.model import Model
 from ladybayes.scoring.forms import Dot
@@ -113,8 +114,4 @@ def _few_rows(table: Table, names: Names) -> Table:
 
 @lru_cache(maxsize=16)
 def _random_rows(n_rows: int) -> Integers:
-    """One from each stretch of the table. Evenly spaced rows could fall in step with a pattern."""
-    size = min(max(n_rows // _ONE_IN, _LOOKED_AT[0]), _LOOKED_AT[1])
-    return ((np.arange(size) + np.random.default_rng(0).random(size)) * (n_rows / size)).astype(
-        np.int64
-    )
+    return rows_throughout(n_rows, min(max(n_rows // _ONE_IN, _LOOKED_AT[0]), _LOOKED_AT[1]))

@@ -1,5 +1,7 @@
 """What more than one export refuses."""
 
+from collections.abc import Sequence
+
 from ladybayes.data.schema import Kind
 from ladybayes.errors import SettingError, listing
 from ladybayes.i18n import _
@@ -16,4 +18,12 @@ def refuse_text(model: ScoringModel, runtime: str) -> None:
                 runtime=runtime,
                 columns=listing(texts),
             )
+        )
+
+
+def refuse_repeated(kept: Sequence[str], names: Sequence[str]) -> None:
+    """`names` are all of a query's columns, with the kept ones."""
+    if repeated := [name for name in kept if names.count(name) > 1]:
+        raise SettingError(
+            _("Cannot keep {name!r}: the result already has such a column.", name=repeated[0])
         )

@@ -7,6 +7,7 @@ from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from ladybayes.errors import SettingError
+from ladybayes.export.refusals import refuse_repeated
 from ladybayes.export.scorecard import Characteristic, Interval, Scale, base_points, characteristics
 from ladybayes.export.sql import table_parts
 from ladybayes.export.sql.cells import Cells
@@ -27,10 +28,7 @@ def scorecard_sql(model: Model, scale: Scale, dialect: str, table: str, keep: Se
         )
     of_points = [f"points_{each.axis.column}" for each in scored]
     names = [*keep, "score", *of_points]
-    if repeated := [name for name in keep if names.count(name) > 1]:
-        raise SettingError(
-            _("Cannot keep {name!r}: the result already has such a column.", name=repeated[0])
-        )
+    refuse_repeated(keep, names)
     query = Query(dialect_named(dialect), table_parts(table), 2 * len(names))
     cells = Cells(query, model.inputs.schema)
 

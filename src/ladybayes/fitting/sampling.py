@@ -26,14 +26,18 @@ def draw(table: Table, labels: Labels, sampler: "Sampler") -> Sample:
     return sampler.sample()
 
 
+def rows_throughout(n_rows: int, size: int) -> Integers:
+    """One from each stretch of a table. Evenly spaced rows could fall in step with a pattern."""
+    places = np.arange(size) + np.random.default_rng(0).random(size)
+    return (places * (n_rows / size)).astype(np.int64)
+
+
 def draw_evenly(table: Table, labels: Labels) -> Sample:
     """A few rows, one from each stretch of the table, at a cost that does not grow with it."""
     size = min(_EVEN_ROWS, sample_size(table))
     if len(table) <= size:
         return Sample(table, labels, labels.counts)
-    rows = ((np.arange(size) + np.random.default_rng(0).random(size)) * (len(table) / size)).astype(
-        np.int64
-    )
+    rows = rows_throughout(len(table), size)
     return Sample(table[rows], labels[rows], labels.counts)
 
 

@@ -106,9 +106,9 @@ class _Search:
         attributes = [c for c in constant if c not in key and not _follows(c, pairs.neighbours)]
         if any(_names_a_predictor(c) and 2 * c.n_values > first.n_values for c in attributes):
             return False  # these are the attributes of a shop or a place
-        label = _agreement(codes, pairs.same, baseline).kappa
         if _SOME_ID.search(first.name) and _is_code(first) and not _is_fraction(first):
             return True
+        label = _agreement(codes, pairs.same, baseline).kappa
         if len(attributes) >= 2:
             return bool(label >= TUNING.label_kappa or _is_id(first))
         if len(key) == 1 and _is_amount(first):

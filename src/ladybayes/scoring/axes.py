@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Integers
-from ladybayes.data.names import NUMERAL, category_name
+from ladybayes.data.names import NUMERAL, SHORT_TRUTH_PAIRS, TRUTH_PAIRS, category_name
 from ladybayes.data.numerals import BLANKS
 from ladybayes.data.table import Table
 from ladybayes.scoring.calendar import CalendarPart
@@ -20,8 +20,6 @@ from ladybayes.scoring.calendar import CalendarPart
 MISSING = -2
 UNSEEN = -1  # an unknown category, an absent key, or a number that is infinite or out of range
 
-_TRUTH_PAIRS = [("0", "1"), ("false", "true"), ("no", "yes")]
-_SHORT_TRUTH_PAIRS = [("f", "t"), ("n", "y"), ("否", "是")]  # only where there is no third name
 _CODES = re.compile(r"((0|-?[1-9]\d{0,8})(,|\Z))++", re.ASCII)
 
 Key = TypeVar("Key", bound=Hashable)
@@ -118,11 +116,11 @@ class Levels:
         cells = {name.lower(): cell for cell, name in enumerate(self.names)}
         if any(map(NUMERAL.fullmatch, cells.keys() - {"0", "1"})):
             return {}
-        pairs = [pair for pair in _TRUTH_PAIRS if not cells.keys().isdisjoint(pair)]
-        pairs += [pair for pair in _SHORT_TRUTH_PAIRS if cells.keys() == set(pair)]
+        pairs = [pair for pair in TRUTH_PAIRS if not cells.keys().isdisjoint(pair)]
+        pairs += [pair for pair in SHORT_TRUTH_PAIRS if cells.keys() == set(pair)]
         if len(pairs) != 1 or len(cells) < len(self.names):
             return {}
-        words = (zip(other, pairs[0], strict=True) for other in _TRUTH_PAIRS)
+        words = (zip(other, pairs[0], strict=True) for other in TRUTH_PAIRS)
         return {word: cells[own] for word, own in itertools.chain(*words) if own in cells}
 
     def cells_in(self, table: Table) -> Codes:

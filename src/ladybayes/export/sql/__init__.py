@@ -6,7 +6,7 @@ from numbers import Integral
 from sqlglot.expressions import Expr
 
 from ladybayes.errors import SettingError
-from ladybayes.export.refusals import refuse_text
+from ladybayes.export.refusals import refuse_repeated, refuse_text
 from ladybayes.export.sql.cells import Cells
 from ladybayes.export.sql.decision import Choice, softmax
 from ladybayes.export.sql.dialects import dialect_named
@@ -46,10 +46,7 @@ def to_sql(
     database = dialect_named(dialect)
     names = [*kept, "prediction", *_probability_names(model.class_names, database.longest_name)]
     names += reason_names(reasons)
-    if repeated := [name for name in kept if names.count(name) > 1]:
-        raise SettingError(
-            _("Cannot keep {name!r}: the result already has such a column.", name=repeated[0])
-        )
+    refuse_repeated(kept, names)
 
     n_joint = sum(len(term.form.columns) > 1 for term in model.terms)
     width = len(model.inputs.schema) + 2 * n_joint + len(names)
