@@ -151,6 +151,18 @@ def test_saving_is_repeatable_and_keeps_the_parameters(saved, tmp_path):
     assert lb.load(saved).get_params() == lb.NaiveBayes().get_params()
 
 
+def test_what_plain_json_cannot_hold_is_kept(saved):
+    name, y = "x\udc80", [name for name in ("a\udc81", "b") for _ in range(3)]
+    X = {name: [1.0, 2.0, 3.0, 7.0, 8.0, 9.0], "z": [0, 1, 0, 1, 1, 1]}
+    for columns, labels in (X, y), ({"x": X[name], "z": X["z"]}, list("aaabbb")):
+        family = lb.families.Bernoulli(threshold=-np.inf)
+        model = lb.NaiveBayes({"z": family}).fit(columns, labels)
+        model.save(saved)
+        assert lb.load(saved).families == {"z": family}
+        grown = lb.load(saved).partial_fit(columns, labels)
+        assert_array_equal(grown.predict(columns), labels)
+
+
 def test_no_training_row_is_saved(tmp_path):
     X, y = np.random.default_rng(0).normal(size=(500, 2)) ** 3, np.arange(500) % 2
     lb.NaiveBayes({0: "gaussian"}).fit(X, y).save(tmp_path / "m.lbm")

@@ -1,13 +1,16 @@
 """How much a term matters, judged on values that are typical of the training rows."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.data.table import MatrixTable
-from ladybayes.scoring.forms import Curve, Form, Lookup
+from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.scorer import Scorer, evidence_in
 from ladybayes.tallies.moments import Moments
@@ -28,39 +31,60 @@ def typical_values(curve: Curve, moments: Moments) -> tuple[Floats, Floats]:
     return values, np.broadcast_to(moments.count[..., None] / len(quantiles), values.shape)
 
 
-def importance_of_curves(
-    curves: Sequence[Form], values: Floats, rows: Floats, class_counts: Floats
-) -> list[float]:
-    """Of terms of one column each, from their `typical_values` and a blank."""
+def importances(
+    forms: Sequence[Form], tallies: Sequence[Any], counts: Sequence[Any], class_counts: Floats
+) -> list[list[float]]:
+    """Of each form's terms. `counts` are the rows in a Lookup's cells, or a Dot's totals."""
+    found: dict[int, list[float]] = {}
+    lookups: dict[tuple[int, ...], dict[int, Floats]] = defaultdict(dict)
+    for at, form in enumerate(forms):
+        if isinstance(form, Lookup):
+            lookups[form.table.shape][at] = form.table
+        elif isinstance(form, Curve):
+            found[at] = _of_curve(form, tallies[at], class_counts)
+        elif isinstance(form, Dot):
+            found[at] = [_of_dot(form, counts[at], class_counts)]
+        else:
+            found[at] = [_of_quadratic(form, class_counts)]
+    for shape, tables in lookups.items():  # those of one shape are judged together
+        places = list(tables)
+        for run in spans(len(places), _CELLS_AT_ONCE // (math.prod(shape) + 1) + 1):
+            stacked = len(places[run]), math.prod(shape[:-1]), len(class_counts)
+            evidence = np.array([tables[at] for at in places[run]]).reshape(stacked)
+            rows = np.array([counts[at] for at in places[run]]).reshape(stacked).sum(axis=2)
+            moved = _moved(evidence, rows, class_counts)
+            found.update(zip(places[run], moved[:, None].tolist(), strict=True))
+    return [found[at] for at in range(len(forms))]
+
+
+def _of_curve(curve: Curve, moments: Moments, class_counts: Floats) -> list[float]:
+    """From each column's `typical_values` and a blank."""
+    (values, rows), width = typical_values(curve, moments), len(curve.columns)
     judged, rows = _judged_classes(rows.swapaxes(0, 1))
-    values, rows = (
-        values[:, judged].reshape(len(curves), -1),
-        rows.swapaxes(0, 1).reshape(len(curves), -1),
-    )
-    values = np.column_stack([values, np.full(len(curves), np.nan)])
+    rows = rows.swapaxes(0, 1).reshape(width, -1)
+    values = np.column_stack([values[:, judged].reshape(width, -1), np.full(width, np.nan)])
     rows = np.column_stack([rows, class_counts.sum() - rows.sum(axis=1)])
-    importances: list[float] = []
-    for run in spans(len(curves), _CELLS_AT_ONCE // (values.shape[1] * len(class_counts) + 1) + 1):
-        table = MatrixTable(tuple([each.columns[0] for each in curves[run]]), values[run].T)
-        evidence = Scorer(np.zeros(len(class_counts)), curves[run]).contributions(table)
-        importances += _moved(evidence.transpose(0, 2, 1), rows[run], class_counts).tolist()
-    return importances
+    found: list[float] = []
+    for run in spans(width, _CELLS_AT_ONCE // (values.shape[1] * len(class_counts) + 1) + 1):
+        table = MatrixTable(curve.columns[run], values[run].T)
+        evidence = Scorer(np.zeros(len(class_counts)), [curve[run]]).contributions(table)
+        found += _moved(evidence.transpose(0, 2, 1), rows[run], class_counts).tolist()
+    return found
 
 
-def importance_of(form: Form, counts: Floats | None, class_counts: Floats) -> float:
-    """Of any other term, from the training rows in its cells, or the totals of its features."""
+def _of_quadratic(form: Quadratic, class_counts: Floats) -> float:
     judged, rows = _judged_classes(class_counts)
-    if isinstance(form, Quadratic):
-        cells = form.typical_cells()[:, judged]
-        if cells.size * form.n_classes * len(cells) > _MOST_PRODUCTS:
-            cells = cells.mean(axis=2, keepdims=True)
-        evidence = evidence_in(form, MatrixTable(form.columns, cells.reshape(len(cells), -1).T))
-        return float(_moved(evidence, np.repeat(rows, cells.shape[2]), class_counts))
-    assert counts is not None and not isinstance(form, Curve)
-    if isinstance(form, Lookup):
-        evidence = form.table.reshape(counts[..., :1].size, -1)
-        return float(_moved(evidence, counts.sum(axis=-1).ravel(), class_counts))
-    average_rows = counts.T[judged] / np.maximum(class_counts[judged], 1e-300)[:, None]
+    cells = form.typical_cells()[:, judged]
+    if cells.size * form.n_classes * len(cells) > _MOST_PRODUCTS:
+        cells = cells.mean(axis=2, keepdims=True)
+    evidence = evidence_in(form, MatrixTable(form.columns, cells.reshape(len(cells), -1).T))
+    return float(_moved(evidence, np.repeat(rows, cells.shape[2]), class_counts))
+
+
+def _of_dot(form: Dot, totals: Floats, class_counts: Floats) -> float:
+    """From each class's average row."""
+    judged, rows = _judged_classes(class_counts)
+    average_rows = totals.T[judged] / np.maximum(class_counts[judged], 1e-300)[:, None]
     absent = 0.0 if form.absent is None else form.absent.sum(axis=0)
     offset = 0.0 if form.offset is None else form.offset
     return float(_moved(average_rows @ form.table + absent + offset, rows, class_counts))
@@ -81,10 +105,12 @@ def _moved(evidence: Floats, rows: Floats, class_counts: Floats) -> Floats:
     """
     if not class_counts.any():
         return np.zeros(rows.shape[:-1])
-    shares = class_counts / class_counts.sum()
+    # NumPy reduces a short last axis slowly, so the classes go first.
+    evidence = np.ascontiguousarray(np.moveaxis(evidence, -1, 0))
+    shares = (class_counts / class_counts.sum()).reshape(-1, *[1] * rows.ndim)
     scores = np.where(shares > 0, evidence, -np.inf)
-    odds = shares * np.exp(scores - scores.max(axis=-1, keepdims=True))
-    distances = np.abs(odds / odds.sum(axis=-1, keepdims=True) - shares).sum(axis=-1) / 2
-    distances *= (evidence != evidence[..., :1]).any(axis=-1)  # not even rounding, without evidence
+    odds = shares * np.exp(scores - scores.max(axis=0))
+    distances = np.abs(odds / odds.sum(axis=0) - shares).sum(axis=0) / 2
+    distances *= (evidence != evidence[0]).any(axis=0)  # not even rounding, without evidence
     moved: Floats = (distances * rows).sum(axis=-1) / rows.sum(axis=-1).clip(min=1e-300)
     return moved

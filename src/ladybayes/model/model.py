@@ -14,7 +14,13 @@ from ladybayes.data.schema import Schema
 from ladybayes.data.table import Table
 from ladybayes.errors import DataError, SettingError
 from ladybayes.i18n import _
-from ladybayes.model.description import DescribedTerm, Fitted, describe
+from ladybayes.model.description import (
+    DescribedTerm,
+    Description,
+    Fitted,
+    describe,
+    described_terms,
+)
 from ladybayes.model.findings import Notes
 from ladybayes.model.merging import under_plan
 from ladybayes.model.plan import Plan
@@ -101,12 +107,17 @@ class Model:
     @cached_property
     def terms(self) -> list[DescribedTerm]:
         """In the order of `scoring.terms`."""
+        return described_terms(self.term_set.listed(self.inputs.names), self.descriptions)
+
+    @cached_property
+    def descriptions(self) -> list[Description]:
+        """In the order of `term_set.forms`."""
         parts, counts = self.plan.parts, self.class_counts
         fitted = [
             Fitted(form, part.family.modelled(own[0]), part.family.parameters(own, counts))
             for part, form, own in zip(parts, self._forms, self.tallies.parts, strict=True)
         ]
-        return describe(self.term_set.listed(self.inputs.names), parts, fitted, counts)
+        return describe(self.term_set, parts, fitted, counts)
 
     def read(self, data: Any) -> Table:
         """Any table, with its columns matched to the model's."""

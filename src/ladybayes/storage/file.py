@@ -14,13 +14,13 @@ import safetensors
 import safetensors.numpy
 
 import ladybayes
-from ladybayes.arrays import Array, Floats
+from ladybayes.arrays import Array
 from ladybayes.errors import ModelFileError
 from ladybayes.i18n import _
 from ladybayes.io.atomic import whole_file
 from ladybayes.model.model import Model
-from ladybayes.storage.reading import StoredModel
 from ladybayes.storage.schema import Document
+from ladybayes.storage.stored_model import StoredModel
 from ladybayes.storage.writing import document_of
 
 FORMAT = 2
@@ -30,9 +30,9 @@ _DOCUMENT, _NUMBERS, _VERSION, _CHECKSUM = "ladybayes", "numbers", "format", "sh
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write the file whole or not at all. The same model always gives the same bytes."""
-    document, numbers = _as_json(model)
+    document, numbers = document_of(model)
     tensors: dict[str, Array] = {
-        _DOCUMENT: np.frombuffer(json.dumps(document, separators=(",", ":")).encode(), np.uint8),
+        _DOCUMENT: np.frombuffer(_encoded(document), np.uint8),
         _NUMBERS: numbers,
         _VERSION: np.array([FORMAT], np.int64),
     }
@@ -50,17 +50,18 @@ def load(path: str | os.PathLike[str]) -> Model:
         raise ModelFileError(
             _("{path} is damaged or was altered: its checksum does not match.", path=path)
         )
-    document = None
+    text = tensors[_DOCUMENT].tobytes()
     try:
-        document = json.loads(tensors[_DOCUMENT].tobytes())
         if version == 1:
             from ladybayes.storage import format_1
 
-            document, tensors[_NUMBERS] = _as_json(format_1.model_of(document, tensors))
-        numbers = np.require(tensors[_NUMBERS].ravel(), np.float64, ["A", "W"])
-        return StoredModel(msgspec.convert(document, Document), numbers)
+            document, numbers = document_of(format_1.model_of(json.loads(text), tensors))
+            text = _encoded(document)  # decoding checks it
+        else:
+            numbers = np.require(tensors[_NUMBERS].ravel(), np.float64, ["A", "W"])
+        return StoredModel(_decoded(text), numbers)
     except Exception as error:  # a forged file can be wrong in any way at all
-        release = str(document.get("release")) if isinstance(document, dict) else ""
+        release = _release(text)
         if _numbered(release) > _numbered(ladybayes.__version__):
             raise _too_new(path, f"ladybayes {release}") from error
         message = _("{path} does not hold a sound model: {cause}", path=path, cause=error)
@@ -83,14 +84,30 @@ def locked(path: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _as_json(model: Model) -> tuple[Any, Floats]:
-    document, numbers = document_of(model)
-    return msgspec.to_builtins(document, enc_hook=_python_number), numbers
+def _encoded(document: Document) -> bytes:
+    try:
+        return msgspec.json.encode(document, enc_hook=_python_number)
+    except UnicodeEncodeError:  # a name holds a lone surrogate, which only the slower `json` takes
+        return json.dumps(msgspec.to_builtins(document, enc_hook=_python_number)).encode()
+
+
+def _decoded(text: bytes) -> Document:
+    try:
+        return msgspec.json.decode(text, type=Document)
+    except msgspec.DecodeError:
+        return msgspec.convert(json.loads(text), Document)
 
 
 def _python_number(number: Any) -> float:
-    """A family's setting may be a number of NumPy's."""
     return int(number) if isinstance(number, np.integer) else float(number)
+
+
+def _release(text: bytes) -> str:
+    """The release that wrote a document, if that much of it can be read."""
+    try:
+        return str(json.loads(text)["release"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
 
 
 def _numbered(release: str) -> list[int]:

@@ -1,6 +1,5 @@
 """The numbers and the lists of names that a model file's sections share."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 
@@ -14,7 +13,6 @@ from ladybayes.storage.schema import ArrayRef, NamesRef
 class PoolWriter:
     def __init__(self) -> None:
         self.name_lists: dict[Names, NamesRef] = {}
-        self._arrays: list[Floats] = [np.empty(0)]
         self._references: dict[bytes, ArrayRef] = {}
         self._size = 0
 
@@ -22,19 +20,18 @@ class PoolWriter:
         return self.name_lists.setdefault(tuple(names), len(self.name_lists))
 
     def array(self, values: Array | Sequence[object]) -> ArrayRef:
-        flat = np.asarray(values, np.float64).ravel()
-        digest = hashlib.sha256(flat.data).digest()
-        if digest not in self._references:
-            self._references[digest] = self._size, len(flat)
-            self._arrays.append(flat)
-            self._size += len(flat)
-        return self._references[digest]
+        content = np.asarray(values, np.float64).tobytes()
+        reference = self._references.get(content)
+        if reference is None:
+            reference = self._references[content] = self._size, len(content) // 8
+            self._size += reference[1]
+        return reference
 
     def optional(self, values: Array | Sequence[object] | None) -> ArrayRef | None:
         return None if values is None else self.array(values)
 
     def numbers(self) -> Floats:
-        return np.concatenate(self._arrays)
+        return np.frombuffer(bytearray().join(self._references))
 
 
 class PoolReader:

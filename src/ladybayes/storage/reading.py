@@ -1,94 +1,31 @@
-"""The model that a file's document describes."""
+"""The structures that a file's document describes."""
 
-from functools import cached_property
-from typing import Any
+from operator import le
 
 import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.data.tokens import Tokenizer
-from ladybayes.errors import ModelFileError
-from ladybayes.i18n import _
+from ladybayes.families import Family
 from ladybayes.model.corrections import Correction
-from ladybayes.model.description import DescribedTerm
-from ladybayes.model.model import Model, Training
-from ladybayes.model.plan import Part, Plan
-from ladybayes.model.settings import Settings
-from ladybayes.model.tallies import Tallies
+from ladybayes.model.description import Description
+from ladybayes.model.plan import Part
 from ladybayes.scoring.axes import Axis, Bins, Levels
-from ladybayes.scoring.count_cells import AS_COUNTS
 from ladybayes.scoring.decision import Decision
 from ladybayes.scoring.forms import N_COEFFICIENTS, Curve, Dot, Form, Lookup
 from ladybayes.scoring.inputs import Inputs
-from ladybayes.scoring.model import ScoringModel
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.support import SUPPORTS
-from ladybayes.scoring.terms import Term, TermId, TermSet, split
+from ladybayes.scoring.terms import TermId, TermSet
 from ladybayes.storage import schema
 from ladybayes.storage.pool import PoolReader, require
-from ladybayes.storage.values import restored_family, restored_value
+from ladybayes.storage.values import restored_family
 from ladybayes.tallies.comoments import Comoments
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.sums import Sums
 from ladybayes.tallies.tally import Tally
 from ladybayes.tallies.vocabulary import Vocabulary
-
-
-class StoredModel(Model):
-    """It scores and shows what the file holds. Its plan is built only when it is to learn more."""
-
-    def __init__(self, document: schema.Document, numbers: Floats) -> None:
-        scoring, metadata = document.scoring, document.metadata
-        classes = restored_value(scoring.classes)
-        require(classes.ndim == 1 and len(set(classes)) == len(classes), "a class is listed twice")
-        self._state, self._reader = document.state, Reader(numbers, document.names, len(classes))
-        reader = self._reader
-
-        self.settings = Settings(**{k: restored_value(v) for k, v in metadata.settings.items()})
-        self.notes, self.inputs = metadata.notes, reader.inputs(scoring.inputs)
-        self.reference = metadata.reference
-        class_counts = reader.counts(metadata.class_counts, len(classes))
-        self.training = Training(classes, class_counts, metadata.unlabelled)
-        self.term_set = reader.term_set(scoring)
-        used = {column for form in self.term_set.forms for column in form.columns}
-        require(used <= self.inputs.schema.keys(), "a term reads a column that has no kind")
-        terms = zip(self.term_set.listed(self.inputs.names), metadata.terms, strict=True)
-        self.terms = [reader.described(*pair) for pair in terms]
-        self._tallies = [tuple(map(reader.tally, part.tallies)) for part in self._state.parts]
-        if scoring.decision is not None:
-            rule = reader.decision(scoring.decision)
-            self.scoring = ScoringModel(self.inputs, classes, self.term_set, *rule)
-
-    def __reduce__(self) -> str | tuple[Any, ...]:
-        state = {name: own for name, own in vars(self).items() if name not in ("plan", "tallies")}
-        return object.__new__, (StoredModel,), state
-
-    @cached_property
-    def plan(self) -> Plan:  # type: ignore[override]
-        state = self._state
-        try:
-            parts = tuple(map(self._reader.part, state.parts))
-            plan = Plan(
-                self.inputs,
-                parts,
-                state.intercept,
-                self.notes,
-                state.rows_seen,
-                state.minority_seen,
-            )
-            require(self.tallies.are_of(plan), "its tallies are not those that its plan makes")
-        except (ValueError, LookupError) as error:
-            message = _(
-                "This model can score, but cannot learn more or be saved: {cause}.", cause=error
-            )
-            raise ModelFileError(message) from error
-        return plan
-
-    @cached_property
-    def tallies(self) -> Tallies:  # type: ignore[override]
-        classes, class_counts, unlabelled = self.training
-        return Tallies(classes, class_counts, tuple(self._tallies), unlabelled)
 
 
 class Reader(PoolReader):
@@ -100,19 +37,17 @@ class Reader(PoolReader):
         self._axes: dict[schema.Bins | schema.Levels, Axis] = {}  # terms share equal ones
 
     def inputs(self, stored: schema.Inputs) -> Inputs:
-        names, kinds = (
-            self.names(stored.names),
-            zip(self.names(stored.used), stored.kinds, strict=True),
-        )
-        inputs = Inputs(
-            names, stored.named, dict(kinds), stored.spellings, frozenset(stored.binary)
-        )
-        require(inputs.schema.keys() <= set(names), "it uses a column that it does not have")
-        return inputs
+        names = self.names(stored.names)
+        kinds = dict(zip(self.names(stored.used), stored.kinds, strict=True))
+        require(kinds.keys() <= set(names), "it uses a column that it does not have")
+        return Inputs(names, stored.named, kinds, stored.spellings, frozenset(stored.binary))
 
     def term_set(self, scoring: schema.Scoring) -> TermSet:
-        forms = [(self.form(stored.form), stored.role) for stored in scoring.terms]
-        blocks = [(f, [TermId(role, one.columns) for one in split(f)]) for f, role in forms]
+        blocks = []
+        for stored in scoring.terms:
+            form = self._form(stored.form)
+            columns = zip(form.columns) if isinstance(form, Curve) else [form.columns]
+            blocks.append((form, [TermId(stored.role, own) for own in columns]))
         return TermSet.of(blocks, self.array(scoring.intercept, self._n_classes))
 
     def decision(self, stored: schema.Decision) -> tuple[Floats, Decision]:
@@ -121,62 +56,57 @@ class Reader(PoolReader):
         require(abs(priors.sum() - 1) < 1e-6 and stored.positive < n, "its decision is unsound")
         return priors, Decision(stored.positive, stored.threshold, costs, stored.min_confidence)
 
-    def form(self, stored: schema.Form) -> Form:
-        if isinstance(stored, schema.Dot):
-            return self._dot(stored)
-        if isinstance(stored, schema.Quadratic):
-            return self._quadratic(stored)
-        return self._curve_or_lookup(stored)
+    def description(self, stored: schema.Description, form: Form) -> Description:
+        n_terms = len(form.columns) if isinstance(form, Curve) else 1
+        density: Curve | Lookup | None = None
+        if isinstance(stored.density, schema.Curve):
+            density = self._curve(stored.density)
+        elif stored.density and isinstance(form, Lookup):
+            density = Lookup(form.axes, self.array(stored.density, *form.table.shape))
+        fits = density.columns == form.columns if density else not isinstance(form, Curve)
+        require(fits and len(stored.figures) == n_terms, "a description is not of its terms")
+        shape = n_terms, self._n_classes
+        parameters = {name: self.any_array(own, *shape) for name, own in stored.parameters.items()}
+        counts = None
+        if isinstance(form, Lookup | Dot):
+            counts = self.counts(stored.counts or (0, 0), *form.table.shape)
+        return Description(stored.family, stored.figures, parameters, density, counts)
 
-    def described(self, term: Term, stored: schema.Description) -> DescribedTerm:
-        form = term.form
-        return DescribedTerm(
-            *term,
-            stored.family,
-            stored.weight,
-            stored.importance,
-            {name: self.any_array(own, self._n_classes) for name, own in stored.parameters.items()},
-            None if stored.density is None else self._curve_or_lookup(stored.density),
-            self.counts(stored.counts or (0, 0), *form.table.shape)
-            if isinstance(form, Lookup | Dot)
-            else None,
-            stored.mean,
-            stored.deviation,
-            stored.blank,
-            stored.dropped,
-        )
+    def parts(self, state: schema.State) -> tuple[Part, ...]:
+        runs = [(restored_family(family), run) for family, run in state.parts]
+        return tuple([self._part(family, stored) for family, run in runs for stored in run])
 
-    def part(self, stored: schema.Part) -> Part:
-        family, columns = restored_family(stored.family), self.names(stored.columns)
-        n_terms, offsets, correction = Part(family, columns).n_terms, {}, None
+    def tallies(self, state: schema.State) -> tuple[tuple[Tally, ...], ...]:
+        parts = (part for _, run in state.parts for part in run)
+        return tuple([tuple(map(self._tally, part.tallies)) for part in parts])
+
+    def _part(self, family: Family, stored: schema.Part) -> Part:
+        columns = self.names(stored.columns)
+        n_terms, offsets = Part(family, columns).n_terms, {}
         weights = stored.weights and tuple(self.counts(stored.weights, n_terms).tolist())
         if stored.offsets is not None:
             classes = self.names(stored.offsets[0])
             by_class = self.array(stored.offsets[1], len(classes), n_terms).tolist()
             offsets = dict(zip(classes, map(tuple, by_class), strict=True))
-        if stored.correction is not None:
-            classes, axes = (
-                self.names(stored.correction.classes),
-                self._axes_of(stored.correction.axes),
-            )
-            table = self.array(stored.correction.table, *_shape(axes), len(classes))
-            directions = stored.correction.directions
-            fits = len(directions) == len(axes) and len(classes) == 2
-            require(fits or not directions, "a correction's directions do not fit it")
-            correction = Correction(classes, axes, table, directions)
+        correction = None if stored.correction is None else self._correction(stored.correction)
         return Part(family, columns, weights, offsets, correction)
 
-    def tally(self, stored: schema.Tally) -> Tally:
+    def _correction(self, stored: schema.Correction) -> Correction:
+        classes, axes = self.names(stored.classes), self._axes_of(stored.axes)
+        fits = len(stored.directions) == len(axes) and len(classes) == 2
+        require(fits or not stored.directions, "a correction's directions do not fit it")
+        table = self.array(stored.table, *_shape(axes), len(classes))
+        return Correction(classes, axes, table, stored.directions)
+
+    def _tally(self, stored: schema.Tally) -> Tally:
         n = self._n_classes
         if isinstance(stored, schema.Counts):
             axes = self._axes_of(stored.axes)
             return Counts(axes, self.counts(stored.counts, *_shape(axes), n))
         if isinstance(stored, schema.Vocabulary):
             tokens = self.names(stored.tokens)
-            totals, overall = (
-                self.counts(stored.totals, len(tokens), n),
-                self.counts(stored.overall, 2, n),
-            )
+            totals = self.counts(stored.totals, len(tokens), n)
+            overall = self.counts(stored.overall, 2, n)
             return Vocabulary(stored.column, tokens, totals, overall, stored.complete)
         columns = self.names(stored.columns)
         if isinstance(stored, schema.Comoments):
@@ -196,10 +126,15 @@ class Reader(PoolReader):
             self.counts(stored.error, *shape),
         )
 
-    def _curve_or_lookup(self, stored: schema.Curve | schema.Lookup) -> Curve | Lookup:
+    def _form(self, stored: schema.Form) -> Form:
         if isinstance(stored, schema.Lookup):
             axes = self._axes_of(stored.axes)
             return Lookup(axes, self.array(stored.table, *_shape(axes), self._n_classes))
+        if isinstance(stored, schema.Curve):
+            return self._curve(stored)
+        return self._dot(stored) if isinstance(stored, schema.Dot) else self._quadratic(stored)
+
+    def _curve(self, stored: schema.Curve) -> Curve:
         columns = self.names(stored.columns)
         width = len(columns)
         require(width, "a curve has no column")
@@ -222,7 +157,7 @@ class Reader(PoolReader):
             columns,
             self.array(stored.table, *shape),
             vocabulary,
-            AS_COUNTS if stored.threshold is None else stored.threshold,
+            self.any_array(stored.threshold, 1).item(),
             self.optional(stored.absent, *shape),
             self.optional(stored.offset, self._n_classes),
             Tokenizer.WORDS_AND_PAIRS if stored.tokens is None else stored.tokens.tokenizer,
@@ -251,14 +186,17 @@ class Reader(PoolReader):
         )
 
     def _axes_of(self, stored: schema.Axes) -> tuple[Axis, ...]:
-        for each in set(stored).difference(self._axes):
-            if isinstance(each, schema.Bins):
-                edges = self.array(each.edges, each.edges[1])
-                self._axes[each] = Bins(each.column, tuple(edges.tolist()), each.part, each.known)
-            else:
-                require("" not in self.names(each.names), "a category has no name")
-                self._axes[each] = Levels(each.column, self.names(each.names), each.closed)
-        return tuple([self._axes[each] for each in stored])
+        return tuple([self._axes.get(each) or self._axis(each) for each in stored])
+
+    def _axis(self, stored: schema.Bins | schema.Levels) -> Axis:
+        if isinstance(stored, schema.Bins):
+            edges = tuple(self.any_array(stored.edges, stored.edges[1]).tolist())
+            require(all(map(le, (-np.inf, *edges), edges)), "bin edges are out of order")
+            self._axes[stored] = Bins(stored.column, edges, stored.part, stored.known)
+        else:
+            require("" not in self.names(stored.names), "a category has no name")
+            self._axes[stored] = Levels(stored.column, self.names(stored.names), stored.closed)
+        return self._axes[stored]
 
 
 def _shape(axes: tuple[Axis, ...]) -> list[int]:

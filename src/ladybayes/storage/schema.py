@@ -4,7 +4,8 @@ Numbers and lists of names lie in a pool, where equal ones are kept once. An arr
 stored: it follows from the axes and classes beside it, so the two cannot disagree.
 """
 
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -34,7 +35,7 @@ class _Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 
 
 class Spelled(_Stored, frozen=True, tag="spelled"):
-    kind: Literal["datetime", "date", "time", "datetime64", "decimal", "bytes"]
+    kind: Literal["datetime", "date", "time", "datetime64", "decimal", "bytes", "float"]
     text: str
 
 
@@ -51,7 +52,7 @@ class NumpyArray(_Stored, frozen=True, tag="array"):
 
 class Family(_Stored, frozen=True, tag="family"):
     tag: str
-    settings: dict[str, Any]  # its keyword arguments
+    settings: "dict[str, Value]"  # its keyword arguments
 
 
 Value = None | bool | int | float | str | Spelled | Items | NumpyArray | Family
@@ -99,8 +100,8 @@ class Dot(_Stored, frozen=True, tag="dot"):
     family: str
     columns: NamesRef
     table: ArrayRef
+    threshold: ArrayRef  # one number, which may be infinite or NaN
     tokens: Tokens | None = None
-    threshold: float | None = None
     absent: ArrayRef | None = None
     offset: ArrayRef | None = None
 
@@ -203,7 +204,6 @@ class Correction(_Section, frozen=True):
 
 
 class Part(_Section, frozen=True):
-    family: Family
     columns: NamesRef
     tallies: list[Tally]
     weights: ArrayRef | None = None
@@ -212,7 +212,7 @@ class Part(_Section, frozen=True):
 
 
 class State(_Section, frozen=True):
-    parts: list[Part]
+    parts: list[tuple[Family, list[Part]]]  # each run of parts that have the same family
     intercept: dict[str, Finite]
     rows_seen: Finite | None
     minority_seen: Finite
@@ -221,17 +221,18 @@ class State(_Section, frozen=True):
 # The section `metadata`, which is for people.
 
 
+# A term's weight, importance, mean and deviation, and its shares of blanks and of dropped tokens.
+Figures = tuple[Finite, Finite, Finite, Finite, Share, Share]
+
+
 class Description(_Section, frozen=True):
+    """Of the `Terms` at the same place."""
+
     family: str
-    weight: Finite
-    importance: Finite
-    parameters: dict[str, ArrayRef]
-    density: Curve | Lookup | None = None
+    figures: Sequence[Figures]
+    parameters: dict[str, ArrayRef] = {}
+    density: Curve | ArrayRef | None = None  # an array is a table on the axes of the terms' form
     counts: ArrayRef | None = None
-    mean: Finite = 0.0
-    deviation: Finite = 0.0
-    blank: Share = 0.0
-    dropped: Share = 0.0
 
 
 class Metadata(_Section, frozen=True):

@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
@@ -23,15 +24,17 @@ SPELLED: dict[Any, tuple[type, Callable[[str], Any]]] = {
     "datetime64": (np.datetime64, np.datetime64),
     "decimal": (decimal.Decimal, decimal.Decimal),
     "bytes": (bytes, bytes.fromhex),
+    "float": (float, float),  # JSON has no infinity or NaN
 }
+_PLAIN = frozenset([type(None), bool, int, str])
 
 
 def stored_value(value: Any) -> schema.Value:
-    if isinstance(value, np.generic) and value.dtype.kind in "biufU":
-        value = float(value) if value.dtype.kind == "f" else value.item()
-    if value is None or type(value) in (bool, int, float, str):
+    if type(value) in _PLAIN or (type(value) is float and math.isfinite(value)):
         plain: schema.Value = value
         return plain
+    if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+        return stored_value(float(value) if value.dtype.kind == "f" else value.item())
     if isinstance(value, tuple | list):
         kind: Any = "tuple" if isinstance(value, tuple) else "list"
         return schema.Items(kind, [*map(stored_value, value)])
@@ -64,7 +67,8 @@ def stored_array(array: Array) -> schema.NumpyArray:
 
 
 def stored_family(family: Family) -> schema.Family:
-    return schema.Family(family.tag, {f.name: getattr(family, f.name) for f in fields(family)})
+    settings = {field.name: stored_value(getattr(family, field.name)) for field in fields(family)}
+    return schema.Family(family.tag, settings)
 
 
 def restored_value(value: schema.Value) -> Any:
@@ -86,4 +90,5 @@ def restored_value(value: schema.Value) -> Any:
 def restored_family(stored: schema.Family) -> Family:
     if stored.tag not in FAMILIES:
         raise ValueError(f"its family {stored.tag!r} is not installed or not imported")
-    return msgspec.convert(stored.settings, FAMILIES[stored.tag])
+    settings = {name: restored_value(value) for name, value in stored.settings.items()}
+    return msgspec.convert(settings, FAMILIES[stored.tag])

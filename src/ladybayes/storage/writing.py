@@ -1,14 +1,15 @@
 """A model as the file's document."""
 
-import math
 from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
 import ladybayes
 from ladybayes.arrays import Floats
 from ladybayes.errors import LadybayesError
-from ladybayes.model.description import DescribedTerm
+from ladybayes.model.description import Description
 from ladybayes.model.model import Model
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.tallies import Tallies
@@ -81,14 +82,14 @@ def _decision(model: Model, pool: PoolWriter) -> schema.Decision | None:
 
 
 def _form(form: Form, pool: PoolWriter) -> schema.Form:
-    if isinstance(form, Quadratic):
-        return _quadratic(form, pool)
-    return _dot(form, pool) if isinstance(form, Dot) else _curve_or_lookup(form, pool)
-
-
-def _curve_or_lookup(form: Curve | Lookup, pool: PoolWriter) -> schema.Curve | schema.Lookup:
     if isinstance(form, Lookup):
         return schema.Lookup(_axes(form.axes, pool), pool.array(form.table))
+    if isinstance(form, Curve):
+        return _curve(form, pool)
+    return _dot(form, pool) if isinstance(form, Dot) else _quadratic(form, pool)
+
+
+def _curve(form: Curve, pool: PoolWriter) -> schema.Curve:
     return schema.Curve(
         pool.names(form.columns),
         pool.array(form.coefficients),
@@ -104,10 +105,10 @@ def _dot(dot: Dot, pool: PoolWriter) -> schema.Dot:
         dot.family,
         pool.names(dot.columns),
         pool.array(dot.table),
+        pool.array([dot.threshold]),
         None
         if dot.vocabulary is None
         else schema.Tokens(pool.names(dot.vocabulary), dot.tokenizer),
-        None if math.isnan(dot.threshold) else float(dot.threshold),
         pool.optional(dot.absent),
         pool.optional(dot.offset),
     )
@@ -131,22 +132,24 @@ def _quadratic(form: Quadratic, pool: PoolWriter) -> schema.Quadratic:
 
 def _axes(axes: Sequence[Axis], pool: PoolWriter) -> schema.Axes:
     return tuple(
-        schema.Bins(axis.column, pool.array(axis.edges), axis.part, axis.known)
-        if isinstance(axis, Bins)
-        else schema.Levels(axis.column, pool.names(axis.names), axis.closed)
-        for axis in axes
+        [
+            schema.Bins(axis.column, pool.array(axis.edges), axis.part, axis.known)
+            if isinstance(axis, Bins)
+            else schema.Levels(axis.column, pool.names(axis.names), axis.closed)
+            for axis in axes
+        ]
     )
 
 
 def state_of(plan: Plan, tallies: Tallies, pool: PoolWriter) -> schema.State:
-    parts = [_part(*pair, pool) for pair in zip(plan.parts, tallies.parts, strict=True)]
+    runs = groupby(zip(plan.parts, tallies.parts, strict=True), lambda pair: pair[0].family)
+    parts = [(stored_family(family), [_part(*pair, pool) for pair in run]) for family, run in runs]
     return schema.State(parts, dict(plan.intercept), plan.rows_seen, plan.minority_seen)
 
 
 def _part(part: Part, tallies: Sequence[Tally], pool: PoolWriter) -> schema.Part:
     offsets, fix = part.offsets, part.correction
     return schema.Part(
-        stored_family(part.family),
         pool.names(part.columns),
         [_tally(tally, pool) for tally in tallies],
         pool.optional(part.weights),
@@ -161,13 +164,13 @@ def _part(part: Part, tallies: Sequence[Tally], pool: PoolWriter) -> schema.Part
 
 def _tally(tally: Tally, pool: PoolWriter) -> schema.Tally:
     match tally:
+        case Counts(axes, counts):
+            return schema.Counts(_axes(axes, pool), pool.array(counts))
         case Moments(columns, count, mean, deviation, residue, error):
             arrays = map(pool.array, (count, mean, deviation, residue, error))
             return schema.Moments(pool.names(columns), *arrays)
         case Comoments(columns, count, mean, products):
             return schema.Comoments(pool.names(columns), *map(pool.array, (count, mean, products)))
-        case Counts(axes, counts):
-            return schema.Counts(_axes(axes, pool), pool.array(counts))
         case Sums(columns, totals, gaps):
             return schema.Sums(pool.names(columns), pool.array(totals), pool.optional(gaps))
         case Vocabulary(column, tokens, totals, overall, complete):
@@ -182,21 +185,19 @@ def _metadata(model: Model, pool: PoolWriter) -> schema.Metadata:
         pool.array(model.class_counts),
         model.training.unlabelled,
         model.notes,
-        [_description(term, pool) for term in model.terms],
+        [_description(each, pool) for each in model.descriptions],
         model.reference,
     )
 
 
-def _description(term: DescribedTerm, pool: PoolWriter) -> schema.Description:
+def _description(description: Description, pool: PoolWriter) -> schema.Description:
+    density = description.density
+    table = density.table if isinstance(density, Lookup) else None
+    figures: Any = description.figures
     return schema.Description(
-        term.family,
-        term.weight,
-        term.importance,
-        {name: pool.array(values) for name, values in term.parameters.items()},
-        None if term.density is None else _curve_or_lookup(term.density, pool),
-        pool.optional(term.counts),
-        term.mean,
-        term.deviation,
-        term.blank,
-        term.dropped,
+        description.family,
+        figures,
+        {name: pool.array(values) for name, values in description.parameters.items()},
+        _curve(density, pool) if isinstance(density, Curve) else pool.optional(table),
+        pool.optional(description.counts),
     )

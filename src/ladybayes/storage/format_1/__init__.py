@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ladybayes.arrays import Array, Floats
 from ladybayes.data.schema import Kind
+from ladybayes.families.base import FAMILIES
 from ladybayes.model.description import describe
 from ladybayes.model.findings import Finding, Giveaway, Notes, Remark, UnmeasuredZeros
 from ladybayes.model.model import Model
@@ -16,11 +18,10 @@ from ladybayes.model.settings import Settings
 from ladybayes.model.tallies import Tallies
 from ladybayes.scoring.axes import Bins, Levels
 from ladybayes.scoring.inputs import Inputs
-from ladybayes.storage import schema
 from ladybayes.storage.format_1.formulas import fitted
 from ladybayes.storage.pool import PoolWriter, require
 from ladybayes.storage.reading import Reader
-from ladybayes.storage.values import SPELLED, restored_family, stored_family
+from ladybayes.storage.values import SPELLED
 from ladybayes.storage.writing import state_of
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
@@ -70,16 +71,14 @@ def model_of(description: Any, arrays: Mapping[str, Array]) -> Model:
     plan, tallies = _validated(
         _plan(content["plan"], settings, content["tallies"].counts), content["tallies"]
     )
-    families = [stored_family(part.family) for part in plan.parts]
     with np.errstate(all="ignore"):
         parts = [
-            fitted(*pair, tallies.counts) for pair in zip(families, tallies.parts, strict=True)
+            fitted(part.family, own, tallies.counts)
+            for part, own in zip(plan.parts, tallies.parts, strict=True)
         ]
     model = Model(settings, plan, tallies)
     model.term_set = plan.term_set([part.form for part in parts], model.class_names)
-    model.terms = describe(
-        model.term_set.listed(plan.inputs.names), plan.parts, parts, tallies.counts
-    )
+    model.descriptions = describe(model.term_set, plan.parts, parts, tallies.counts)
     return model
 
 
@@ -109,9 +108,8 @@ def _validated(plan: Plan, tallies: Tallies) -> tuple[Plan, Tallies]:
     pool = PoolWriter()
     state, class_counts = state_of(plan, tallies, pool), pool.array(tallies.counts)
     reader = Reader(pool.numbers(), list(pool.name_lists), len(tallies.classes))
-    parts = tuple([tuple(map(reader.tally, part.tallies)) for part in state.parts])
     counts = reader.counts(class_counts, len(tallies.classes))
-    tallies = Tallies(tallies.classes, counts, parts, tallies.unlabelled)
+    tallies = Tallies(tallies.classes, counts, reader.tallies(state), tallies.unlabelled)
     require(tallies.are_of(plan), "its tallies are not those that its plan makes")
     return plan, tallies
 
@@ -126,8 +124,6 @@ def _decoded(value: Any, arrays: Mapping[str, Array]) -> Any:
     match tag:
         case "kind":
             return Kind(content)
-        case "float":
-            return float(content)
         case "list" | "dict":
             return (list if tag == "list" else dict)(_decoded(content, arrays))
         case "array" | "transposed":
@@ -148,4 +144,4 @@ def _decoded(value: Any, arrays: Mapping[str, Array]) -> Any:
     require(tag in _FAMILY_TAGS, f"it names {tag!r}, which this version of ladybayes does not have")
     if "reach" in fields:
         fields["bandwidth"] = fields.pop("reach")
-    return restored_family(schema.Family(_FAMILY_TAGS[tag], fields))
+    return msgspec.convert(fields, FAMILIES[_FAMILY_TAGS[tag]])

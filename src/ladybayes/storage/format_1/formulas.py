@@ -4,19 +4,18 @@ These repeat the families on purpose: a family may be improved, and a saved mode
 """
 
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from ladybayes.arrays import Floats
+from ladybayes.families import Family
 from ladybayes.model.description import Fitted
 from ladybayes.scoring import forms
 from ladybayes.scoring.axes import MISSING, UNSEEN
 from ladybayes.scoring.count_cells import AS_COUNTS
 from ladybayes.scoring.forms import Curve, Dot, Form, Lookup
 from ladybayes.scoring.support import COUNTS, NON_NEGATIVE, POSITIVE, REAL, Support
-from ladybayes.storage import schema
 from ladybayes.tallies.moments import Moments
 
 Derived = tuple[Form, dict[str, Floats]]
@@ -25,9 +24,9 @@ Derived = tuple[Form, dict[str, Floats]]
 _FAR, _LARGEST, _LOG_ZERO = 1e12, 1e307, -1e4
 
 
-def fitted(family: schema.Family, tallies: Sequence[Any], class_counts: Floats) -> Fitted:
-    settings = SimpleNamespace(tag=family.tag, **family.settings)
-    form, parameters = _FORMULAS[family.tag](settings, class_counts, *tallies)
+def fitted(family: Family, tallies: Sequence[Any], class_counts: Floats) -> Fitted:
+    """Only the family's tag and settings are read."""
+    form, parameters = _FORMULAS[family.tag](family, class_counts, *tallies)
     return Fitted(form, tallies[0], parameters)
 
 
