@@ -1,5 +1,7 @@
 """Model options, and the commands that look into a model."""
 
+from signal import SIGINT, raise_signal
+
 import pytest
 
 import ladybayes as lb
@@ -103,3 +105,8 @@ def test_explain_reads_a_file_as_predict_does(cli, tmp_path):
     cli("fit", tmp_path / "train.csv", "--no-header", "-t", "column_1", "-o", model)
     chance = float(cli("predict", model, *new).out.splitlines()[2].split(",")[1])
     assert f"{chance:.4f}" in cli("explain", model, *new, "--row", 2).out
+
+
+def test_an_interrupted_run_ends_quietly(cli, monkeypatch):
+    monkeypatch.setattr("ladybayes.storage.file.load", lambda path: raise_signal(SIGINT))
+    assert cli("show", "m.lbm").code == 128 + SIGINT

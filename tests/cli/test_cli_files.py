@@ -9,21 +9,21 @@ import sys
 import time
 from types import SimpleNamespace
 
+import click.core
 import numpy as np
 import openpyxl
 import polars as pl
 import pytest
-import typer.core
 from polars.testing import assert_frame_equal
 
 import ladybayes as lb
 from ladybayes import progress
 from ladybayes.analysis import prediction_columns
 from ladybayes.cli import app, main
-from ladybayes.cli.reading import Labelled
 from ladybayes.data.table import stacked
+from ladybayes.fitting.files import FileSource
+from ladybayes.fitting.whole_files import read_alike, read_whole
 from ladybayes.io import xlsx_writer
-from ladybayes.io.options import ReadOptions
 from ladybayes.io.reader import TableReader
 
 ROWS = 300
@@ -220,7 +220,7 @@ def test_another_unit_than_in_training_is_refused(run, unit, new):
 def test_labels_stay_as_they_are_typed(run, labels):
     write("x,y\n" + "".join(f"{x},{label}\n" * 1500 for x, label in enumerate(labels)))
     assert lb.NaiveBayes().fit("new.csv", "y").classes_.tolist() == labels
-    assert Labelled.read(["new.csv"], "y", ReadOptions()).y.unique().sort().to_list() == labels
+    assert list(lb.explore("new.csv", "y").class_counts) == labels
 
 
 @pytest.mark.parametrize("labels", [["no", "yes"], [0, 1]])
@@ -342,7 +342,7 @@ def test_a_star_is_kept_as_typed(monkeypatch):
         sys, "argv", ["ladybayes", "fit", "new.csv", "-t", "y", "-o", "m.lbm", "--missing", "*"]
     )
     monkeypatch.setattr(app, "_prepare_process", lambda: None)
-    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
     with pytest.raises(SystemExit, match=r"^0$"):
         main()
     assert lb.read_table("new.csv", like=lb.load("m.lbm"))["x"].null_count() == 1
@@ -364,8 +364,9 @@ def test_the_rules_that_act_are_stated(run, model):
 def test_a_test_file_is_read_as_the_training_file_was(tmp_path):
     write("code;x;note;y\n007;1,5;a;01\n12;1.300,5;b;2\n")
     (tmp_path / "test.csv").write_text("Y;X;code\n2;1.350;12\n")
-    test = Labelled.read(["new.csv"], "y", ReadOptions()).read_alike(["test.csv"], ReadOptions())
-    assert test.table.rows(named=True) == [{"y": "2", "x": 1350, "code": "12"}]
+    read_whole(source := FileSource.for_fitting("new.csv", "y"))
+    X, labels = read_alike("test.csv", source)
+    assert (X.floats("x"), X.texts("code"), labels.classes.tolist()) == ([1350], ["12"], ["2"])
 
 
 def test_explain_numbers_rows_as_the_file_does(cli, tmp_path, monkeypatch):

@@ -52,6 +52,11 @@ def test_the_locale_is_the_default(cli, locale, given, start):
         "predict m a.csv --reasons -1",
         "predict m a.csv --reasons 1000",
         "show a b",
+        "show a b c",
+        "fit a.csv -t y --seed x",
+        "fit a.csv -t y --interactions all",
+        "fit a.csv -t y --dat 1",
+        "query a.csv -t y --given x=1 --evidence all",
     ],
 )
 def test_usage_errors_are_translated(cli, line):

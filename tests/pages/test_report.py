@@ -89,8 +89,7 @@ def test_a_mistake_is_explained_by_the_model_that_made_it():
 
 def said(table, model=None, **options):
     """What the command prints."""
-    options = {"rows": True, "first_rows": 0, "time": None, "test": None} | options
-    return " ".join(write_report(Dataset.of(table, "y"), "r.html", model, **options))
+    return write_report(Dataset.of(table, "y"), "r.html", model, **options).text()
 
 
 @pytest.fixture

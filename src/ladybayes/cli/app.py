@@ -7,38 +7,45 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
 import ladybayes
 from ladybayes.cli import check, evaluate, export, fit, inspect, language, pages, predict, query
-from ladybayes.cli.options import with_option_groups
+from ladybayes.cli.options import lang_option
 from ladybayes.errors import LadybayesError
-from ladybayes.i18n import N_, _, current_language, in_language
+from ladybayes.i18n import N_, _, in_language
 
-COMMANDS: dict[Callable[..., None], str] = {
-    fit.fit: N_("Fit a model to a labelled table of any size, and save it."),
-    predict.predict: N_("Score a table of any size with a saved model."),
-    evaluate.evaluate: N_("Measure a model on rows that it has not seen."),
-    check.check: N_(
-        "Find the columns of new rows that have drifted, and score a saved model on them."
-    ),
-    query.query: N_("Answer a question straight from a table, and show the working."),
-    inspect.explain: N_("Show the evidence behind one row's prediction."),
-    inspect.show: N_("Say how a model treats each column, and why."),
-    pages.explore: N_("Describe a table, and draw its scatter matrices."),
-    pages.report: N_("Fit and evaluate a model, and write what was found as one HTML page."),
-    export.export: N_("Write a model as SQL, JavaScript, ONNX or a scorecard."),
-}
-
+_COMMANDS = (
+    *(fit.fit, predict.predict, evaluate.evaluate, check.check, query.query),
+    *(inspect.explain, inspect.show, pages.explore, pages.report, export.export),
+)
 _SYSTEM_ERRORS: dict[int | None, str] = {
     errno.ENOENT: N_("No such file or directory"),
     errno.EACCES: N_("Permission denied"),
     errno.EISDIR: N_("Is a directory"),
     errno.ENOSPC: N_("No space left on device"),
 }
+
+
+class _Program(language.TranslatedHelp, click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # Click would sort them
+
+
+@click.group(
+    cls=_Program,
+    commands=_COMMANDS,
+    help=N_("Naive Bayes for real tables."),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(
+    ladybayes.__version__, message="%(prog)s %(version)s", help=N_("Show the version.")
+)
+@lang_option
+def _program() -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -48,7 +55,7 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     if arguments is None:
         _prepare_process()
-    # Given no arguments, Typer would take them itself, and on Windows expand every * in them.
+    # Given no arguments, Click would take them itself, and on Windows expand every * in them.
     given = sys.argv[1:] if arguments is None else arguments
     try:
         with in_language(language.chosen_language(given)):
@@ -62,12 +69,15 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _run(arguments: list[str]) -> NoReturn:
     try:
-        sys.exit(_program()(arguments, prog_name="ladybayes", standalone_mode=False) or 0)
-    except typer.TyperException as error:
-        usage = io.StringIO()
-        error.show(usage)  # type: ignore[attr-defined]
+        sys.exit(_program(arguments, prog_name="ladybayes", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show(usage := io.StringIO())
         print(language.with_phrases_translated(usage.getvalue()), end="", file=sys.stderr)
         sys.exit(error.exit_code)
+    except click.Abort as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            sys.exit(128 + signal.SIGINT)
+        raise
     except LadybayesError as error:
         _fail(error)
     except OSError as error:
@@ -92,38 +102,3 @@ def _prepare_process() -> None:
     )
     # Leaving by an exception removes half-written and temporary files.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-
-
-def _program() -> typer.Typer:
-    program = typer.Typer(
-        cls=language.Group,
-        help=_("Naive Bayes for real tables."),
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={
-            "help_option_names": ["-h", "--help"],
-            # Typer wraps by counting characters, and a Chinese one fills two columns.
-            "max_content_width": 64 if current_language() == "zh" else 100,
-        },
-    )
-    program.callback()(_ladybayes)
-    for command, description in COMMANDS.items():
-        program.command(cls=language.Command, help=_(description))(with_option_groups(command))
-    return program
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"ladybayes {ladybayes.__version__}")
-        raise typer.Exit
-
-
-def _ladybayes(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help=N_("Show the version."))
-    ] = False,
-    lang: language.Language = None,
-) -> None:
-    pass

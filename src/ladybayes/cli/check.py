@@ -1,47 +1,43 @@
 """ladybayes check"""
 
-import json
+import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
-
-from ladybayes.cli.options import AsJson, Data, ModelPath
-from ladybayes.cli.reading import ReadingOptions
+from ladybayes.cli import options
+from ladybayes.cli.model_settings import Texts
+from ladybayes.cli.options import command, flag, option, output_option
+from ladybayes.cli.reading_options import reading_options
 from ladybayes.i18n import N_
+from ladybayes.io.options import ReadOptions
 
 _DRIFTED = 3
 
 
+@command(N_("Find the columns of new rows that have drifted, and score a saved model on them."))
+@options.model_argument
+@options.data_argument
+@option("-t --target", "COL", N_("The labels. By default, the model's target, if DATA has it."))
+@output_option("FILE", N_("Write an HTML page too."))
+@flag("--strict", N_("Exit with status 3 if a column has drifted."))
+@options.json_option
+@reading_options
 def check(
-    model_path: ModelPath,
-    data: Data,
-    reading: ReadingOptions,
-    target: Annotated[
-        str | None,
-        Option(
-            "--target",
-            "-t",
-            metavar="COL",
-            help=N_("The labels. By default, the model's target, if DATA has it."),
-        ),
-    ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help=N_("Write an HTML page too."))
-    ] = None,
-    strict: Annotated[
-        bool, Option("--strict", help=N_("Exit with status 3 if a column has drifted."))
-    ] = False,
-    as_json: AsJson = False,
+    model_path: Path,
+    data: Texts,
+    target: str | None,
+    output: Path | None,
+    strict: bool,
+    as_json: bool,
+    reading: ReadOptions,
 ) -> None:
     from ladybayes.drift.check import check_files
     from ladybayes.storage.file import load
 
-    found = check_files(load(model_path).checked(), data, target, reading.options())
+    found = check_files(load(model_path).checked(), data, target, reading)
     if output is not None:
         from ladybayes.pages.check import write_check
 
         write_check(found, output)
-    print(json.dumps(found.to_dict(), ensure_ascii=False, indent=2) if as_json else found)
+    options.print_result(found, as_json)
     if strict and found.drifted:
-        raise Exit(_DRIFTED)
+        sys.exit(_DRIFTED)

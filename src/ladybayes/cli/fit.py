@@ -4,13 +4,12 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Option
-
-from ladybayes.cli.model_options import ModelOptions, read_as_names
-from ladybayes.cli.options import Data, Target
-from ladybayes.cli.reading import ReadingOptions
+from ladybayes.cli.model_options import model_options
+from ladybayes.cli.model_settings import ModelOptions, Texts
+from ladybayes.cli.options import command, data_argument, option, output_option, target_option
+from ladybayes.cli.reading_options import reading_options
 from ladybayes.errors import ModelFileError, SettingError, listing
 from ladybayes.i18n import N_, _, ngettext
 from ladybayes.io.options import ReadOptions
@@ -21,26 +20,28 @@ if TYPE_CHECKING:
     from ladybayes.model.model import Model
 
 
+@command(N_("Fit a model to a labelled table of any size, and save it."))
+@data_argument
+@target_option
+@output_option("MODEL", N_("Where to save the model."))
+@option(
+    "--update",
+    "MODEL",
+    N_("Add the rows to a saved model, in place unless -o is given."),
+    type=Path,
+)
+@option("--scheduler", "ADDRESS", N_("Fit on a Dask cluster whose workers can read DATA."))
+@model_options
+@reading_options
 def fit(
-    data: Data,
-    target: Target,
+    data: Texts,
+    target: str,
+    output: Path | None,
+    update: Path | None,
+    scheduler: str | None,
     model: ModelOptions,
-    reading: ReadingOptions,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="MODEL", help=N_("Where to save the model."))
-    ] = None,
-    update: Annotated[
-        Path | None,
-        Option(
-            metavar="MODEL", help=N_("Add the rows to a saved model, in place unless -o is given.")
-        ),
-    ] = None,
-    scheduler: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help=N_("Fit on a Dask cluster whose workers can read DATA.")),
-    ] = None,
+    reading: ReadOptions,
 ) -> None:
-    """Fit a model to a labelled table of any size, and save it."""
     destination = output or update
     if destination is None:
         raise SettingError(_("Say where to save the model, with -o MODEL."))
@@ -59,10 +60,9 @@ def fit(
     from ladybayes.fitting import driver
     from ladybayes.storage.file import load, locked, save
 
-    options = reading.options(read_as_names(model.family))
     with locked(destination) if update else nullcontext():
         old = load(update) if update else None
-        with _opened(data, target, options, old, scheduler) as source:
+        with _opened(data, target, reading, old, scheduler) as source:
             new = (
                 driver.update(old, source)
                 if old
@@ -71,7 +71,7 @@ def fit(
         if old and not old.notes.target:
             _require_a_known_class(new, old, target)
         save(new.checked(), destination)
-    _tell(new, old, destination)
+    _print_summary(new, old, destination)
 
 
 def _holds_other_data(path: Path) -> bool:
@@ -87,7 +87,7 @@ def _holds_other_data(path: Path) -> bool:
 
 
 def _opened(
-    data: list[str], target: str, options: ReadOptions, old: "Model | None", scheduler: str | None
+    data: Texts, target: str, options: ReadOptions, old: "Model | None", scheduler: str | None
 ) -> "AbstractContextManager[FileSource | SchedulerSource]":
     from ladybayes.fitting.files import FileSource
     from ladybayes.io.fragments import name_key
@@ -106,27 +106,25 @@ def _opened(
         return nullcontext(open_files(data))
     from ladybayes.fitting.distributed.scheduler import on_scheduler
 
-    return on_scheduler(scheduler, data, open_files)
+    return on_scheduler(scheduler, list(data), open_files)
 
 
 def _require_a_known_class(new: "Model", old: "Model", target: str) -> None:
     """Where a model does not know its target's name, only the labels can show a wrong one."""
-    if len(new.classes) > len(old.classes) + 1:
-        rows = dict(zip(new.classes, new.class_counts, strict=True))
-        if [
-            rows[label] for label in old.classes
-        ] == old.class_counts.tolist() and old.class_counts.any():
-            raise SettingError(
-                _(
-                    "The column {target!r} has none of the model's classes, {classes}, so it is "
-                    "not its target.",
-                    target=target,
-                    classes=listing(old.class_names),
-                )
+    rows = dict(zip(new.classes, new.class_counts, strict=True))
+    none_grew = [rows[label] for label in old.classes] == old.class_counts.tolist()
+    if none_grew and old.class_counts.any() and len(new.classes) > len(old.classes) + 1:
+        raise SettingError(
+            _(
+                "The column {target!r} has none of the model's classes, {classes}, so it is "
+                "not its target.",
+                target=target,
+                classes=listing(old.class_names),
             )
+        )
 
 
-def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
+def _print_summary(new: "Model", old: "Model | None", destination: Path) -> None:
     from ladybayes.display.cautions import cautions
     from ladybayes.display.findings import in_words
     from ladybayes.display.sheet import Sheet
@@ -151,10 +149,5 @@ def _tell(new: "Model", old: "Model | None", destination: Path) -> None:
         used=len(new.inputs.schema),
         columns=ngettext("{n:,} column", "{n:,} columns", len(new.inputs.names)),
     )
-    for paragraph in [
-        saved,
-        *map(in_words, () if old else new.notes.about_rows),
-        *cautions(new.notes),
-    ]:
-        sheet.say(paragraph)
-    print(sheet.text(), file=sys.stderr)
+    findings = () if old else map(in_words, new.notes.about_rows)
+    print(sheet.say(saved, *findings, *cautions(new.notes)).text(), file=sys.stderr)

@@ -1,25 +1,27 @@
 """The commands that look into a saved model: show and explain."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
-
-from ladybayes.cli.options import Data, ModelPath
-from ladybayes.cli.reading import ReadingOptions
+from ladybayes.cli.model_settings import Texts
+from ladybayes.cli.options import (
+    command,
+    data_argument,
+    flag,
+    model_argument,
+    option,
+    output_option,
+)
+from ladybayes.cli.reading_options import reading_options
 from ladybayes.errors import SettingError
 from ladybayes.i18n import N_, _
+from ladybayes.io.options import ReadOptions
 
 
-def show(
-    model_path: ModelPath,
-    verbose: Annotated[
-        bool, Option("--verbose", "-v", help=N_("Show the parameters too."))
-    ] = False,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help=N_("A nomogram: .png or .svg."))
-    ] = None,
-) -> None:
+@command(N_("Say how a model treats each column, and why."))
+@model_argument
+@flag("-v --verbose", N_("Show the parameters too."))
+@output_option("FILE", N_("A nomogram: .png or .svg."))
+def show(model_path: Path, verbose: bool, output: Path | None) -> None:
     from ladybayes.analysis.summary import model_sheet
     from ladybayes.storage.file import load
 
@@ -31,17 +33,20 @@ def show(
     print(model_sheet(model, verbose).text())
 
 
+@command(N_("Show the evidence behind one row's prediction."))
+@model_argument
+@data_argument
+@option("--row", "N", N_("The data row, counted from 1."), default=1)
+@option("--class label", "CLASS", N_("The class to explain. By default, the prediction."))
+@output_option("FILE", N_("A waterfall: .png or .svg."))
+@reading_options
 def explain(
-    model_path: ModelPath,
-    data: Data,
-    reading: ReadingOptions,
-    row: Annotated[int, Option(metavar="N", help=N_("The data row, counted from 1."))] = 1,
-    label: Annotated[
-        str | None, Option("--class", help=N_("The class to explain. By default, the prediction."))
-    ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help=N_("A waterfall: .png or .svg."))
-    ] = None,
+    model_path: Path,
+    data: Texts,
+    row: int,
+    label: str | None,
+    output: Path | None,
+    reading: ReadOptions,
 ) -> None:
     from ladybayes.analysis import explain as analysis
     from ladybayes.fitting.batches import reader_for
@@ -49,7 +54,7 @@ def explain(
     from ladybayes.storage.file import load
 
     model = load(model_path)
-    reader = reader_for(model, data, reading.options())
+    reader = reader_for(model, data, reading)
     reader.keep_footers()  # rows are numbered as predict scores them
     table = whole_table(reader, may_be_empty=True)
     numbers, n_rows = reader.row_numbers(len(table)), len(table) + reader.skipped_rows

@@ -6,53 +6,50 @@ import locale
 import os
 import re
 import sys
+from collections.abc import Iterable
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
-from typer.core import TyperCommand, TyperGroup
+import click
 
 from ladybayes.i18n import N_, _, current_language
 
-Language = Annotated[
-    str | None,
-    Option("--lang", metavar="en|zh", help=N_("The language. By default, the locale's.")),
-]
-
 _CLAUSE_END = "(?<=[，、；：。])"
 
-# Typer has no catalogue for its own words, so they are found in what it writes.
-_TYPER_PHRASES = (
+# Click reads only the process's one gettext domain, so its words are found in what it writes.
+_CLICK_PHRASES = (
     N_("Usage: {usage}"),
-    N_("Arguments:"),
+    N_("Positional arguments:"),
     N_("Options:"),
     N_("Commands:"),
     N_("[required]"),
     N_("[default: {value}]"),
-    N_("Show this message and exit."),
     N_("Try {command} for help."),
     N_("Error: {message}"),
     N_("Missing command."),
     N_("Missing option {name}."),
-    N_("Missing argument {name}."),
+    N_("Missing argument '{name}'."),
     N_("No such command {name}."),
-    N_("No such option: {name}"),
+    N_("No such option {name}."),
+    N_("(Did you mean one of: {near}?)"),
     N_("Did you mean {near}?"),
-    N_("(Possible options: {near})"),
     N_("Option {name} requires an argument."),
     N_("Option {name} does not take a value."),
-    N_("Got unexpected extra argument(s) {arguments}"),
+    N_("Got unexpected extra argument ({arguments})"),
+    N_("Got unexpected extra arguments ({arguments})"),
     N_("Invalid value for {name}: {problem}"),
-    N_("Value error, {value} is not one of {choices}"),
-    N_("Input should be a valid integer, unable to parse string as an integer"),
-    N_("Input should be a valid number, unable to parse string as a number"),
-    N_("Input should be greater than or equal to {limit}"),
-    N_("Input should be less than or equal to {limit}"),
+    N_("is not a valid integer range."),
+    N_("is not a valid integer."),
+    N_("is not a valid float."),
+    N_("is not in the range {range}."),
+    N_("is not one of {choices}."),
+    N_("is not '{choice}'."),
+    N_("Show this message and exit."),
 )
 
 
 def chosen_language(arguments: list[str]) -> str:
-    """Find --lang before the program is built, since its help depends on it."""
+    """Find --lang before Click parses anything, since its help and errors depend on it."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--lang", nargs="?")
     given: str | None = parser.parse_known_args(arguments)[0].lang
@@ -71,7 +68,7 @@ def _locale_name() -> str:
 
 
 def with_phrases_translated(text: str) -> str:
-    for phrase in _TYPER_PHRASES if current_language() != "en" else ():
+    for phrase in _CLICK_PHRASES if current_language() != "en" else ():
         pattern = re.escape(phrase).replace(r"\ ", r"\s+")  # help may be wrapped
         pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", pattern) + "$" * phrase.endswith("}")
         text = re.sub(pattern, partial(_filled_in, phrase), text, flags=re.MULTILINE | re.DOTALL)
@@ -82,22 +79,26 @@ def _filled_in(phrase: str, found: re.Match[str]) -> str:
     return _(phrase, **found.groupdict())
 
 
-class _TranslatedHelp:
-    params: list[Any]
+class TranslatedHelp(click.Command):
+    """Writes its help in the current language."""
 
-    def get_help(self, ctx: Any) -> str:
-        for parameter in self.params:
-            # Lines are wrapped at spaces, which Chinese lacks, so each clause is lent one.
-            parameter.help = parameter.help and re.sub(
-                f"{_CLAUSE_END}(?=.)", " ", _(parameter.help)
-            )
-        text = super().get_help(ctx)  # type: ignore[misc]
-        return with_phrases_translated(re.sub(f"{_CLAUSE_END} (?! )", "", text))
+    def get_help(self, ctx: click.Context) -> str:
+        # Click wraps by counting characters, and a Chinese one fills two columns.
+        formatter = _Formatter(max_width=64 if current_language() == "zh" else 100)
+        self.format_help(ctx, formatter)
+        text = re.sub(f"{_CLAUSE_END} (?! )", "", formatter.getvalue().rstrip())
+        return with_phrases_translated(text)
 
 
-class Command(_TranslatedHelp, TyperCommand):
-    """A command whose help is in the current language."""
+class _Formatter(click.HelpFormatter):
+    def write_text(self, text: str) -> None:
+        super().write_text(_translated(text))
+
+    def write_dl(self, rows: Iterable[tuple[str, str]], *args: Any, **kwargs: Any) -> None:
+        super().write_dl([(term, _translated(text)) for term, text in rows], *args, **kwargs)
 
 
-class Group(_TranslatedHelp, TyperGroup):
-    """The program, with its help in the current language."""
+def _translated(help_text: str) -> str:
+    """With a space after each Chinese clause, since Click wraps only at spaces."""
+    own, bracket, default = help_text.partition("  [")
+    return re.sub(f"{_CLAUSE_END}(?=.)", " ", _(own)) + bracket + default

@@ -1,96 +1,106 @@
-"""Options that several commands share."""
+"""Declaring a command, and the arguments and options that several commands share."""
 
+import dataclasses
 import functools
-import inspect
+import json
 from collections.abc import Callable
-from dataclasses import is_dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-from ladybayes.cli.language import Language
+from ladybayes.cli.language import TranslatedHelp
 from ladybayes.errors import SettingError
 from ladybayes.i18n import N_, _
 
-Data = Annotated[
-    list[str],
-    Argument(
-        metavar="DATA...",
-        help=N_("CSV, xlsx, Parquet, JSON or another table; a folder; a glob; or - for stdin."),
-    ),
-]
-ModelPath = Annotated[Path, Argument(metavar="MODEL", help=N_("A model file."))]
-Target = Annotated[str, Option("--target", "-t", metavar="COL", help=N_("The column to predict."))]
-AsJson = Annotated[bool, Option("--json", help=N_("Print JSON."))]
+Function = Callable[..., Any]
+Decorator = Callable[[Function], Function]
 
 _OUTPUTS = ("output", "plot", "scorecard", "onnx", "javascript")
 
 
-def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer the fields of each dataclass parameter as the command's own options, and --lang."""
-    own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+def option(names: str, metavar: str | None, help: str, **settings: Any) -> Decorator:
+    """`names` are parted by spaces, and may end with the name of the function's parameter."""
+    return click.option(*names.split(), metavar=metavar, help=help, show_default=True, **settings)
 
-    @functools.wraps(command)
-    def run(lang: str | None, **given: Any) -> None:
-        _protect_inputs(given)
-        for name, group in groups.items():
-            given[name] = group(**{member: given.pop(member) for member in members[name]})
-        command(**given)
 
-    parameters = [parameter for name, parameter in own.items() if name not in groups]
-    parameters += [parameter for group in members.values() for parameter in group.values()]
-    parameters.append(
-        inspect.Parameter("lang", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Language)
-    )
-    flat = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
-    vars(run)["__signature__"] = inspect.Signature(flat)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return run
+def flag(names: str, help: str) -> Decorator:
+    return option(names, None, help, is_flag=True)
+
+
+def output_option(metavar: str, help: str, **settings: Any) -> Decorator:
+    return option("-o --output", metavar, help, type=Path, **settings)
+
+
+data_argument = click.argument(
+    "data",
+    nargs=-1,
+    required=True,
+    help=N_("CSV, xlsx, Parquet, JSON or another table; a folder; a glob; or - for stdin."),
+)
+model_argument = click.argument("model_path", metavar="MODEL", type=Path, help=N_("A model file."))
+target_option = option("-t --target", "COL", N_("The column to predict."), required=True)
+time_option = option(
+    "--time", "COL", N_("Train on the earlier rows by this column, and test on the later.")
+)
+test_option = option(
+    "--test", "FILE", N_("Train on all of DATA, and test on this file. Repeatable."), multiple=True
+)
+json_option = flag("--json as_json", N_("Print JSON."))
+lang_option = option(
+    "--lang", "en|zh", N_("The language. By default, the locale's."), expose_value=False
+)
+
+
+def option_group(name: str, group: Any, *options: Decorator) -> Decorator:
+    """Options that a command takes as one argument, `name`: a dataclass with a field for each."""
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def run(**given: Any) -> Any:
+            own = {field.name: given.pop(field.name) for field in dataclasses.fields(group)}
+            return function(**given, **{name: group(**own)})
+
+        decorated: Function = run
+        for add in reversed(options):
+            decorated = add(decorated)
+        return decorated
+
+    return decorate
+
+
+def command(description: str) -> Callable[[Function], click.Command]:
+    """Make a function a command that takes --lang, and never writes over a file that it reads."""
+
+    def decorate(function: Function) -> click.Command:
+        made = click.command(cls=_Command, help=description, short_help=description)(function)
+        lang_option(made)
+        return made
+
+    return decorate
+
+
+class _Command(TranslatedHelp):
+    def invoke(self, ctx: click.Context) -> Any:
+        _protect_inputs(ctx.params)
+        return super().invoke(ctx)
 
 
 def _protect_inputs(given: dict[str, Any]) -> None:
-    """Refuse to write any command's output over a file that it reads."""
-    outputs = [
-        path
-        for name, path in given.items()
-        if name in _OUTPUTS and isinstance(path, Path) and path.is_file()
-    ]
+    outputs = [given[name] for name in _OUTPUTS if given.get(name) and given[name].is_file()]
     if not outputs:
         return
     from ladybayes.io.sources import matching_files
 
-    patterns = [given.get("model_path"), *given.get("data", ()), *(given.get("test") or ())]
-    inputs = [file for pattern in patterns if pattern for file in matching_files(str(pattern))]
+    patterns = [given.get("model_path"), *given.get("data", ()), *given.get("test", ())]
+    inputs = [Path(file) for each in patterns if each for file in matching_files(str(each))]
     for path in outputs:
-        folders = [folder for folder in map(Path, inputs) if folder.is_dir()]
-        if any(map(path.samefile, inputs)) or any(
-            folder.resolve() in path.resolve().parents for folder in folders
-        ):
+        folders = path.resolve().parents
+        if any(path.samefile(each) or each.resolve() in folders for each in inputs):
             raise SettingError(
                 _("{path} is an input. Write the result under another name.", path=path)
             )
 
 
-def assignments(option: str, texts: list[str] | None, form: str) -> dict[str, str]:
-    """Read repeated NAME=VALUE options, of which the value is plain and the name may hold =."""
-    pairs = {}
-    for text in texts or ():
-        name, equals, value = text.replace("＝", "=").rpartition("=")
-        if not equals:
-            raise SettingError(
-                _("{option} takes {form}, not {text!r}.", option=option, form=form, text=text)
-            )
-        pairs[name.strip()] = value.strip()
-    return pairs
-
-
-def number(option: str, text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise SettingError(
-            _("{option} needs a number, not {text!r}.", option=option, text=text)
-        ) from None
+def print_result(result: Any, as_json: bool) -> None:
+    print(json.dumps(result.to_dict(), ensure_ascii=False, indent=2) if as_json else result)

@@ -1,100 +1,94 @@
 """The commands that write a page about a table: explore and report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
-from ladybayes.cli.evaluate import Test, Time
-from ladybayes.cli.model_options import ModelOptions, read_as_names
-from ladybayes.cli.options import Data, Target
-from ladybayes.cli.reading import Labelled, ReadingOptions
+from ladybayes.cli import options
+from ladybayes.cli.model_options import group_option, model_options
+from ladybayes.cli.model_settings import ModelOptions, Texts, group_setting
+from ladybayes.cli.options import command, flag, option, output_option
+from ladybayes.cli.reading_options import reading_options
 from ladybayes.i18n import N_, _
+from ladybayes.io.options import ReadOptions
 
-if TYPE_CHECKING:
-    from ladybayes.pages.dataset import Dataset
-
-NoRows = Annotated[bool, Option("--no-rows", help=N_("Show no row of the table."))]
-FirstRows = Annotated[int | None, Option(metavar="N", help=N_("Show the first N rows."))]
+_no_rows_option = flag("--no-rows", N_("Show no row of the table."))
+_first_rows_option = option("--first-rows", "N", N_("Show the first N rows."), type=int)
 
 
+@command(N_("Describe a table, and draw its scatter matrices."))
+@options.data_argument
+@options.target_option
+@output_option("FILE", N_("Draw the matrices: .html, .png or .svg."))
+@option(
+    "--column", "COL", N_("A column to draw, instead of the strongest. Repeatable."), multiple=True
+)
+@_no_rows_option
+@_first_rows_option
+@option("--ignore", "COL", N_("Show none of a column's values. Repeatable."), multiple=True)
+@group_option
+@reading_options
 def explore(
-    data: Data,
-    target: Target,
-    reading: ReadingOptions,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", metavar="FILE", help=N_("Draw the matrices: .html, .png or .svg.")
-        ),
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="COL", help=N_("A column to draw, instead of the strongest. Repeatable.")),
-    ] = None,
-    no_rows: NoRows = False,
-    first_rows: FirstRows = None,
-    ignore: Annotated[
-        list[str] | None,
-        Option(metavar="COL", help=N_("Show none of a column's values. Repeatable.")),
-    ] = None,
-    group: Annotated[
-        str | None,
-        Option(metavar="COL|none", help=N_("The column that tells which rows belong together.")),
-    ] = None,
+    data: Texts,
+    target: str,
+    output: Path | None,
+    column: Texts,
+    no_rows: bool,
+    first_rows: int | None,
+    ignore: Texts,
+    group: str | None,
+    reading: ReadOptions,
 ) -> None:
+    from ladybayes.fitting.files import FileSource
+    from ladybayes.pages.dataset import Dataset
     from ladybayes.pages.explore import Exploration
 
-    rows = Labelled.read(data, target, reading.options())
+    source = FileSource.for_fitting(data, target, reading)
     exploration = Exploration(
-        _dataset(rows, data, ModelOptions(group=group).settings(rows.find).groups),
-        list(map(rows.find, column or ())) or None,
+        Dataset.read(source, data, group_setting(group, source.find)),
+        list(map(source.find, column)) or None,
         rows=not no_rows,
         first_rows=first_rows,
-        ignore=list(map(rows.find, ignore or ())),
+        ignore=list(map(source.find, ignore)),
     )
     if output is not None:
         exploration.save(output)
     print(exploration)
 
 
+@command(N_("Fit and evaluate a model, and write what was found as one HTML page."))
+@options.data_argument
+@options.target_option
+@output_option("FILE", N_("Where to write the page."), default="report.html")
+@_no_rows_option
+@_first_rows_option
+@options.time_option
+@options.test_option
+@model_options
+@reading_options
 def report(
-    data: Data,
-    target: Target,
+    data: Texts,
+    target: str,
+    output: Path,
+    no_rows: bool,
+    first_rows: int | None,
+    time: str | None,
+    test: Texts,
     model: ModelOptions,
-    reading: ReadingOptions,
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE", help=N_("Where to write the page."))
-    ] = Path("report.html"),
-    no_rows: NoRows = False,
-    first_rows: FirstRows = None,
-    time: Time = None,
-    test: Test = None,
+    reading: ReadOptions,
 ) -> None:
-    from ladybayes.display.sheet import Sheet
+    from ladybayes.fitting.files import FileSource
+    from ladybayes.fitting.whole_files import read_alike
+    from ladybayes.pages.dataset import Dataset
     from ladybayes.pages.report import write_report
 
-    options = reading.options(read_as_names(model.family))
-    rows, other = Labelled.read(data, target, options), None
-    if test:
-        other = _dataset(rows.read_alike(test, options), test)
-    paragraphs = write_report(
-        _dataset(rows, data),
+    source = FileSource.for_fitting(data, target, reading)
+    source.read_for(settings := model.settings(source.find))
+    verdict = write_report(
+        Dataset.read(source, data),
         output,
-        model.settings(rows.find),
-        not no_rows,
-        first_rows or 0,
-        time and rows.find(time),
-        (other.X, other.labels) if other else None,
+        settings,
+        rows=not no_rows,
+        first_rows=first_rows or 0,
+        time=time and source.find(time),
+        test=read_alike(test, source) if test else None,
     )
-    sheet = Sheet()
-    for paragraph in [*paragraphs, _("The report is in {path}.", path=output)]:
-        sheet.say(paragraph)
-    print(sheet.text())
-
-
-def _dataset(rows: Labelled, files: list[str], groups: Any = None) -> "Dataset":
-    from ladybayes.pages.dataset import Dataset
-
-    source = ", ".join(Path(file).name for file in files if file != "-")
-    return Dataset.of(rows.table, rows.target, groups, source, rows.row_numbers)
+    print(verdict.say(_("The report is in {path}.", path=output)).text())

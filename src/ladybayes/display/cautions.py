@@ -1,10 +1,8 @@
 """What every command that fits a model must say about it."""
 
-from ladybayes.display.wording import quoted
+from ladybayes.display.wording import some_of
 from ladybayes.i18n import _, ngettext
 from ladybayes.model.findings import Giveaway, Notes, UnmeasuredZeros
-
-_MOST_NAMED = 5
 
 
 def cautions(notes: Notes) -> list[str]:
@@ -18,19 +16,14 @@ def cautions(notes: Notes) -> list[str]:
                 "Each of {columns} alone gives the label away: check that it is known before the "
                 "label is. If it is recorded after the outcome, or derived from it, leave it out.",
                 len(leaks),
-                columns=_some_of(leaks),
+                columns=some_of(leaks),
             )
         )
     if zeros := notes.columns_with(UnmeasuredZeros):
         said.append(
             _(
                 "Check the zeros in {columns}: they may mean “not measured”.",
-                columns=_some_of(zeros),
+                columns=some_of(zeros),
             )
         )
     return said
-
-
-def _some_of(columns: list[str]) -> str:
-    first, more = ", ".join(map(quoted, columns[:_MOST_NAMED])), len(columns) - _MOST_NAMED
-    return _("{first} and {more:,} more", first=first, more=more) if more > 0 else first

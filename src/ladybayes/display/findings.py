@@ -50,12 +50,17 @@ def in_words(finding: found.Finding) -> str:
                 'measured"',
                 rows=rows,
             )
+        case found.UnmeasuredZeros(rows):
+            return _(
+                '{rows:,.0f} zeros stand apart from the other values, and may mean "not measured"',
+                rows=rows,
+            )
         case found.Ignored(reason, in_sample):
-            return _of_sample(_(_IGNORED[reason]), in_sample)
+            return _note_on_sample(_(_IGNORED[reason]), in_sample)
         case found.FreeText():
             return _("it reads as free text, so its words are counted")
         case found.Categories(count, in_sample, shrunk):
-            note = _of_sample(ngettext("{n:,} category", "{n:,} categories", count), in_sample)
+            note = _note_on_sample(ngettext("{n:,} category", "{n:,} categories", count), in_sample)
             return (
                 _("{note}, the rare ones pulled toward no evidence", note=note) if shrunk else note
             )
@@ -68,7 +73,7 @@ def in_words(finding: found.Finding) -> str:
         case found.Binned():
             return _binned(finding)
         case found.SpecialValues(values):
-            listed = ", ".join(f"{value:.12g}" for value in values)
+            listed = _(", ").join(f"{value:.12g}" for value in values)
             return _("far from the other values, and so counted apart: {values}", values=listed)
         case found.DateRange(first, last, as_digits):
             start, end = (
@@ -78,26 +83,21 @@ def in_words(finding: found.Finding) -> str:
                 "a date before {first} or after {last} gives no evidence", first=start, last=end
             )
         case found.GroupedBy():
-            return _counted_on(_grouped(finding), finding.in_sample)
+            return _sentence_on_sample(_grouped(finding), finding.in_sample)
         case found.Copies(copies, rows, in_sample):
             sentence = _(
                 "{copies:,} of {rows:,} rows are copies of another row, and are held out with it.",
                 copies=copies,
                 rows=rows,
             )
-            return _counted_on(sentence, in_sample)
-        case found.UnmeasuredZeros(rows):
-            return _(
-                '{rows:,.0f} zeros stand apart from the other values, and may mean "not measured"',
-                rows=rows,
-            )
+            return _sentence_on_sample(sentence, in_sample)
 
 
-def _of_sample(note: str, in_sample: bool) -> str:
+def _note_on_sample(note: str, in_sample: bool) -> str:
     return _("{note} (in the sample)", note=note) if in_sample else note
 
 
-def _counted_on(sentence: str, in_sample: bool) -> str:
+def _sentence_on_sample(sentence: str, in_sample: bool) -> str:
     return _("In a sample of the table: {sentence}", sentence=sentence) if in_sample else sentence
 
 

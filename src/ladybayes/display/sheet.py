@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a user's text must not steer the terminal
-_FIGURE = re.compile(r"[-+]?\d[\d.,/e+-]*%?( ± .*)?|-|")
+_FIGURE = re.compile(r"[-+<>]?\d[\d.,/e+-]*%?( ± .*)?|[-–]?")
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,9 @@ class Sheet:
 
     _blocks: list[str | _Grid] = field(default_factory=list)
 
-    def say(self, paragraph: str) -> Self:
-        self._blocks.append(paragraph)
+    def say(self, *paragraphs: str) -> Self:
+        """Add paragraphs, but no empty one."""
+        self._blocks += filter(None, paragraphs)
         return self
 
     def table(self, header: Sequence[object], rows: Iterable[Sequence[object]]) -> Self:

@@ -10,10 +10,11 @@ import numpy as np
 
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.schema import Kind
-from ladybayes.i18n import _, current_language
+from ladybayes.i18n import N_, _, current_language
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FARTHEST_DAY = 1e9
+_KINDS = {N_("number"), N_("category"), N_("date"), N_("text"), N_("pair"), N_("interaction")}
 
 
 def short(text: object, most: int = 40) -> str:
@@ -105,9 +106,23 @@ def joined_by_and(names: list[str]) -> str:
     return _("{first} and {last}", first=first, last=names[-1]) if first else "".join(names)
 
 
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """
+    >>> some_of("abcd", 2)
+    '“a”, “b” and 2 more'
+    """
+    first, more = _(", ").join(map(quoted, names[:most])), len(names) - most
+    return _("{first} and {more:,} more", first=first, more=more) if more > 0 else first
+
+
 def paragraph(sentences: Iterable[str]) -> str:
     """Chinese leaves no space between sentences."""
     return ("" if current_language() == "zh" else " ").join(filter(None, sentences))
+
+
+def kind_name(kind: str) -> str:
+    """Of a column, or of a term that joins several."""
+    return _(str(kind)) if kind in _KINDS else kind
 
 
 def quoted(name: object) -> str:

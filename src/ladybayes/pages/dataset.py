@@ -1,14 +1,13 @@
 """A labelled table, and the plain facts about it that pages show."""
 
 import os
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ladybayes.arrays import Integers
 from ladybayes.data.class_spellings import without_slips
 from ladybayes.data.frames import as_table
 from ladybayes.data.groups import with_groups
@@ -16,19 +15,16 @@ from ladybayes.data.labels import Labels, labelled, refuse_continuous
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
-from ladybayes.display.wording import quoted, short, short_names
+from ladybayes.display.wording import short, short_names, some_of
 from ladybayes.errors import DataError
-from ladybayes.i18n import N_, _
+from ladybayes.fitting.files import FileSource
+from ladybayes.fitting.whole_files import read_whole
+from ladybayes.i18n import _
 from ladybayes.model.settings import Settings
 from ladybayes.plots.colours import COLOURS
 from ladybayes.plots.terms import largest_classes
 
-_MOST_ACROSS, _MOST_NAMED = 40, 5
-_KINDS = {N_("number"), N_("category"), N_("date"), N_("text"), N_("pair"), N_("interaction")}
-
-
-def kind_name(kind: str) -> str:
-    return _(str(kind)) if kind in _KINDS else kind
+_MOST_ACROSS = 40
 
 
 class ColumnFacts(NamedTuple):
@@ -50,41 +46,35 @@ class Dataset:
     X: Table
     labels: Labels
     target: str
-    source: str  # a file's name without its folder, or ""
+    files: str  # their names without their folders, or ""
     groups: str | Literal[False] | None = None  # as in `Settings`; an array's are in `labels`
 
     @classmethod
-    def of(
-        cls,
-        table: Any,
-        target: object,
-        groups: Any = None,
-        source: str = "",
-        row_numbers: Integers | None = None,
-    ) -> "Dataset":
+    def of(cls, table: Any, target: object, groups: Any = None) -> "Dataset":
         """Part the target from any frame, or from the table in a file."""
         if isinstance(table, str | os.PathLike):
-            from ladybayes.io.frames import whole_table
-            from ladybayes.io.options import ReadOptions
-            from ladybayes.io.reader import TableReader
-
-            reader, source = TableReader(table, ReadOptions()), Path(table).name
-            table = whole_table(reader)
-            row_numbers = reader.row_numbers(len(table))
+            return cls.read(FileSource.for_fitting(table, str(target)), [os.fspath(table)], groups)
         whole = as_table(table)
         name = column_called(target, whole.names)
         if len(whole.names) == 1:
             raise DataError(_("The table has no column besides the target {name!r}.", name=name))
-        X, labels = labelled(whole, name)
+        return cls._checked(*labelled(whole, name), name, "", groups)
+
+    @classmethod
+    def read(cls, source: FileSource, files: Sequence[str], groups: Any = None) -> "Dataset":
+        names = ", ".join(Path(file).name for file in files if file != "-")
+        return cls._checked(*read_whole(source), source.target, names, groups)
+
+    @classmethod
+    def _checked(cls, X: Table, labels: Labels, target: str, files: str, groups: Any) -> "Dataset":
         refuse_continuous(labels.classes, labels.counts)
         if not labels.counts.any():
-            raise DataError(_("No row has a label in the column {name!r}.", name=name))
-        X, labels = X.settled(), without_slips(labels)
-        if row_numbers is not None:
-            X.source_rows = row_numbers - 1
+            raise DataError(_("No row has a label in the column {name!r}.", name=target))
+        settled, labels = X.settled(), without_slips(labels)
+        settled.source_rows = X.source_rows
         if groups is None or groups is False or isinstance(groups, str):
-            return cls(X, labels, name, source, groups)
-        return cls(X, with_groups(labels, groups), name, source)
+            return cls(settled, labels, target, files, groups)
+        return cls(settled, with_groups(labels, groups), target, files)
 
     def grouped(self, settings: Settings) -> Settings:
         return settings if self.groups is None else replace(settings, groups=self.groups)
@@ -130,8 +120,5 @@ class Dataset:
         known = zip(labels.codes, labels.row_weights, strict=True)
         cells.append([names[code] if weight else "" for code, weight in known])
         rows = [[*columns, self.target], *zip(*cells, strict=True)]
-        listed = ", ".join(map(quoted, left_out[:_MOST_NAMED])) + "…" * (
-            len(left_out) > _MOST_NAMED
-        )
-        note = _("Columns not shown: {columns}.", columns=listed) if left_out else ""
+        note = _("Columns not shown: {columns}.", columns=some_of(left_out)) if left_out else ""
         return [[short(cell) for cell in row] for row in rows], note

@@ -13,13 +13,13 @@ from matplotlib.figure import Figure
 from ladybayes.data.table import column_called
 from ladybayes.display.cautions import cautions
 from ladybayes.display.sheet import Sheet
-from ladybayes.display.wording import percent, short
+from ladybayes.display.wording import kind_name, percent, short
 from ladybayes.errors import SettingError
 from ladybayes.fitting.driver import fit
 from ladybayes.i18n import _, in_language
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
-from ladybayes.pages.dataset import ColumnFacts, Dataset, kind_name
+from ladybayes.pages.dataset import ColumnFacts, Dataset
 from ladybayes.pages.disclosure import Disclosure, require_first_rows
 from ladybayes.pages.rendering import Picture, embedded, render, write
 from ladybayes.plots.canvas import save

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ladybayes.analysis.summary import Treatment, treatments
-from ladybayes.display.wording import paragraph
+from ladybayes.display.sheet import Sheet
+from ladybayes.display.wording import kind_name, paragraph
 from ladybayes.export.javascript import scorer_script
 from ladybayes.i18n import in_language
-from ladybayes.pages.dataset import Dataset, kind_name
+from ladybayes.pages.dataset import Dataset
 from ladybayes.pages.decision import rules_of
 from ladybayes.pages.disclosure import require_first_rows
 from ladybayes.pages.rendering import render, require_html, write
@@ -65,7 +66,7 @@ def report(
         if test is not None and not isinstance(test, tuple):
             other = Dataset.of(test, data.target)
             test = other.X, other.labels
-        write_report(data, output, model, rows, first_rows, time, test)
+        write_report(data, output, model, rows=rows, first_rows=first_rows, time=time, test=test)
     return Path(output)
 
 
@@ -73,12 +74,13 @@ def write_report(
     data: Dataset,
     output: str | os.PathLike[str],
     model: Any,
-    rows: bool,
-    first_rows: int,
-    time: Any,
-    test: tuple[Any, Any] | None,
-) -> list[str]:
-    """Write the page, and give its verdict as paragraphs."""
+    *,
+    rows: bool = True,
+    first_rows: int = 0,
+    time: Any = None,
+    test: tuple[Any, Any] | None = None,
+) -> Sheet:
+    """Write the page, and give its verdict for a terminal."""
     require_first_rows(first_rows, rows)
     require_html(output)
     study = Study.of(data, model, time, test)
@@ -109,16 +111,10 @@ def write_report(
         scorer=scorer_script(),
     )
     write(page, output)
-    deciding = evaluation["deciding"]
-    paragraphs = [
-        [verdict.headline],
-        [verdict.scores],
-        verdict.sentences,
-        deciding,
-        groups,
-        [interactions],
-    ]
-    return [*filter(None, map(paragraph, paragraphs)), *verdict.cautions]
+    paragraphs = map(paragraph, [verdict.sentences, evaluation["deciding"], groups])
+    return Sheet().say(
+        verdict.headline, verdict.scores, *paragraphs, interactions, *verdict.cautions
+    )
 
 
 def _listed(study: Study, columns: list[Treatment]) -> list[tuple[Treatment, str, float, bool]]:
