@@ -106,6 +106,13 @@ def are_codes(cells: pa.Array) -> bool:
     return bool(matches(cells, CODE).any() and not matches(cells, r"[.,]\d").any())
 
 
+def read_integers(cells: pa.Array) -> Floats | None:
+    """Read quickly, if every cell is a blank or a number that has no point and is no code."""
+    if b"." in octets_of(cells)[0].tobytes() or are_codes(cells):
+        return None
+    return read_plain_numbers(cells, ".")
+
+
 def truths_as_digits(cells: pa.Array) -> pa.Array:
     """
     >>> truths_as_digits(pa.array(["No", " TRUE", "是", "1", "none"])).to_pylist()

@@ -11,8 +11,8 @@ from ladybayes.arrays import Floats, Mask
 from ladybayes.data.dates import SECONDS_A_DAY, hours_of_day
 from ladybayes.data.strings import (
     as_floats,
-    holds_only,
     matches,
+    octets_of,
     only_matching,
     plain_forms,
     without,
@@ -36,6 +36,7 @@ CLOCK = (
 MULTIPLIERS = {"万亿": 12, "亿": 8, "億": 8, "千万": 7, "百万": 6, "万": 4, "萬": 4}
 """Chinese words for powers of ten."""
 
+_MANY = 2000
 _CURRENCY = "[$€£¥₹₩₽]"
 _UNIT = r"(?: [A-Za-z°μ][A-Za-z/0-9]{0,9}|[kmc]?[gm]|m?[ls]|h|°[CF]?| ?\p{Han}{1,2})"
 _MARKED = rf"^[-+(]?(?P<before>{_CURRENCY})|\d(?P<after> ?{_CURRENCY}|{_UNIT})$"
@@ -48,12 +49,15 @@ def read_plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
         if pc.match_substring(cells, ".").true_count:
             return None
         cells = pc.replace_substring(cells, ",", ".")
+    if (numbers := _cast(cells)) is None:
+        numbers = _cast(without(pc.ascii_trim_whitespace(cells), BLANKS))
+    return numbers
+
+
+def _cast(cells: pa.Array) -> Floats | None:
     with suppress(pa.ArrowInvalid):
-        as_floats(cells[:64])  # a cast is slow to fail on many cells
-        return as_floats(cells)
-    with suppress(pa.ArrowInvalid):
-        cells = without(pc.ascii_trim_whitespace(cells), BLANKS)
-        as_floats(cells[:64])
+        if len(cells) > _MANY:
+            as_floats(cells[:64])  # a cast is slow to fail on many cells
         return as_floats(cells)
     return None
 
@@ -125,11 +129,10 @@ def unit_of(cells: pa.Array) -> str:
     return "%" if matches(cells, r"\d ?%$").any() else shared_unit(cells).strip()
 
 
-def are_plain_integers(cells: pa.Array) -> bool:
-    """Tell whether all cells are digits, with or without a minus sign."""
-    with suppress(pa.ArrowInvalid):
-        return holds_only(cells, b"-0123456789") and len(as_floats(cells)) > 0
-    return False
+def are_mostly_digits(cells: pa.Array) -> bool:
+    """Tell, from the first bytes alone, whether these cells are worth trying as bare numbers."""
+    start = octets_of(cells)[0][:256].tobytes()
+    return 3 * len(start.translate(None, b"0123456789")) < 2 * len(start)
 
 
 def are_plain_decimals(cells: pa.Array) -> bool:

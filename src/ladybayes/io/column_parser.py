@@ -1,11 +1,10 @@
 """How one column of a file is read, batch after batch."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import time
 from types import NoneType
-from typing import Self
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +20,13 @@ from ladybayes.data.dates import (
     likely_orders,
     read_dates,
 )
-from ladybayes.data.numerals import MULTIPLIERS, decimal_mark, read_numbers, unit_of
+from ladybayes.data.numerals import (
+    MULTIPLIERS,
+    decimal_mark,
+    read_numbers,
+    read_plain_numbers,
+    unit_of,
+)
 from ladybayes.data.schema import Kind
 from ladybayes.data.strings import (
     arrow_strings,
@@ -36,26 +41,32 @@ from ladybayes.data.strings import (
     without,
 )
 from ladybayes.i18n import _
+from ladybayes.io.fragments import positions_of
+from ladybayes.threads import BLOCK_CELLS
 
 FEW_CATEGORIES = 200
 
+Bare = Literal["integers", "decimals"]
+"""Numbers as a program writes them, which a cast reads."""
 
-@dataclass(frozen=True)
-class ColumnParser:
+
+class ColumnParser(NamedTuple):
     """A column's kind and spelling. None stands for what no cell has yet shown."""
 
     kind: Kind | None
     decimal: str | None = None
     order: DateOrder | None = None
     unit: str = ""  # such as kg, $ or %
-    truth_words: Mapping[str, str | None] = field(default_factory=dict)  # by lower case
+    truth_words: Mapping[str, str | None] = {}  # by lower case
     named_by: Kind | None = None  # a model has these categories as plain numbers, or as dates
     is_binary: bool = False  # a model has these numbers as 0 and 1, which no and yes stand for
     is_label: bool = False
     is_guess: bool = False  # later cells may still show that the kind is wrong
     tidy_categories: frozenset[str] = frozenset()  # a few that are known to need no tidying
+    is_repetitive: bool = False  # so few cells are distinct that only those are worth parsing
+    bare: Bare | None = None  # what the cells so far all are, blanks aside
 
-    def agrees_with(self, earlier: Self) -> bool:
+    def agrees_with(self, earlier: "ColumnParser") -> bool:
         """Tell whether rows that were read the earlier way can stand."""
         return (
             self.kind is earlier.kind
@@ -87,6 +98,8 @@ class ColumnParser:
             return pc.coalesce(_without_numbers(numbers, missing), self.parse(texts, name, missing))
         if column.type in (pa.null(), pa.string_view()):
             column = as_text(column)
+        if self.is_repetitive and not pa.types.is_dictionary(column.type):
+            column = column.dictionary_encode()
         if not pa.types.is_dictionary(column.type):
             return self._typed(column, name, missing)
         distinct = column.dictionary
@@ -152,6 +165,32 @@ class ColumnParser:
         )
         respelled = arrow_strings(list(self.truth_words.values())).cast(cells.type).take(which)
         return pc.if_else(pc.is_valid(which), respelled, cells)
+
+
+def with_bare_numbers_read(
+    columns: Sequence[pa.Array], parsers: Iterable[ColumnParser]
+) -> list[pa.Array]:
+    """Read columns of bare numbers end to end, as many at a time as stay in a core's cache.
+
+    A group in which some cell is no such number is left to its columns' own parsers.
+    """
+    read = list(columns)
+    forms = (
+        (parser.bare, cells.type.id, position * len(cells) // BLOCK_CELLS)
+        for position, (parser, cells) in enumerate(zip(parsers, columns, strict=False))
+    )
+    for (bare, stored, _group), positions in positions_of(forms).items():
+        if bare and stored in (pa.string().id, pa.large_string().id):
+            cells = pa.concat_arrays([columns[position] for position in positions])
+            found = (
+                rules.read_integers(cells) if bare == "integers" else read_plain_numbers(cells, ".")
+            )
+            if found is not None:
+                for position, numbers in zip(
+                    positions, found.reshape(len(positions), -1), strict=True
+                ):
+                    read[position] = from_floats(numbers)
+    return read
 
 
 def _without_numbers(column: pa.Array, missing: Sequence[str]) -> pa.Array:

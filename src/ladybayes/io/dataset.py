@@ -2,7 +2,8 @@
 
 import weakref
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
 import pyarrow as pa
 
@@ -20,6 +21,8 @@ class Dataset:
     With `like`, only those columns are read; with `may_lack`, only those of them that are there.
     `order` names the columns of a file that has just so many, and no header or none of `like`.
     """
+
+    _begun: Iterator[PendingBatch] | None = None  # the first file's batches, the first one parsed
 
     def __init__(
         self,
@@ -54,19 +57,24 @@ class Dataset:
         for fragment in self.fragments[1:] if like is None else ():
             self.fragments[0].positions([name for name in fragment.names if name])
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_begun": None}
+
     def find(self, name: str) -> str:
         """Return the input's own spelling of a column's name."""
         return self.header[self.fragments[0].positions([name])[0]]
 
     def keep(self, names: Sequence[str]) -> None:
         """Have each batch carry these columns untouched."""
+        if names:
+            self._begun = None
         self.kept = list(names)
         self._positions = [fragment.positions([*self.names, *names]) for fragment in self.fragments]
 
     def keep_all(self) -> None:
         """Keep every column, but for an empty one that a separator at the end of each line left."""
         first = self.fragments[0]
-        last = next(first.batches()).parse([len(first.names) - 1], ()).columns[0]
+        last = next(first.batches()).parse([len(first.names) - 1]).columns[0]
         is_padding = not first.names[-1] and last.null_count == len(last)
         self.keep(self.header[:-1] if is_padding else self.header)
 
@@ -81,21 +89,37 @@ class Dataset:
     def place_of(self, number: BatchId, row: int) -> str:
         """Say where a row is, after its batch is gone."""
         pending = next(islice(self.fragments[number[0]].batches(), number[1], None))
-        return pending.parse([0], ()).place_of(row)
+        return pending.parse([0]).place_of(row)
+
+    def _begin(self) -> tuple[dict[str, pa.Array], bool]:
+        """Return the first batch's columns, and whether it is the only batch.
+
+        The first pass goes on from here, so that nothing is read or parsed twice.
+        """
+        rest = self.fragments[0].batches()
+        first = next(rest)
+        raw = first.parse(self._positions[0] or [0])
+        second = [] if first.has_more else list(islice(rest, 1))
+        if not raw.footer:  # which may yet be asked for
+            self._begun = chain([first.parsed_by(lambda: raw)], second, rest)
+        is_all = not (first.has_more or second or self.fragments[1:])
+        return dict(zip(self.names, raw.columns, strict=False)), is_all
 
     def _pending_batches(
         self, share: tuple[int, int] = (0, 1)
     ) -> Iterator[tuple[BatchId, PendingBatch]]:
         mine, shares = share
+        begun, self._begun = self._begun, None
         by_file = len(self.fragments) >= shares
         for file, fragment in enumerate(self.fragments):
             if not by_file or file % shares == mine:
-                for number, pending in enumerate(fragment.batches()):
+                batches = begun if begun and not file else fragment.batches()
+                for number, pending in enumerate(batches):
                     if by_file or (file + number) % shares == mine:
                         yield (file, number), pending
 
     def _columns_of(
         self, file: int, pending: PendingBatch, names: Sequence[str]
     ) -> dict[str, pa.Array]:
-        columns = pending.parse(self.fragments[file].positions(names) or [0], ()).columns
+        columns = pending.parse(self.fragments[file].positions(names) or [0]).columns
         return dict(zip(names, columns, strict=False))

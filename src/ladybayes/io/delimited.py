@@ -1,7 +1,6 @@
 """CSV and its relatives, parsed strictly and with every cell as text."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial, reduce
 from itertools import chain, islice, repeat
 
@@ -15,16 +14,16 @@ from ladybayes.data.strings import arrow_strings, as_mask, from_mask, one_piece
 from ladybayes.errors import DataError
 from ladybayes.i18n import _, ngettext
 from ladybayes.io.footers import LAST_LINES, find_footer, without_padding
-from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, line_of
-from ladybayes.io.header import find_header
+from ladybayes.io.fragments import CODED, Fragment, PendingBatch, RawBatch, line_of
+from ladybayes.io.header import are_words, find_header
 from ladybayes.io.options import ReadOptions
-from ladybayes.io.records import Block, Row, blocks, rows
+from ladybayes.io.records import Block, Row, row_blocks, rows
 from ladybayes.io.separators import NO_SEPARATOR, find_split, with_tabs
 from ladybayes.io.text import TextFile
 from ladybayes.limits import MAX_CELL_BYTES
 
 _EMPTY = ("", " ")
-_MOST_JOINED = 8  # blocks in a batch
+_LARGEST_BATCH = 8  # times the usual size
 
 
 class DelimitedFile(Fragment):
@@ -45,45 +44,29 @@ class DelimitedFile(Fragment):
         is_undivided = len(self.names) == 1 and not (split.is_given or options.no_header)
         self.separator, self._gap = NO_SEPARATOR if is_undivided else split.separator, split.gap
         self._repeated_header = self.names if header.may_recur else []
+        body = [r.cells for r in split.rows if r.line >= self._first_line and self._is_data(r)]
+        # Words are coded as they are parsed, so that the rules for cells see each of them once.
+        self._types = dict.fromkeys(map(str, range(len(self.names))), pa.string()) | {
+            str(n): CODED for n, cells in enumerate(zip(*body, strict=True)) if are_words(cells)
+        }
 
     def keep_footer(self) -> None:
         self._keeps_footer = True
 
     def batches(self) -> Iterator[PendingBatch]:
-        done = 0.0
+        # Each column costs a little in each batch, so a wide file gets larger ones. Nothing else
+        # can be done while the first is parsed, so it is smaller.
+        multiple = min(1 + len(self.names) // 200, _LARGEST_BATCH)
+        lines = self._text.line_blocks(
+            self._first_line, chain([min(multiple, 4)], repeat(multiple))
+        )
+        if self._gap:
+            lines = (block._replace(data=with_tabs(block.data, self._gap)) for block in lines)
+        for block, is_last in row_blocks(lines, self.separator, self.name):
+            yield PendingBatch(partial(self._parse, block, is_last), block.done, not is_last)
 
-        def read(chunks: Iterable[tuple[bytes, float]]) -> Iterator[bytes]:
-            nonlocal done
-            for chunk, done in chunks:  # noqa: B007
-                yield chunk
-
-        # Each column costs a little in each batch, so a wide file gets larger ones, and no small
-        # one at its end. The first batch is read often.
-        joined = min(1 + len(self.names) // 200, _MOST_JOINED)
-        with closing(self._text.chunks()) as chunks:
-            data = _from_line(read(chunks), self._first_line)
-            if self._gap:
-                lines = blocks(data, None, self.name, self._first_line)
-                data = (with_tabs(block.data, self._gap) for block in lines)
-            found = blocks(data, self.separator, self.name, self._first_line)
-            run: list[Block] = []
-            for usual in chain([min(joined, 4)], repeat(joined)):
-                most = usual + usual // 3
-                run += islice(found, most + 1 - len(run))
-                count = usual if len(run) > most else most
-                own, run = run[:count], run[count:]
-                yield PendingBatch(partial(self._parse, own, not run), done, has_more=bool(run))
-                if not run:
-                    return
-
-    def _parse(
-        self, run: list[Block], is_last: bool, positions: Sequence[int], repetitive: Collection[int]
-    ) -> RawBatch:
-        block = Block(b"".join(each.data for each in run), run[0].line)
+    def _parse(self, block: Block, is_last: bool, positions: Sequence[int]) -> RawBatch:
         block, footer = self._without_footer(block) if is_last else (block, [])
-        names = [str(position) for position in range(len(self.names))]
-        coded = pa.dictionary(pa.int32(), pa.string())
-        types = {name: coded if n in repetitive else pa.string() for n, name in enumerate(names)}
         ragged: list[int] = []  # by Arrow's numbers, which count from 1 and skip empty lines
         blank: list[int] = []
 
@@ -97,7 +80,9 @@ class DelimitedFile(Fragment):
         try:
             table = csv.read_csv(
                 pa.py_buffer(block.data),
-                csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 30),
+                csv.ReadOptions(
+                    column_names=list(self._types), use_threads=False, block_size=1 << 30
+                ),
                 csv.ParseOptions(
                     delimiter=self.separator,
                     newlines_in_values=True,
@@ -105,7 +90,7 @@ class DelimitedFile(Fragment):
                     invalid_row_handler=on_bad_row,
                 ),
                 csv.ConvertOptions(
-                    column_types=types,
+                    column_types=self._types,
                     null_values=_EMPTY,
                     strings_can_be_null=True,
                     check_utf8=False,
@@ -212,15 +197,6 @@ def _left_out(ragged: list[int], blank: list[int], is_copy: Mask, is_empty: Mask
     parsed = np.setdiff1d(numbers, ragged + blank)
     counted = np.union1d(parsed[~is_copy], ragged)
     return np.flatnonzero(~np.isin(counted, parsed[~is_empty])).tolist()
-
-
-def _from_line(chunks: Iterable[bytes], line: int) -> Iterator[bytes]:
-    for chunk in chunks:
-        if line > 1:
-            *skipped, chunk = chunk.split(b"\n", line - 1)
-            line -= len(skipped)
-        if line == 1:
-            yield chunk
 
 
 def _equal(cells: pa.Array, text: str) -> pa.Array:

@@ -11,9 +11,11 @@ _WITH_EURO = {"gb18030": "gb18030", "big5": "cp950", "big5hkscs": "cp950"}
 
 def encoding_of(head: bytes) -> str:
     """Name the encoding of a file that starts with these bytes."""
+    if head.isascii() and b"\0" not in head:
+        return "utf-8"
     # Lines of plain ASCII tell nothing, and would use up the bytes that chardet looks at.
     telling = np.frombuffer(head, np.int8) <= 0
-    sample = head[head.rfind(b"\n", 0, telling.argmax()) + 1 :] if telling.any() else b""
+    sample = head[head.rfind(b"\n", 0, telling.argmax()) + 1 :]
     found = _detected(sample)
     for codec in () if found.startswith("utf") else ("gb18030", "cp950"):
         with suppress(UnicodeDecodeError):

@@ -75,9 +75,7 @@ class TextFolder(Fragment):
                 yield PendingBatch(partial(self._parse, files), read / self.size)
                 files, start = [], read
 
-    def _parse(
-        self, files: list[Path], positions: Sequence[int], coded: Collection[int]
-    ) -> RawBatch:
+    def _parse(self, files: list[Path], positions: Sequence[int]) -> RawBatch:
         contents = [file.read_bytes() for file in files]
         texts = [_decoded(content, self._encoding or "utf-8") for content in contents]
         if None in texts and not self._encoding:  # one short text would be too little to go by
@@ -128,15 +126,16 @@ class Partition(Fragment):
         self.separator, self.stores_types = file.separator, file.stores_types
         self._file, self._values = file, dict(enumerate(values.values(), len(file.names)))
 
+    def is_declared(self, position: int, column: pa.Array) -> bool:
+        return position in self._values or self._file.is_declared(position, column)
+
     def batches(self) -> Iterator[PendingBatch]:
         for pending in self._file.batches():
             yield PendingBatch(partial(self._parse, pending), pending.done)
 
-    def _parse(
-        self, pending: PendingBatch, positions: Sequence[int], coded: Collection[int]
-    ) -> RawBatch:
+    def _parse(self, pending: PendingBatch, positions: Sequence[int]) -> RawBatch:
         own = [position for position in positions if position not in self._values] or [0]
-        batch = pending.parse(own, coded)
+        batch = pending.parse(own)
         columns = dict(zip(own, batch.columns, strict=True))
         zeros = arrow_numbers(np.zeros(len(batch.columns[0]), np.int32))
         for position, value in self._values.items():

@@ -2,10 +2,9 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
@@ -13,7 +12,11 @@ from ladybayes.errors import DataError, listing, not_found
 from ladybayes.i18n import _
 from ladybayes.limits import MAX_COLUMNS
 
+Key = TypeVar("Key")
+
 BATCH_BYTES = 1 << 22  # of text
+
+CODED = pa.dictionary(pa.int32(), pa.string())
 
 WIDE = 1000
 """With more columns, a batch's are so short that threads would queue for Python's lock."""
@@ -34,14 +37,13 @@ class RawBatch(NamedTuple):
 class PendingBatch(NamedTuple):
     """Rows that are yet to be parsed."""
 
-    # Takes the positions of the columns to give, and of those among them with few distinct cells.
-    parse: Callable[[Sequence[int], Collection[int]], RawBatch]
+    parse: Callable[[Sequence[int]], RawBatch]  # takes the positions of the columns to give
     done: float  # the share of its file that ends with these rows
     has_more: bool = False  # whether more batches are already known to follow
 
-    def under_way(self, raw: Future[RawBatch]) -> "PendingBatch":
-        """These rows, which a thread is already parsing."""
-        return self._replace(parse=lambda positions, repetitive: raw.result())
+    def parsed_by(self, parse: Callable[[], RawBatch]) -> "PendingBatch":
+        """These rows, which are parsed already or are being parsed in a thread."""
+        return self._replace(parse=lambda positions: parse())
 
 
 class Fragment(ABC):
@@ -60,6 +62,10 @@ class Fragment(ABC):
     def keep_footer(self) -> None:  # noqa: B027
         """From now on, read totals and notes as rows too. Most formats have none."""
 
+    def is_declared(self, position: int, column: pa.Array) -> bool:
+        """Tell whether the file itself says that this column holds categories."""
+        return self.stores_types and pa.types.is_dictionary(column.type)
+
     @cached_property
     def header(self) -> list[str]:
         """The columns' names, with one made up for each that has none."""
@@ -68,6 +74,7 @@ class Fragment(ABC):
 
     def rename(self, names: Sequence[str]) -> None:
         self.names = self.header = list(names)
+        self.__dict__.pop("_by_name", None)
         self.__dict__.pop("_by_key", None)
 
     def has(self, name: str) -> bool:
@@ -93,15 +100,22 @@ class Fragment(ABC):
         return [found[name][0] for name in names]
 
     def _matching(self, name: str) -> list[int]:
-        alike = self._by_key.get(name_key(name), [])
-        return [position for position in alike if self.header[position] == name] or alike
+        return self._by_name.get(name) or self._by_key.get(name_key(name), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        return positions_of(self.header)
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
-        by_key: dict[str, list[int]] = {}
-        for position, name in enumerate(self.header):
-            by_key.setdefault(name_key(name), []).append(position)
-        return by_key
+        return positions_of(map(name_key, self.header))
+
+
+def positions_of(keys: Iterable[Key]) -> dict[Key, list[int]]:
+    found: dict[Key, list[int]] = {}
+    for position, key in enumerate(keys):
+        found.setdefault(key, []).append(position)
+    return found
 
 
 def line_of(name: str, line: int) -> str:

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise, starmap, takewhile
+from itertools import filterfalse, pairwise, starmap, takewhile
 from typing import NamedTuple
 
 from ladybayes.data.numerals import BLANKS
@@ -18,7 +18,7 @@ from ladybayes.io.records import Row
 FIRST_LINES = 60
 
 _MOST_TITLE_ROWS, _MOST_SUBHEADERS = 30, 3
-_SHORT_TEXT = 12  # characters
+_SHORT_TEXT, _LONGEST_NAME = 12, 40  # characters
 _UNLIKELY = 0.005  # the chance under which a row is not taken for data unasked
 _VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*[万亿萬億]?")
 _NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none|暂?无|未知")
@@ -81,6 +81,12 @@ def find_header(
 def is_value(cell: str) -> bool:
     """Tell whether a cell looks like a number or a date."""
     return bool(_VALUE.fullmatch(cell))
+
+
+def are_words(cells: Sequence[str]) -> bool:
+    """Tell whether a column's first cells look like the names of categories."""
+    first = next(filterfalse(_NO_VALUE.fullmatch, cells), "0")
+    return not is_value(first) and max(map(len, cells)) <= _LONGEST_NAME
 
 
 def usual_width(table: Sequence[Row]) -> int:

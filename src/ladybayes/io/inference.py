@@ -1,25 +1,28 @@
 """Choosing each column's parser: from its cells, the other columns, and a model's spellings."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
 import numpy as np
+import pyarrow as pa
 
 from ladybayes.data import cells as rules
 from ladybayes.data.dates import DateOrder, date_order, likely_orders
+from ladybayes.data.names import SHORT_TRUTH_PAIRS, TRUTH_PAIRS
 from ladybayes.data.numerals import (
+    are_mostly_digits,
     are_plain_decimals,
-    are_plain_integers,
     decimal_mark,
     may_be_choices,
     read_plain_numbers,
     unit_of,
 )
 from ladybayes.data.schema import Kind
-from ladybayes.data.strings import holds_only, matches
+from ladybayes.data.strings import as_text, matches
 from ladybayes.io.column_parser import FEW_CATEGORIES, ColumnParser
+from ladybayes.io.fragments import CODED
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.separators import NO_SEPARATOR
 from ladybayes.io.value_counts import ValueCounts
@@ -28,37 +31,45 @@ Spelling = Mapping[str, str]
 """How a model's training file wrote a column: separator, decimal, order, unit, named_by, binary."""
 
 _EVERY_COLUMN = ""  # the name under which a model keeps the `missing` cells, one on each line
-_TRUTH_WORDS = ("yes", "no", "true", "false", "y", "n")
+_TRUTH_WORDS = {word for pair in TRUTH_PAIRS + SHORT_TRUTH_PAIRS for word in pair if word.isalpha()}
 _FEW_CLASSES = 50
-_BARE = b"-.0123456789"
 
 
 @dataclass(frozen=True)
 class TypeInference:
     """All that is known of an input's columns, and the parsers that follow from it."""
 
-    values: Mapping[str, ValueCounts]
+    first_rows: Mapping[str, pa.Array]
     options: ReadOptions
     separator: str
     kinds: Mapping[str, Kind]  # those that are given, and not guessed
     spellings: Mapping[str, Spelling]
     target: str | None = None
-    scanned: frozenset[str] = frozenset()  # columns whose values are from the whole input
+    has_all_rows: bool = False  # whether the first rows are all that there are
+    scanned: Mapping[str, ValueCounts] = field(default_factory=dict)  # from the whole input
 
     @cached_property
     def parsers(self) -> dict[str, ColumnParser]:
-        parsers = _choose_parsers(self)
-        return parsers | {name: replace(parsers[name], is_guess=False) for name in self.scanned}
+        return {
+            name: parser._replace(is_guess=False) if self.is_final(name) else parser
+            for name, parser in _choose_parsers(self).items()
+        }
 
-    @cached_property
-    def repetitive(self) -> frozenset[str]:
-        """The columns with few distinct cells."""
-        return frozenset(name for name, own in self.values.items() if own.is_repetitive)
+    def is_final(self, name: str) -> bool:
+        """Tell whether a column's parser was chosen from the whole input."""
+        return self.has_all_rows or name in self.scanned
+
+    def cells(self, name: str) -> pa.Array:
+        """The cells to go by, which may be untidy and repeat."""
+        return self.scanned[name].cells if name in self.scanned else as_text(self.first_rows[name])
+
+    def values(self, name: str) -> ValueCounts:
+        return self.scanned.get(name) or ValueCounts.of(self.first_rows[name], self.options.missing)
 
     def with_all_strays(self, error: rules.BadCell) -> rules.BadCell:
         """Have the error list the stray words of the whole column, and not of one batch."""
         try:
-            self.parsers[error.column].parse(self.values[error.column].cells, error.column, ())
+            self.parsers[error.column].parse(self.values(error.column).cells, error.column, ())
         except rules.BadCell as overall:
             if overall.strays and error.strays:
                 error.strays = overall.strays
@@ -80,8 +91,8 @@ def with_remembered(options: ReadOptions, spellings: Mapping[str, Spelling]) -> 
 
 def _choose_parsers(known: TypeInference) -> dict[str, ColumnParser]:
     """Choose each column's parser. One that is ambiguous alone follows the other columns."""
-    values, options, separator = known.values, known.options, known.separator
-    alone = {name: _parser_from_own_cells(name, known) for name in values}
+    options, separator = known.options, known.separator
+    alone = {name: _parser_from_own_cells(name, known) for name in known.first_rows}
     decimals = {parser.decimal for parser in alone.values() if parser.decimal}
     orders = {
         parser.order
@@ -98,16 +109,18 @@ def _choose_parsers(known: TypeInference) -> dict[str, ColumnParser]:
     )
     parsers = {}
     for name, parser in alone.items():
-        cells, trained = values[name].cells, known.spellings.get(name, {})
-        is_open = parser.is_guess and not parser.is_label
-        if has_decimal_commas and is_open and may_be_choices(cells):
+        trained = known.spellings.get(name, {})
+        is_open = parser.is_guess and not parser.is_label and not parser.bare
+        if has_decimal_commas and is_open and may_be_choices(cells := known.values(name).cells):
             if read_plain_numbers(cells, ",") is not None:
-                parser = replace(parser, kind=Kind.NUMBER, decimal=",", tidy_categories=frozenset())
+                parser = parser._replace(kind=Kind.NUMBER, decimal=",", tidy_categories=frozenset())
         elif parser.kind is Kind.NUMBER and parser.decimal is None:
-            parser = replace(parser, decimal=_decimal(values[name], decimals, trained, separator))
+            parser = parser._replace(
+                decimal=_decimal(known.cells(name), decimals, trained, separator)
+            )
         elif parser.kind is Kind.DATE and not options.date_order:
             usual = _trained_order(trained) if dates_as_trained else None
-            parser = replace(parser, order=_order(values[name], orders, usual))
+            parser = parser._replace(order=_order(known.values(name), orders, usual))
         parsers[name] = parser
     return parsers
 
@@ -120,7 +133,7 @@ def _spelling(parser: ColumnParser, separator: str) -> Spelling:
 
 
 def _decimal(
-    values: ValueCounts, others: Collection[str], trained: Spelling, separator: str
+    cells: pa.Array, others: Collection[str], trained: Spelling, separator: str
 ) -> str | None:
     """The mark of a column whose own cells, such as 1.234, leave it open."""
     if len(others) == 1:
@@ -128,7 +141,7 @@ def _decimal(
     if trained.get("decimal") and separator in (trained.get("separator"), NO_SEPARATOR):
         return trained["decimal"]
     # Between commas, a lone 1,234 has a thousands mark. Between semicolons, 1.234 may too.
-    is_usual = separator == "," or (separator != ";" and not matches(values.cells, ",").any())
+    is_usual = separator == "," or (separator != ";" and not matches(cells, ",").any())
     return "." if is_usual and trained.get("decimal", ".") == "." else None
 
 
@@ -146,9 +159,7 @@ def _order(
 
 
 def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
-    values, options = known.values[name], known.options
-    cells, counts = values
-    kind, trained = known.kinds.get(name), known.spellings.get(name, {})
+    options, kind, trained = known.options, known.kinds.get(name), known.spellings.get(name, {})
     parser = ColumnParser(
         kind,
         unit=trained.get("unit", ""),
@@ -157,12 +168,20 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
         is_label=name == known.target,
         is_guess=kind is None,
     )
-    if kind in (None, Kind.NUMBER) and not (parser.is_label or options.decimal):
-        # The commonest cases, found quickly.
-        if are_plain_integers(cells) and not rules.are_codes(cells):
-            return replace(parser, kind=Kind.NUMBER)
-        if (not values.is_repetitive or holds_only(cells, _BARE)) and are_plain_decimals(cells):
-            return replace(parser, kind=Kind.NUMBER, decimal=".")
+    is_open = kind in (None, Kind.NUMBER) and not (
+        parser.is_label or parser.unit or options.decimal
+    )
+    if (
+        is_open
+        and known.first_rows[name].type != CODED
+        and are_mostly_digits(cells := known.cells(name))
+    ):
+        if rules.read_integers(cells) is not None:
+            return parser._replace(kind=Kind.NUMBER, bare="integers")
+        if are_plain_decimals(cells):
+            return parser._replace(kind=Kind.NUMBER, bare="decimals", decimal=".")
+    cells, counts = values = known.values(name)
+    parser = parser._replace(is_repetitive=values.is_repetitive)
     if kind is None and len(cells):
         are_names = (
             parser.is_label and len(cells) <= _FEW_CLASSES and rules.changed_as_labels(cells).any()
@@ -170,10 +189,10 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
         kind = Kind.CATEGORY if are_names else rules.guess_kind(cells, name, counts)
     if kind is Kind.NUMBER:
         decimal = options.decimal or decimal_mark(cells)
-        return replace(parser, kind=kind, decimal=decimal, unit=parser.unit or unit_of(cells))
+        return parser._replace(kind=kind, decimal=decimal, unit=parser.unit or unit_of(cells))
     if kind is Kind.DATE:
         order = options.date_order or date_order(cells, _trained_order(trained))
-        return replace(parser, kind=kind, order=order)
+        return parser._replace(kind=kind, order=order)
     truth_words = (
         _truth_words(values, parser.is_label) if parser.is_guess or parser.is_label else {}
     )
@@ -181,17 +200,19 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
     if parser.named_by:
         words = [word for word in words if word.isascii() and word.isdecimal()]
     tidy = frozenset(word for word in words if truth_words.get(word.lower(), word) == word)
-    return replace(parser, kind=kind, truth_words=truth_words, tidy_categories=tidy)
+    return parser._replace(kind=kind, truth_words=truth_words, tidy_categories=tidy)
 
 
 def _truth_words(values: ValueCounts, is_label: bool) -> dict[str, str | None]:
     """Spell yes, no, true and false as the column mostly does. Beside them, ? is no label."""
     words = values.cells.to_pylist()
+    if _TRUTH_WORDS.isdisjoint(map(str.lower, words)):
+        return {}
     no_labels = dict.fromkeys(rules.NO_LABEL if is_label else ())
     by_count = [words[at] for at in np.argsort(values.counts, kind="stable").tolist()]
     seen = [word for word in by_count if word.lower() in _TRUTH_WORDS]
     only_truth_words = len(seen) == sum(word.lower() not in no_labels for word in words)
-    if not seen or (not only_truth_words and all(len(word) == 1 for word in seen)):
+    if not only_truth_words and all(len(word) == 1 for word in seen):
         return {}  # Among other letters, n and N may well differ.
     case = str.upper if seen[-1].isupper() else str.lower if seen[-1].islower() else str.title
     unseen = {word: case(word) for word in _TRUTH_WORDS if only_truth_words or len(word) > 1}

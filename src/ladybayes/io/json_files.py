@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -33,7 +33,7 @@ class JsonFile(Fragment):
         self._text = TextFile(_as_lines(text), text.name, "utf-8") if self._is_array else text
         # A key, or another type under it, may first appear on the last line.
         found: dict[str, set[object]] = defaultdict(set)
-        for block, _done in self._text.line_blocks():
+        for block in self._text.line_blocks():
             for key, dtype in self._types_in(block):
                 found[key].add(dtype if isinstance(dtype, type) else type(dtype))
         self._schema = {key: _common(dtypes - {pl.Null}) for key, dtypes in found.items()}
@@ -44,14 +44,14 @@ class JsonFile(Fragment):
 
     def batches(self) -> Iterator[PendingBatch]:
         step = batch_rows(len(self.names))
-        for block, done in self._text.line_blocks():
+        for block in self._text.line_blocks():
             if count_lines(block.data) <= step:
-                yield PendingBatch(partial(self._parse, block), done)
+                yield PendingBatch(partial(self._parse, block), block.done)
                 continue
             lines = block.data.split(b"\n")[:-1]
             for start in range(0, len(lines), step):
                 some = Block(b"\n".join([*lines[start : start + step], b""]), block.line + start)
-                yield PendingBatch(partial(self._parse, some), done)
+                yield PendingBatch(partial(self._parse, some), block.done)
 
     def _types_in(self, block: Block) -> list[tuple[str, object]]:
         try:
@@ -61,7 +61,7 @@ class JsonFile(Fragment):
             return [(key, _TYPES.get(type(value), pl.String)) for key, value in cells]
         return list(schema.items())
 
-    def _parse(self, block: Block, positions: Sequence[int], coded: Collection[int]) -> RawBatch:
+    def _parse(self, block: Block, positions: Sequence[int]) -> RawBatch:
         names = {position: self.names[position] for position in positions}
         place_of = partial(self._place_of, block)
         frame = _read(block, {name: self._schema[name] for name in names.values()})

@@ -40,11 +40,12 @@ class SpreadsheetCells:
             self.n_rows += n_rows
             values |= {n: values[n].joined(c) if n in values else c for n, c in counted.items()}
         self._parsers = TypeInference(
-            values,
+            dict.fromkeys(values, pa.nulls(0)),
             reader.options,
             reader.inference.separator,
             dict.fromkeys(map(reader.find, reader.options.categories), Kind.CATEGORY),
             reader.inference.spellings,
+            scanned=values,
         ).parsers
 
     def __call__(self, batch: Batch) -> list[pl.Series]:

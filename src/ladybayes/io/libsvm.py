@@ -35,7 +35,7 @@ class LibsvmFile(Fragment):
                 yield PendingBatch(partial(self._parse, some), done)
 
     def _rows(self) -> Iterator[tuple[pl.DataFrame, float]]:
-        for block, done in self._text.line_blocks():
+        for block in self._text.line_blocks():
             rows = (
                 pl.DataFrame({"text": block.data.decode().split("\n")})
                 .with_row_index("line", block.line)
@@ -50,11 +50,9 @@ class LibsvmFile(Fragment):
                         file=self.name,
                     )
                 )
-            yield rows, done
+            yield rows, block.done
 
-    def _parse(
-        self, rows: pl.DataFrame, positions: Sequence[int], coded: Collection[int]
-    ) -> RawBatch:
+    def _parse(self, rows: pl.DataFrame, positions: Sequence[int]) -> RawBatch:
         row, index, value = (column.to_numpy() for column in _cells(rows))
         columns = np.zeros((len(self._indices), len(rows)))
         columns[np.searchsorted(self._indices, index), row] = value

@@ -37,7 +37,7 @@ class ValueTable(Fragment):
     def place_of(self, first: int, row: int) -> str:
         return row_of(self.name, first, row)
 
-    def _parse(self, rows: slice, positions: Sequence[int], coded: Collection[int]) -> RawBatch:
+    def _parse(self, rows: slice, positions: Sequence[int]) -> RawBatch:
         return RawBatch(
             [self._arrays[position][rows] for position in positions],
             partial(self.place_of, rows.start),

@@ -19,7 +19,7 @@ from ladybayes.data.strings import is_text
 from ladybayes.data.table import FrameTable, Table
 from ladybayes.errors import DataError, listing
 from ladybayes.i18n import _, ngettext
-from ladybayes.io.column_parser import ColumnParser
+from ladybayes.io.column_parser import ColumnParser, with_bare_numbers_read
 from ladybayes.io.dataset import BatchId, Dataset
 from ladybayes.io.fragments import WIDE, PendingBatch, RawBatch
 from ladybayes.io.inference import Spelling, TypeInference, with_remembered
@@ -103,30 +103,28 @@ class TableReader(Dataset):
         self._told_of_footer: set[int] = set()
         self._own_inference: dict[int, TypeInference] = {}  # of files with another separator
         self.is_wide = len(self.names) > WIDE
-        self.threads = 0 if self.is_wide else min(thread_count(), _MOST_THREADS)
+        first, self.is_one_batch = self._begin()
+        is_serial = self.is_wide or self.is_one_batch
+        self.threads = 0 if is_serial else min(thread_count(), _MOST_THREADS)
 
-        batches = self.fragments[0].batches()
-        pending = next(batches)
-        first = self._columns_of(0, pending, self.names)
         self.stored_types = {
             name: cells.type for name, cells in first.items() if not is_text(cells)
         }
-        # Text that is coded before we ask for that was stored as categories.
         self.declared = {
-            name for name, cells in first.items() if pa.types.is_dictionary(cells.type)
+            name
+            for (name, cells), position in zip(first.items(), self._positions[0], strict=True)
+            if self.fragments[0].is_declared(position, cells)
         }
         self.declared |= set(map(self.find, options.categories))
         kinds = {name: stored_kind(stored) for name, stored in self.stored_types.items()}
         kinds |= dict.fromkeys(self.declared, Kind.CATEGORY)
-        self.is_one_batch = not (self.fragments[1:] or pending.has_more or next(batches, None))
-        is_all = self.is_one_batch and all(len(cells) <= FIRST_ROWS for cells in first.values())
         self.inference = TypeInference(
-            self._first_counts(first),
+            _first_rows(first),
             options,
             self.fragments[0].separator,
             {**kinds, **(like or {})},
             spellings or {},
-            scanned=frozenset(self.names if is_all else ()),
+            has_all_rows=self.is_one_batch and all(len(x) <= FIRST_ROWS for x in first.values()),
         )
 
     @property
@@ -221,11 +219,7 @@ class TableReader(Dataset):
         for _numbered, future in prefetch(gather, self._pending_batches(), self.threads):
             for name, more in zip(names, future.result(), strict=True):
                 found[name] = found[name].joined(more) if name in found else more
-        self.inference = replace(
-            self.inference,
-            values={**self.inference.values, **found},
-            scanned=self.inference.scanned.union(names),
-        )
+        self.inference = replace(self.inference, scanned={**self.inference.scanned, **found})
 
     def _until_it_fits(self, run: Callable[[], Result]) -> Result:
         while True:
@@ -234,7 +228,7 @@ class TableReader(Dataset):
             except BadCell as error:
                 if error.column not in self.parsers:
                     raise
-                if error.column in self.inference.scanned:
+                if self.inference.is_final(error.column):
                     raise self.inference.with_all_strays(error) from None
                 self._reconsider(error)
 
@@ -255,12 +249,13 @@ class TableReader(Dataset):
     ) -> Iterator[tuple[BatchId, PendingBatch]]:
         """Split the coming batches into cells in threads, which needs no lock of Python's."""
         started = prefetch(lambda job: self._raw(*job), batches, _WIDE_THREADS)
-        return ((number, pending.under_way(future)) for (number, pending), future in started)
+        return ((number, pending.parsed_by(done.result)) for (number, pending), done in started)
 
     def _raw(self, number: BatchId, pending: PendingBatch) -> RawBatch:
-        positions, repetitive = self._positions[number[0]], self.inference.repetitive
-        coded = {at for name, at in zip(self.names, positions, strict=False) if name in repetitive}
-        return pending.parse(positions or [0], coded)  # with no column, rows still count
+        """Do the work on a batch that takes a few calls for all its columns together."""
+        raw = pending.parse(self._positions[number[0]] or [0])  # with no column, rows still count
+        parsers = self._parsers_of(number[0]).values()
+        return raw._replace(columns=with_bare_numbers_read(raw.columns, parsers))
 
     def _batch(self, number: BatchId, pending: PendingBatch) -> tuple[Batch, RawBatch]:
         positions, parsers = self._positions[number[0]], self._parsers_of(number[0])
@@ -283,14 +278,6 @@ class TableReader(Dataset):
         stored = {name: raw.stored[position] for name, position in kept if position in raw.stored}
         return Batch(columns, untouched, raw.place_of, number, len(raw.columns[-1]), stored), raw
 
-    def _first_counts(self, columns: Mapping[str, pa.Array]) -> dict[str, ValueCounts]:
-        return {
-            name: ValueCounts.of(
-                cells[:FIRST_ROWS] if is_text(cells) else pa.nulls(0), self.options.missing
-            )
-            for name, cells in columns.items()
-        }
-
     def _parsers_of(self, file: int) -> dict[str, ColumnParser]:
         """A file with another separator than the first may have another decimal mark too."""
         parsers, fragment = self.parsers, self.fragments[file]
@@ -301,19 +288,27 @@ class TableReader(Dataset):
         if own is None or own.kinds != numbers:
             first = self._columns_of(file, next(fragment.batches()), list(numbers))
             own = self._own_inference[file] = TypeInference(
-                self._first_counts(first),
+                _first_rows(first),
                 self.options,
                 fragment.separator,
                 numbers,
                 self.inference.spellings,
             )
-        return parsers | {n: replace(parsers[n], decimal=own.parsers[n].decimal) for n in numbers}
+        return parsers | {
+            name: parsers[name]._replace(decimal=parser.decimal, bare=None)
+            for name, parser in own.parsers.items()
+        }
 
     def _reconsider(self, error: BadCell) -> None:
         earlier = self.parsers
         self.scan_column(error.column)
         if not all(self.parsers[name].agrees_with(earlier[name]) for name in earlier):
             raise KindsChanged(error)
+
+
+def _first_rows(columns: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+    """Only text is interpreted, so a column of another type has no cells to go by."""
+    return {name: x[:FIRST_ROWS] if is_text(x) else pa.nulls(0) for name, x in columns.items()}
 
 
 def tell_of_skipped_rows(count: int) -> None:

@@ -21,6 +21,7 @@ class Block(NamedTuple):
 
     data: bytes
     line: int  # of the first row, from 1
+    done: float = 1.0  # the share of its file that ends with it
 
 
 class Row(NamedTuple):
@@ -33,42 +34,41 @@ class Row(NamedTuple):
         return self.line + self.n_lines
 
 
-def blocks(chunks: Iterable[bytes], separator: str | None, name: str, line: int) -> Iterator[Block]:
-    """Cut UTF-8 chunks between rows. With no separator, quotes mean nothing and a row is a line."""
-    held, rest = None, b""
-    for chunk in chunks:
-        end = chunk.rfind(b"\n") + 1
-        whole = b"".join([rest, memoryview(chunk)[:end]]) if end else b""
-        rest = chunk[end:] if end else rest + chunk
-        if separator and b'"' in whole:
-            whole, unfinished = whole_rows(whole, separator)
-            rest = unfinished + rest
-        if held and len(whole) < _SCRAP_BYTES:
-            held = Block(held.data + whole, held.line)  # so that the last block has the footer
-        elif whole:
-            if held:
-                yield held
-            held = Block(whole, line)
-        line += count_lines(whole)
-        if len(rest) > MAX_CELL_BYTES:
+def row_blocks(lines: Iterable[Block], separator: str, name: str) -> Iterator[tuple[Block, bool]]:
+    """Move the cuts between blocks of lines out of quoted cells, and tell which block is last."""
+    held, rest = None, Block(b"", 0)
+    for block in lines:
+        if rest.data:
+            block = Block(rest.data + block.data, rest.line, block.done)
+        if b'"' in block.data:
+            whole, unfinished = whole_rows(block.data, separator)
+            rest = Block(unfinished, block.line + count_lines(whole) if unfinished else 0)
+            block = block._replace(data=whole)
+        if len(rest.data) > MAX_CELL_BYTES:
             raise DataError(
                 _(
                     "The row at line {line:,} of {file} is longer than the limit of "
                     "{limit:,} bytes. Is a quote left open?",
-                    line=line,
+                    line=rest.line,
                     file=name,
                     limit=MAX_CELL_BYTES,
                 )
             )
-    if rest:
+        if held and (len(block.data) < _SCRAP_BYTES or not held.data):
+            # The last block must be long enough to hold a footer.
+            block = Block(held.data + block.data, held.line, block.done)
+        elif held:
+            yield held, False
+        held = block
+    if rest.data:
         raise DataError(
             _(
                 "The row at line {line:,} of {file} opens a quote and never closes it.",
-                line=line,
+                line=rest.line,
                 file=name,
             )
         )
-    yield held or Block(b"", line)
+    yield held or rest, True
 
 
 def whole_rows(lines: bytes, separator: str) -> tuple[bytes, bytes]:
@@ -97,8 +97,11 @@ def rows(block: Block, separator: str) -> Iterator[Row]:
     cell = re.compile(rf'(?:"((?:[^"]++|"")*+)"|([^{edge}]*+)){edge}')
     text, start, line = block.data.decode(), 0, block.line
     while record := _RECORD.match(text, start):
-        found = cell.findall(record[1] + separator)
-        cells = [quoted.replace('""', '"') or bare for quoted, bare in found]
+        if '"' in record[1]:
+            found = cell.findall(record[1] + separator)
+            cells = [quoted.replace('""', '"') or bare for quoted, bare in found]
+        else:
+            cells = record[1].split(separator)
         yield (row := Row(cells, line, record[1].count("\n") + 1))
         start, line = record.end(), row.next_line
 

@@ -1,7 +1,7 @@
 """Parquet files and Polars frames, whose columns come as Arrow already."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -91,11 +91,7 @@ def _bounded(batch: pa.RecordBatch | pl.DataFrame) -> list[pa.RecordBatch | pl.D
 
 
 def _chosen(
-    batch: pa.RecordBatch | pl.DataFrame,
-    start: int,
-    name: str,
-    positions: Sequence[int],
-    coded: Collection[int],
+    batch: pa.RecordBatch | pl.DataFrame, start: int, name: str, positions: Sequence[int]
 ) -> RawBatch:
     if isinstance(batch, pl.DataFrame):
         columns = [batch.to_series(position).rechunk().to_arrow() for position in positions]

@@ -5,8 +5,10 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import repeat, takewhile
+from math import ceil
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,7 +16,7 @@ from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.io.archives import refuse_expansion
 from ladybayes.io.encodings import decoder_for, encoding_of
-from ladybayes.io.records import Block, blocks, count_lines
+from ladybayes.io.records import Block, count_lines
 from ladybayes.limits import MAX_CELL_BYTES
 
 CHUNK_BYTES = 1 << 22
@@ -27,45 +29,48 @@ class TextFile:
         self._content, self.name = content, name
         self.size = len(content) if isinstance(content, bytes) else content.stat().st_size
         with self._open() as file:
-            head = next(self._read(file, 1 << 22), b"")
+            head = next(self._read(file, [1 << 22]), b"")
         self._encoding = encoding or encoding_of(head)
         self.magic = head[:512]
         self.start = head[: 1 << 16].decode(self._encoding, "ignore").lstrip("\ufeff \t\r\n")
 
     def head(self, n_lines: int) -> bytes:
-        """Return more than so many lines from the start, if there are as many."""
-        head = b""
-        with closing(self.chunks(1 << 18)) as chunks:
-            for chunk, _done in chunks:
-                head += chunk
-                if head.count(b"\n") > n_lines:
-                    break
-                if len(head) - head.rfind(b"\n") > MAX_CELL_BYTES:
-                    raise DataError(
-                        _(
-                            "{file} has a line longer than the limit of {limit:,} bytes.",
-                            file=self.name,
-                            limit=MAX_CELL_BYTES,
-                        )
-                    )
-        return head
-
-    def line_blocks(self) -> Iterator[tuple[Block, float]]:
-        """Yield whole lines, with the share of the file that has been read."""
-        read = 0
-        with closing(self.chunks()) as chunks:
-            for block in blocks((chunk for chunk, _done in chunks), None, self.name, 1):
-                read += len(block.data)
-                yield block, min(read / max(self.size, 1), 1.0)
+        """Return more than so many whole lines from the start, if there are as many."""
+        blocks = self.line_blocks(multiples=repeat(1 / 64))
+        return b"".join(block.data for block in takewhile(lambda x: x.line <= n_lines + 1, blocks))
 
     def whole(self) -> bytes:
-        return b"".join(chunk for chunk, _done in self.chunks())
+        return b"".join(chunk for chunk, _done in self._chunks(repeat(1)))
 
-    def chunks(self, size: int = 0) -> Generator[tuple[bytes, float]]:
+    def line_blocks(
+        self, first: int = 1, multiples: Iterable[float] = repeat(1)
+    ) -> Iterator[Block]:
+        """Yield the lines from the `first` on, in blocks of about so many times the usual size."""
+        line, rest = 1, b""
+        for chunk, done in self._chunks(multiples):
+            end = chunk.rfind(b"\n") + 1
+            data, rest = (rest + chunk[:end], chunk[end:]) if end else (b"", rest + chunk)
+            if len(rest) > MAX_CELL_BYTES:
+                raise DataError(
+                    _(
+                        "{file} has a line longer than the limit of {limit:,} bytes.",
+                        file=self.name,
+                        limit=MAX_CELL_BYTES,
+                    )
+                )
+            if line < first:
+                *skipped, data = data.split(b"\n", first - line)
+                line += len(skipped)
+            if data:
+                yield Block(data, line, done)
+                line += count_lines(data)
+
+    def _chunks(self, multiples: Iterable[float]) -> Iterator[tuple[bytes, float]]:
         """Yield each chunk with the share of the file that has been read."""
+        sizes = (ceil(multiple * CHUNK_BYTES) for multiple in multiples)
         with self._open() as file:
             try:
-                for chunk in _as_utf8(self._read(file, size or CHUNK_BYTES), self._encoding):
+                for chunk in _as_utf8(self._read(file, sizes), self._encoding):
                     yield chunk, file.tell() / max(self.size, 1)
             except UnicodeError:
                 raise DataError(
@@ -83,7 +88,7 @@ class TextFile:
         line = 1
         with self._open() as file, suppress(UnicodeError):
             try:
-                for chunk in _as_utf8(self._read(file, CHUNK_BYTES), self._encoding):
+                for chunk in _as_utf8(self._read(file, repeat(CHUNK_BYTES)), self._encoding):
                     line += count_lines(chunk)
             except UnicodeDecodeError as error:
                 line += count_lines(error.object[: error.start])
@@ -93,19 +98,32 @@ class TextFile:
         content = self._content
         return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
 
-    def _read(self, file: BinaryIO, size: int) -> Iterator[bytes]:
+    def _read(self, file: BinaryIO, sizes: Iterable[int]) -> Iterator[bytes]:
         is_gzipped = file.read(2) == b"\x1f\x8b"
         file.seek(0)
         with ExitStack() as stack:
             stream = stack.enter_context(gzip.GzipFile(fileobj=file)) if is_gzipped else file
             try:
-                while chunk := stream.read(size):
+                for size in sizes:
+                    if not (chunk := stream.read(size if is_gzipped else _to_line_end(file, size))):
+                        return
                     refuse_expansion(self.name, file.tell(), stream.tell())
                     yield chunk
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise DataError(
                     _("{file} is a damaged gzip file: {error}", file=self.name, error=error)
                 ) from None
+
+
+def _to_line_end(file: BinaryIO, size: int) -> int:
+    """Stretch a read to the end of a line, since a chunk of whole lines need not be copied."""
+    start = file.tell()
+    left = file.seek(0, io.SEEK_END) - start
+    size = left if 3 * left < 4 * size else size  # leave no small chunk for the end
+    file.seek(start + size)
+    size += len(file.readline(size))
+    file.seek(start)
+    return size
 
 
 def _as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:

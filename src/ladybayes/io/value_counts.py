@@ -5,10 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ladybayes.arrays import Floats
-from ladybayes.data.strings import as_text, codes_of, from_mask, matches, tidy_words, without
+from ladybayes.data.strings import (
+    arrow_numbers,
+    as_mask,
+    as_text,
+    codes_of,
+    from_mask,
+    matches,
+    tidy_words,
+    without,
+)
+from ladybayes.io.fragments import CODED
 
 MOST_VALUES = 50_000
 
@@ -21,7 +30,11 @@ class ValueCounts(NamedTuple):
 
     @classmethod
     def of(cls, column: pa.Array, missing: Sequence[str]) -> "ValueCounts":
-        return cls._summed(without(tidy_words(as_text(column)), missing), None)
+        cells, counts = cls._summed(column if column.type == CODED else as_text(column), None)
+        tidy = without(tidy_words(cells), missing)
+        if tidy is cells:
+            return cls(cells, counts)
+        return cls._summed(tidy, counts[as_mask(tidy.is_valid())])
 
     @property
     def is_repetitive(self) -> bool:
@@ -34,10 +47,12 @@ class ValueCounts(NamedTuple):
         )
         if len(cells) <= MOST_VALUES:
             return ValueCounts(cells, counts)
-        # One odd cell can change the parser, so plain numbers and other cells are thinned apart.
-        plain = matches(cells, r"^-?(0|[1-9]\d{0,14})(\.\d+)?$")
+        # One odd cell can change the parser, so integers, decimals and the rest are thinned apart.
+        whole, decimal = (
+            matches(cells, rf"^-?(0|[1-9]\d{{0,14}}){end}$") for end in ("", r"\.\d+")
+        )
         keep = np.zeros(len(cells), np.bool_)
-        for group in (plain, ~plain):
+        for group in (whole, decimal, ~(whole | decimal)):
             positions = np.flatnonzero(group)
             step = 1 + 4 * len(positions) // MOST_VALUES
             keep[positions[::step]] = True
@@ -46,5 +61,9 @@ class ValueCounts(NamedTuple):
 
     @classmethod
     def _summed(cls, cells: pa.Array, counts: Floats | None) -> "ValueCounts":
-        coded = pc.dictionary_encode(cells.drop_null())
-        return cls(coded.dictionary, np.bincount(codes_of(coded), counts).astype(np.float64))
+        coded = cells.drop_null() if cells.null_count else cells
+        coded = coded if coded.type == CODED else coded.dictionary_encode()
+        cells, counts = coded.dictionary, np.bincount(codes_of(coded), counts).astype(np.float64)
+        if np.count_nonzero(counts) < len(cells):  # a slice's dictionary is the whole column's
+            return cls(cells.take(arrow_numbers(np.flatnonzero(counts))), counts[counts > 0])
+        return cls(cells, counts)

@@ -74,7 +74,7 @@ class Sheet(ValueTable):
         columns = list(zip(*map(self._rows.__getitem__, self._lines), strict=True))
         self.hold(columns or [()] * len(self.names))
 
-    def _parse(self, rows: slice, positions: Sequence[int], coded: Collection[int]) -> RawBatch:
+    def _parse(self, rows: slice, positions: Sequence[int]) -> RawBatch:
         for position in sorted(self._uncalculated.keys() & positions):
             raise DataError(
                 _(
@@ -84,7 +84,7 @@ class Sheet(ValueTable):
                     place=line_of(self.name, self._uncalculated[position]),
                 )
             )
-        batch = super()._parse(rows, positions, coded)
+        batch = super()._parse(rows, positions)
         return batch._replace(
             left_out=() if rows.start else self._left_out, footer=list(self._footer.values())
         )
