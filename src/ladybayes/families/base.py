@@ -4,19 +4,21 @@ import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Floats, map_stacked
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names, Table
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _
 from ladybayes.scoring.axes import Axis
-from ladybayes.scoring.forms import LOG_ZERO, Form
+from ladybayes.scoring.forms import LOG_ZERO, Form, Lookup
 from ladybayes.scoring.terms import COLUMN
+from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Request
 from ladybayes.threads import in_parallel, shares
 
@@ -93,6 +95,24 @@ class Family(ABC):
     def parameters(self, tallies: Sequence[Any], class_counts: Floats) -> dict[str, Floats]:
         """The fitted parameters that a person would look at, each as (terms, classes)."""
         return {}
+
+
+@dataclass(frozen=True)
+class TableFamily(Family):
+    """A family whose term is a lookup on one axis, made from that axis's counts alone."""
+
+    @abstractmethod
+    def evidence(self, counts: Floats, class_counts: Floats) -> Floats:
+        """Turn a stack of counts, (tables, cells, classes), into evidence. It may change them."""
+
+    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
+        return self.terms([tallies], class_counts)[0]
+
+    def terms(self, parts: Sequence[Sequence[Counts]], class_counts: Floats) -> list[Lookup]:
+        tallies = [self.modelled(own[0]) for own in parts]
+        evidence = partial(self.evidence, class_counts=class_counts)
+        tables = map_stacked(evidence, [tally.counts for tally in tallies])
+        return [Lookup(tally.axes, table) for tally, table in zip(tallies, tables, strict=True)]
 
 
 def require_number(name: str, value: object, least: float = 0.0, whole: bool = False) -> None:

@@ -1,6 +1,5 @@
 """The categorical family: a probability for each value."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,13 +9,12 @@ from ladybayes.arrays import Floats
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names
 from ladybayes.families.base import (
-    Family,
+    TableFamily,
     log_shares,
     pooled_where_empty,
     require_number,
 )
 from ladybayes.scoring.axes import MISSING, Levels, numerals, whole_numbers
-from ladybayes.scoring.forms import Lookup
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
@@ -24,7 +22,7 @@ _MOST_NUMBERS = 10_000_000  # larger codes are identifiers, and the gaps between
 
 
 @dataclass(frozen=True)
-class CountingFamily(Family):
+class CountingFamily(TableFamily):
     """A family that gives each cell its smoothed share of a class's rows."""
 
     alpha: float | None = None
@@ -35,22 +33,12 @@ class CountingFamily(Family):
     def filled(self, counts: Floats, class_counts: Floats) -> Floats:
         return pooled_where_empty(counts)
 
-    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        return self.terms([tallies], class_counts)[0]
-
-    def terms(self, parts: Sequence[Sequence[Counts]], class_counts: Floats) -> list[Lookup]:
-        tallies = [self.modelled(own[0]) for own in parts]
-        by_size = defaultdict(list)
-        for at, tally in enumerate(tallies):
-            by_size[len(tally.counts)].append(at)
-        tables: dict[int, Floats] = {}
-        for places in by_size.values():
-            counts = np.array([tallies[at].counts for at in places]).swapaxes(0, 1)
-            for at in np.flatnonzero(counts[:MISSING].sum(axis=0).min(axis=1) == 0).tolist():
-                counts[:MISSING, at] = self.filled(counts[:MISSING, at], class_counts)
-            counts[:MISSING], counts[MISSING:] = log_shares(counts[:MISSING], self.alpha), 0.0
-            tables.update(zip(places, counts.swapaxes(0, 1), strict=True))
-        return [Lookup(tally.axes, tables[at]) for at, tally in enumerate(tallies)]
+    def evidence(self, counts: Floats, class_counts: Floats) -> Floats:
+        values = counts[:, :MISSING].swapaxes(0, 1)
+        for at in np.flatnonzero(np.einsum("vtc->tc", values).min(axis=1) == 0).tolist():
+            values[:, at] = self.filled(values[:, at], class_counts)
+        values[:], counts[:, MISSING:] = log_shares(values, self.alpha), 0.0
+        return counts
 
 
 @dataclass(frozen=True)

@@ -67,16 +67,17 @@ def distinct_values(values: Floats, labels: Labels) -> tuple[Floats, Floats]:
 
 def equal_count_edges(values: Floats, weights: Floats, bins: int) -> Floats:
     """Edges, midway between distinct values, that share the weight about equally."""
-    last = equal_count_ends(weights, bins) if len(values) > bins else np.arange(len(values) - 1)
+    last = np.arange(len(values) - 1)
+    if len(values) > bins:
+        last = np.unique(equal_count_ends(weights[None], bins).clip(max=last[-1]))
     return between(values[last], values[last + 1])
 
 
 def equal_count_ends(weights: Floats, bins: int) -> Integers:
-    """The place of the last value in each bin but the final one."""
-    totals = weights.cumsum()
-    ends = totals.searchsorted((np.arange(1, bins + 1) / bins - 1e-12) * totals[-1])
-    np.minimum(ends[:-1], len(weights) - 2, out=ends[:-1])
-    return np.asarray(ends[:-1][ends[:-1] != ends[1:]])
+    """For (columns, values): the place of the value that fills each bin but the last."""
+    totals = weights.cumsum(axis=1)
+    full = (np.arange(1, bins) / bins - 1e-12) * totals[:, -1:]
+    return np.array([*map(np.ndarray.searchsorted, totals, full)])
 
 
 def between(lower: Floats, upper: Floats) -> Floats:

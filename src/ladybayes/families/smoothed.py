@@ -12,12 +12,10 @@ import numpy as np
 from ladybayes.arrays import Floats, Mask
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names
-from ladybayes.families.base import Family, require_number
+from ladybayes.families.base import Family, TableFamily, require_number
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.calendar import CalendarPart
-from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.terms import COLUMN
-from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.requests import Count, Request
 
 
@@ -32,7 +30,7 @@ class AutomaticFamily(Family):
 
 
 @dataclass(frozen=True)
-class ShrunkFamily(AutomaticFamily):
+class ShrunkFamily(AutomaticFamily, TableFamily):
     """Each cell is given `shrinkage` imagined rows, which are of all classes in their shares."""
 
     shrinkage: float = 1.0
@@ -44,15 +42,15 @@ class ShrunkFamily(AutomaticFamily):
     def smoothed(self, counts: Floats) -> Floats:
         return counts
 
-    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        counts, class_counts = tallies[0].counts / self.row_weight, class_counts / self.row_weight
+    def evidence(self, counts: Floats, class_counts: Floats) -> Floats:
+        counts, class_counts = counts / self.row_weight, class_counts / self.row_weight
         evidence = np.log(lift(self.smoothed(counts), class_counts, self.shrinkage))
-        evidence[:, class_counts == 0] = 0.0
+        evidence *= class_counts > 0
         # With each cell's share of all rows, the evidence reads as a log probability.
-        rows = counts[:MISSING].sum(axis=1, keepdims=True) + self.shrinkage
-        evidence[:MISSING] += np.log(rows / rows.sum())
-        evidence[UNSEEN] = 0.0
-        return Lookup(tallies[0].axes, evidence)
+        rows = counts[:, :MISSING].sum(axis=2, keepdims=True) + self.shrinkage
+        evidence[:, :MISSING] += np.log(rows / rows.sum(axis=1, keepdims=True))
+        evidence[:, UNSEEN] = 0.0
+        return np.asarray(evidence)
 
 
 @dataclass(frozen=True)
@@ -64,10 +62,10 @@ class ShrunkCategorical(ShrunkFamily, tag="auto-categorical"):
     only: Names | None = None
     fewest: float = 0.0
 
-    def term(self, tallies: Sequence[Counts], class_counts: Floats) -> Lookup:
-        lookup = super().term(tallies, class_counts)
-        lookup.table[are_rare(tallies[0].counts / self.row_weight, self.fewest)] = 0.0
-        return lookup
+    def evidence(self, counts: Floats, class_counts: Floats) -> Floats:
+        evidence = super().evidence(counts, class_counts)
+        evidence[are_rare(counts / self.row_weight, self.fewest)] = 0.0
+        return evidence
 
     def narrowed(self, axes: Sequence[Axis]) -> "ShrunkCategorical":
         (levels,) = axes
@@ -108,10 +106,10 @@ class SmoothedHistogram(ShrunkFamily, tag="auto-histogram"):
         return [Count((Bins(columns[0], self.edges, self.part, self.known),))]
 
     def smoothed(self, counts: Floats) -> Floats:
-        is_special = np.zeros(len(counts), bool)
+        is_special = np.zeros(counts.shape[-2], bool)
         is_special[[*self.special]] = True
         if self.part:
-            counts[MISSING] = 0.0  # a blank date is the evidence of the date's own term
+            counts[:, MISSING] = 0.0  # a blank date is the evidence of the date's own term
         return smoothed(counts, self.bandwidth, is_special)
 
 

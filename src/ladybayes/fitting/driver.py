@@ -66,8 +66,7 @@ def _fit(settings: Settings, to_keep: bool, source: Source) -> Model:
     if not in_memory and not adds_up(settings, header):
         raise SettingError(_("Moments from bins need all the rows in one place. Leave out `bins`."))
 
-    assignment = assign(settings, header)
-    if needs_sample(settings, assignment):
+    if needs_sample(settings, header):
         sample = _sample(settings, source)
         if not in_memory:
             respelling = _checked_classes(sample.labels.classes, sample.class_counts)

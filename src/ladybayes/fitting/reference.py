@@ -60,22 +60,40 @@ def _typical_rows(sample: Sample) -> tuple[Integers, Floats]:
 
 
 def _histograms(columns: Floats, weights: Floats) -> list[Histogram]:
-    """Tenths of each of (columns, rows). The edges lie between values, so that they show no row."""
-    blanks = (np.isnan(columns) * weights).sum(axis=1).clip(max=1.0).tolist()
-    columns = np.where(np.abs(columns) < LARGEST, columns, np.nan)
-    ordered, n_finite = np.sort(columns, axis=1), (columns == columns).sum(axis=1)
-    histograms = []
-    for values, own, n, blank in zip(columns, ordered, n_finite.tolist(), blanks, strict=True):
-        lower = np.unique(own[np.arange(1, _BINS) * n // _BINS]) if n else own[:0]
-        above = own.searchsorted(lower, side="right")
-        edges = lower[above < n] / 2 + own[above[above < n]] / 2
-        shares = np.bincount(
-            edges.searchsorted(values), weights * (values == values), len(edges) + 1
+    """Tenths of each of (columns, rows)."""
+    blanks = np.einsum("cr,r->c", np.isnan(columns), weights).clip(max=1.0).tolist()
+    is_known = np.abs(columns) < LARGEST
+    edges = _decile_edges(np.where(is_known, columns, np.inf))
+    bins = np.zeros(columns.shape, np.int8)
+    for each in edges.T:
+        bins += columns > each[:, None]
+    places = bins + _BINS * np.arange(len(columns))[:, None]
+    totals = np.bincount(places.ravel(), (weights * is_known).ravel(), len(columns) * _BINS)
+    totals = totals.reshape(-1, _BINS)
+    shares = totals / totals.sum(axis=1, keepdims=True).clip(min=1e-300)
+    n_edges = np.isfinite(edges).sum(axis=1).tolist()
+    return [
+        Histogram(tuple(own_edges[:n]), tuple(own_shares[: n + 1]), blank)
+        for own_edges, own_shares, n, blank in zip(
+            edges.tolist(), shares.tolist(), n_edges, blanks, strict=True
         )
-        histograms.append(
-            Histogram(tuple(edges.tolist()), tuple((shares / (shares.sum() or 1)).tolist()), blank)
-        )
-    return histograms
+    ]
+
+
+def _decile_edges(columns: Floats) -> Floats:
+    """Halfway from each decile to the next greater value, so that no edge shows a row.
+
+    Infinity stands for an unknown cell, and pads the edges of a column that has too few.
+    """
+    ordered = np.sort(np.column_stack([columns, np.full(len(columns), np.inf)]))
+    n_known = np.count_nonzero(columns < np.inf, axis=1, keepdims=True)
+    deciles = np.take_along_axis(ordered, np.arange(1, _BINS) * n_known // _BINS, axis=1)
+    above = np.empty(deciles.shape, np.int64)
+    for places, values, own in zip(above, ordered[:, :-1], deciles, strict=True):
+        places[:] = values.searchsorted(own, side="right")
+    edges = deciles / 2 + np.take_along_axis(ordered, above, axis=1) / 2
+    edges[:, 1:][deciles[:, 1:] == deciles[:, :-1]] = np.inf
+    return np.sort(edges)
 
 
 def _ranges(columns: Floats) -> list[tuple[float, float]]:

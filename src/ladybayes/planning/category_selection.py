@@ -8,7 +8,7 @@ import numpy as np
 from ladybayes.families.smoothed import AutomaticFamily, ShrunkCategorical, are_rare, lift
 from ladybayes.model.findings import Categories, CommonestOnly, Finding
 from ladybayes.model.plan import Part
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import HeldOut, ValidationRows, cross_fit
@@ -32,7 +32,8 @@ def as_categories(
     if n_values * validation.n_classes * len(folds) > TUNING.most_counts:
         return [_fold_by_fold(column, sample, folds, validation) for column in columns]
     are_many = n_values > TUNING.many_categories
-    counts = folds.count(np.array([column.cells for column in columns]), n_values + 2)
+    cells = np.array([column.cells for column in columns])
+    counts = folds.count(cells, n_values + 2)
     shrinkages = TUNING.shrinkages if are_many else TUNING.shrinkages[:1]
     candidates = [lift(counts.training, counts.class_counts, each) for each in shrinkages]
     losses, errors = np.stack([counts.score(lifts) for lifts in candidates], axis=1)
@@ -51,11 +52,11 @@ def as_categories(
         for at in np.flatnonzero(~drops_rare).tolist():
             drops_rare[at] = _rare_share(columns[at]) < TUNING.least_rare_share
         lifts[:, drops_rare], loss[drops_rare] = common[:, drops_rare], common_loss[drops_rare]
-    strengths = counts.strength(loss).tolist()
+    held_out = validation.held_out(folds, cells, lifts, counts.strength(loss).tolist())
     return [
         Choice(
             ShrunkCategorical(shrinkages[best[at]], fewest=TUNING.fewest_named * drops),
-            validation.held_out(folds, columns[at].cells, lifts[:, at], strengths[at]),
+            held_out[at],
             float(costs[best[at], at]),
             (Categories(n_values, sample.is_partial, bool(best[at])),),
         )

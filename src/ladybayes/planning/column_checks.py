@@ -3,7 +3,7 @@
 import numpy as np
 
 from ladybayes.model.findings import Giveaway, IgnoredBecause, UnmeasuredZeros
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.identifiers import Identifier
 from ladybayes.planning.sample import Sample

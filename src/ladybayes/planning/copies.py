@@ -8,7 +8,7 @@ import numpy as np
 from ladybayes.arrays import Array, Floats, Integers, Mask
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import SparseTable
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING

@@ -139,8 +139,8 @@ class Corrector:
         return tried[: int(np.argmin(totals)) + 1]
 
     @cached_property
-    def _fold_scores(self) -> list[Floats]:
-        return [*map(self._terms.rescorer.scores, self._left_out)]
+    def _fold_scores(self) -> Floats:
+        return self._terms.rescorer.scores_without(self._left_out)
 
     def _path(self, recipe: _Recipe, scores: Floats, weights: Floats) -> Iterator[Booster]:
         """One booster, before each sweep. It finds interactions on its own rows, lest they leak."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.families.smoothed import SmoothedHistogram, lift
-from ladybayes.planning.binned import BinnedColumn, known_range
+from ladybayes.planning.binned_column import BinnedColumn, known_range
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import HeldOut, ValidationRows
@@ -39,7 +39,7 @@ def calendar_terms(
         lifts = lift(counts.training, counts.class_counts, shrinkage)
         loss, _ = counts.score(lifts)
         if counts.prior_loss[0] - loss[0] > TUNING.luck:
-            held_out = validation.held_out(folds, cells[0], lifts[:, 0], counts.strength(loss)[0])
+            (held_out,) = validation.held_out(folds, cells, lifts, counts.strength(loss).tolist())
             yield SmoothedHistogram(shrinkage, bins.edges, part=part), held_out
 
 

@@ -18,7 +18,8 @@ from ladybayes.families.smoothed import (
 )
 from ladybayes.model import findings
 from ladybayes.model.plan import Part
-from ladybayes.planning.binned import BinnedColumn, Binning
+from ladybayes.planning.binned_column import BinnedColumn
+from ladybayes.planning.binning import Binning
 from ladybayes.planning.category_selection import Choice, as_categories
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
@@ -87,7 +88,7 @@ class FamilySelector:
 
     def _for_numbers(self, columns: Sequence[BinnedColumn], most_bins: int) -> Iterator[Choice]:
         """Try all histograms and Gaussians on all these columns at once."""
-        binnings = [self.sample.binned.binning(column, most_bins) for column in columns]
+        binnings = self.sample.binned.binnings(columns, most_bins)
         n_bins = np.array([len(binning.means) for binning in binnings])
         n_cells = int(n_bins.max()) + 2
         cells = np.array([binning.cells for binning in binnings])
@@ -109,17 +110,17 @@ class FamilySelector:
         costs[np.isnan(costs)] = np.inf
         costs[1:, n_bins < 3] = np.inf  # two values have no shape
         costs[-2:, [column.is_time for column in columns]] = np.inf  # curves extrapolate
-        strengths, n_histograms = counts.strength(loss), len(TUNING.bandwidths)
-
-        for at, best in enumerate(costs.round(6).argmin(axis=0).tolist()):
+        choices = costs.round(6).argmin(axis=0)
+        lifts = np.stack([candidates[best][:, at] for at, best in enumerate(choices)], axis=1)
+        strengths = counts.strength(loss[choices, np.arange(len(columns))]).tolist()
+        held_out = self.validation.held_out(self.folds, cells, lifts, strengths)
+        for at, best in enumerate(choices.tolist()):
             column, on_log = columns[at], bool(gaussians.on_log[at])
-            if best < n_histograms:
+            if best < len(TUNING.bandwidths):
                 family, found = _histogram(column, binnings[at], shrinkage, TUNING.bandwidths[best])
             else:
-                family, found = _gaussian(on_log, shared=best == n_histograms)
-            lifts, strength = candidates[best][:, at], float(strengths[best, at])
-            held_out = self.validation.held_out(self.folds, cells[at], lifts, strength)
-            choice = Choice(family, held_out, float(costs[best, at]), found)
+                family, found = _gaussian(on_log, shared=best == len(TUNING.bandwidths))
+            choice = Choice(family, held_out[at], float(costs[best, at]), found)
             if gaussians.are_narrow[at] and column.n_values > most_bins:
                 choice = self._or_exact_gaussian(column, on_log, choice)
             yield self._or_codes(column, most_bins, choice)

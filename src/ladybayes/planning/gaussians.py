@@ -7,7 +7,7 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.families.guarded import ClassMoments
 from ladybayes.families.smoothed import lift
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import CellCounts, Folds
 from ladybayes.planning.sample import Sample

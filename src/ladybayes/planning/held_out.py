@@ -1,6 +1,6 @@
 """Evidence about rows from tallies that lack them. Weights and corrections are fitted to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from ladybayes.planning.assignment import schema_of
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.sample import Sample
+from ladybayes.scoring.axes import UNSEEN
 from ladybayes.scoring.forms import LOG_ZERO
 from ladybayes.scoring.inputs import Inputs
 from ladybayes.scoring.scorer import Scorer
@@ -40,7 +41,7 @@ class HeldOut:
     @property
     def evidence(self) -> Floats:
         """As (rows, classes)."""
-        return self.table[self.cells]
+        return self.table.take(self.cells, axis=0)
 
 
 @dataclass(frozen=True)
@@ -84,21 +85,26 @@ class ValidationRows:
         return float(-self.weights @ self.log_prior[self.codes])
 
     def among(self, values: Array) -> Array:
-        """These rows' values, from those of the whole sample."""
-        return values if len(values) == len(self.rows) else values[self.rows]
+        """These rows' values, from those of the whole sample along the last axis."""
+        return values if values.shape[-1] == len(self.rows) else values.take(self.rows, axis=-1)
 
-    def held_out(self, folds: Folds, cells: Array, lifts: Floats, strength: float = 0.0) -> HeldOut:
-        """From the sample's cells, and likelihood ratios as (folds + 1, cells, classes)."""
-        n_cells = lifts.shape[1]
-        places = np.where(folds.is_validated, folds.of_row * n_cells + cells, n_cells - 1)
-        table = np.log(lifts[:-1], order="C")
-        table[:, -1] = 0.0  # UNSEEN
-        places, table = self.among(places).astype(np.int32), table.reshape(-1, self.n_classes)
-        if len(table) <= len(self.rows) and not len(self.lone):
-            return HeldOut(places, table, strength)
-        evidence = table[places]
-        self.doubt_lone_rows(evidence, np.log(lifts[-1][self.among(cells)[self.lone]]))
-        return HeldOut.by_row(evidence, strength)
+    def held_out(
+        self, folds: Folds, cells: Array, lifts: Floats, strengths: Iterable[float] = (0.0,)
+    ) -> list[HeldOut]:
+        """From the sample's cells, as (terms, rows), and likelihood ratios as in `CellCounts`."""
+        cells, n_cells = self.among(cells), lifts.shape[2]
+        places = (self.among(folds.of_row) * n_cells + cells).astype(np.int32)
+        places[:, self.lone] = n_cells + UNSEEN
+        tables = np.log(lifts[:-1].swapaxes(0, 1), order="C")
+        tables[:, :, UNSEEN] = 0.0
+        tables = tables.reshape(len(cells), -1, self.n_classes)
+        terms = [*map(HeldOut, places, tables, strengths)]
+        if tables.shape[1] <= len(self.rows) and not len(self.lone):
+            return terms
+        by_row = [HeldOut.by_row(term.evidence, term.strength) for term in terms]
+        for term, own_lifts, own_cells in zip(by_row, lifts[-1], cells, strict=True):
+            self.doubt_lone_rows(term.table, np.log(own_lifts[own_cells[self.lone]]))
+        return by_row
 
     def doubt_lone_rows(self, evidence: Floats, seen: Floats) -> None:
         """Give them the average row's evidence, unless the term, having `seen` them, is decisive.

@@ -9,7 +9,8 @@ from ladybayes.arrays import EXACT_IN_FLOAT, Integers
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
-from ladybayes.planning.binned import BinnedColumn, BinnedSample
+from ladybayes.planning.binned import BinnedSample
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ladybayes.arrays import Array, Integers
 from ladybayes.data.schema import Kind
 from ladybayes.model.findings import GroupedBy
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.copies import DistinctRows
 from ladybayes.planning.sample import Sample
@@ -46,8 +46,8 @@ class _Pairs(NamedTuple):
 
 def search_key(sample: Sample, distinct: DistinctRows) -> GroupedBy | None:
     """The best key, if any. The sample may be a random share of the rows."""
-    rows = distinct.firsts
-    columns = [c for c in sample.binned.columns.values() if _could_be_key(c, rows, sample.share)]
+    rows, share = distinct.firsts, sample.share
+    columns = [c for c in sample.binned.columns.values() if _could_be_key(c, rows, share)]
     return (_key_among(columns, sample, distinct) if columns else None) or _key_by_name(sample)
 
 
@@ -179,6 +179,8 @@ def _could_be_key(column: BinnedColumn, rows: Integers, share: float) -> bool:
 
 def _repeats(column: BinnedColumn, rows: Integers, share: float, fewest: int) -> bool:
     """Whether many values repeat, and none is common."""
+    if column.n_values < fewest:
+        return False
     counts = np.bincount(column.cells[rows], minlength=column.n_values)[: column.n_values]
     repeated = counts[counts > 1]
     return bool(

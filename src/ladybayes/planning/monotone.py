@@ -38,9 +38,12 @@ def wanted_directions(settings: Settings, table: Table, classes: Array) -> dict[
 
 def require_ordered(columns: Iterable[str], plan: Plan) -> None:
     """Refuse a monotone column that has no order, or whose term holds other columns too."""
-    grouped = {name for part in plan.parts if part.family.takes == "group" for name in part.columns}
+    groups = [part.columns for part in plan.parts if part.family.takes == "group"]
     for name in columns:
-        if name in grouped or plan.inputs.schema.get(name, Kind.NUMBER) is not Kind.NUMBER:
+        if (
+            any(name in own for own in groups)
+            or plan.inputs.schema.get(name, Kind.NUMBER) is not Kind.NUMBER
+        ):
             raise _not_ordered(name)
 
 

@@ -151,15 +151,15 @@ class PairSearch:
             if name not in self._axes:
                 self._axes[name] = self._cut(name, self._n_cells)
         (first, down), (second, across) = (self._axes[name] for name in columns)
-        cells = down * second.n_cells + across
-        counts = self._folds.count(cells[None], first.n_cells * second.n_cells)
+        cells = (down * second.n_cells + across)[None]
+        counts = self._folds.count(cells, first.n_cells * second.n_cells)
         n_folds, n_classes = len(counts.training), self._validation.n_classes
         training = counts.training.reshape(n_folds, first.n_cells, second.n_cells, n_classes)
 
         def candidate(bandwidth: float) -> Candidate:
             family = Pair.on((first, second), bandwidth)
-            lifts = family.lifts(training, counts.class_counts).reshape(n_folds, -1, n_classes)
-            return Candidate(columns, family, self._validation.held_out(self._folds, cells, lifts))
+            lifts = family.lifts(training, counts.class_counts).reshape(n_folds, 1, -1, n_classes)
+            return Candidate(columns, family, *self._validation.held_out(self._folds, cells, lifts))
 
         has_bins = isinstance(first, Bins) or isinstance(second, Bins)
         return [candidate(bandwidth) for bandwidth in (_BANDWIDTHS if has_bins else [0.0])]

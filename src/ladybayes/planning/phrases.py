@@ -7,7 +7,7 @@ import numpy as np
 from ladybayes.data.labels import Labels
 from ladybayes.data.tokens import length_in_words
 from ladybayes.data.words import words_of
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 
 _MOST_NAMES, _GLANCED_AT = 1_000, 20

@@ -6,7 +6,7 @@ import numpy as np
 
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
-from ladybayes.data.table import Names
+from ladybayes.data.table import Names, Table
 from ladybayes.families import AUTO, IGNORE, Categorical, Family
 from ladybayes.families.smoothed import AutomaticFamily
 from ladybayes.families.woe import WoE, WoEGroups
@@ -14,8 +14,8 @@ from ladybayes.model.findings import Finding, FreeText
 from ladybayes.model.plan import Part, Plan
 from ladybayes.model.settings import Settings
 from ladybayes.planning import column_checks
-from ladybayes.planning.assignment import Assignment, cuts_woe, schema_of, with_woe_recut
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.assignment import Assignment, assign, cuts_woe, schema_of, with_woe_recut
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.blas import one_blas_thread
 from ladybayes.planning.category_selection import Choice
 from ladybayes.planning.constants import TUNING
@@ -41,18 +41,19 @@ from ladybayes.planning.woe_held_out import hold_out_woe
 from ladybayes.scoring.terms import COLUMN, TermId
 
 
-def needs_sample(settings: Settings, assignment: Assignment) -> bool:
+def needs_sample(settings: Settings, header: Table) -> bool:
     """Whether the plan depends on the rows, and not just on the columns' names and kinds."""
-    return _validates(settings, assignment) or any(
-        isinstance(family, Family) and family.needs_planning for family in assignment
-    )
+    if _fits_weights(settings):  # which spares `assign` a pass over a sparse matrix
+        return True
+    assignment = assign(settings, header)
+    return _validates(settings, assignment) or _has_unplanned(assignment)
 
 
 def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Plan:
     """Choose a plan. Unless `needs_sample`, the sample may be any rows, however many."""
     draft = Draft(settings, assignment, sample)
     if not _validates(settings, assignment):
-        return draft.finished(needs_sample(settings, assignment))
+        return draft.finished(is_planned=_has_unplanned(assignment))
     with one_blas_thread:
         planner = _Planner(draft)
         planner.choose_families(draft.assignment.get(AUTO, ()))
@@ -61,6 +62,10 @@ def make_plan(settings: Settings, assignment: Assignment, sample: Sample) -> Pla
             planner.fit_weights()
         planner.note_giveaways()
         return planner.corrected(draft.finished(is_planned=True))
+
+
+def _has_unplanned(assignment: Assignment) -> bool:
+    return any(isinstance(family, Family) and family.needs_planning for family in assignment)
 
 
 def _fits_weights(settings: Settings) -> bool:

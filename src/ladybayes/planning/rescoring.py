@@ -1,5 +1,6 @@
 """Scoring the validation rows under a plan, with some of the sample's rows left out of it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,7 +20,6 @@ from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.scorer import Scorer
 from ladybayes.scoring.terms import TermId, TermSet
-from ladybayes.tallies.counts import Counts
 
 
 class Rescorer:
@@ -41,24 +41,29 @@ class Rescorer:
         table = self._plan.inputs.read(self._sample.table)
         return dict(zip(axes, cells_of(axes, table), strict=True)) if axes else {}
 
-    def scores(self, without: Mask | None = None) -> Floats:
+    def scores(self) -> Floats:
         """As (rows, classes)."""
-        if without is None:
-            return self._scored(self.terms)
-        plan, labels = self._plan, self._labels(without)
-        # Tables of one column are counted from their known cells, which is much quicker.
+        return self._scored(self.terms)
+
+    def scores_without(self, left_out: Sequence[Mask]) -> Floats:
+        """Without each of these sets of rows in turn, as (sets, rows, classes)."""
+        plan, labels = self._plan, [*map(self._labels, left_out)]
         rest = tuple([part for part in plan.parts if not isinstance(part.family, ShrunkFamily)])
-        scores = self._scored(self._tallied(replace(plan, parts=rest), labels))
+        rest_plan = replace(plan, parts=rest)
+        scores = np.array([self._scored(self._tallied(rest_plan, own)) for own in labels])
+        # Tables of one column are counted from their known cells, which is much quicker.
+        class_counts, n_classes = np.array([[own.counts] for own in labels]), len(self.classes)
         for part in plan.parts:
             if isinstance(part.family, ShrunkFamily):
-                axes = self._axes[part.term_ids[0]]
-                cells, shape = self.cells[axes[0]], (axes[0].n_cells, len(self.classes))
-                places = cells * shape[1] + labels.codes
-                counts = np.bincount(places, labels.weights, shape[0] * shape[1]).reshape(shape)
-                fitted = part.family.term([Counts(axes, np.asarray(counts, float))], labels.counts)
-                form = part.final(fitted, self.classes)
-                assert isinstance(form, Lookup)
-                scores += form.table.take(self._validation.among(cells), axis=0)
+                (axis,) = self._axes[part.term_ids[0]]
+                places = self.cells[axis] * np.int64(n_classes) + labels[0].codes
+                counts = np.empty((len(labels), axis.n_cells, n_classes))
+                for own, own_labels in zip(counts, labels, strict=True):
+                    own.flat = np.bincount(places, own_labels.weights, own.size)
+                tables = part.family.evidence(counts, class_counts)
+                final = part.final(Lookup((axis,), tables), self.classes)
+                assert isinstance(final, Lookup)
+                scores += final.table.take(self._validation.among(self.cells[axis]), axis=1)
         return scores
 
     @cached_property

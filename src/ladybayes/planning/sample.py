@@ -10,7 +10,8 @@ from ladybayes.data.schema import Schema
 from ladybayes.data.table import FrameTable, SparseTable, Table
 from ladybayes.model.findings import GroupedBy
 from ladybayes.model.settings import Settings
-from ladybayes.planning.binned import BinnedSample, kind_of
+from ladybayes.planning.binned import BinnedSample
+from ladybayes.planning.binned_column import kind_of
 
 MOST_ROWS = 40_000
 MOST_CELLS = 4_000_000

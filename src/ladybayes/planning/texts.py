@@ -8,7 +8,7 @@ from ladybayes.arrays import Floats
 from ladybayes.families import Text
 from ladybayes.model.plan import Part
 from ladybayes.model.settings import Settings
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.corpus import Corpus
 from ladybayes.planning.folds import Folds

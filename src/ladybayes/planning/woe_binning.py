@@ -13,7 +13,7 @@ from ladybayes.errors import SettingError
 from ladybayes.families.base import Family
 from ladybayes.families.woe import WoE, WoEGroups
 from ladybayes.i18n import _
-from ladybayes.planning.binned import BinnedColumn, known_range
+from ladybayes.planning.binned_column import BinnedColumn, known_range
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING
@@ -50,7 +50,7 @@ def _binned(family: WoE, column: BinnedColumn, sample: Sample) -> WoE:
     values, counts = column.values, _counts(column, sample)
     if not len(values):
         return replace(family, edges=())
-    binning = sample.binned.binning(column, TUNING.most_bins)  # the pieces that bins are made of
+    (binning,) = sample.binned.binnings([column], TUNING.most_bins)  # the pieces of the bins
     starts = np.append(0, values.searchsorted(binning.edges, side="right")).astype(np.int64)
     found = tuple(values[starts[binning.special]].tolist())
     codes = found if family.special is None else family.special

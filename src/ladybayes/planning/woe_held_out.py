@@ -3,7 +3,7 @@
 import numpy as np
 
 from ladybayes.families.woe import WoE, WoEGroups, bin_lifts
-from ladybayes.planning.binned import BinnedColumn
+from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import HeldOut, ValidationRows
 from ladybayes.scoring.axes import UNSEEN
@@ -19,5 +19,5 @@ def hold_out_woe(
     cells = np.append(np.where(bins == UNSEEN, blank + 1, bins), [blank, blank + 1])[column.cells]
     counts = folds.count(cells[None], blank + 2)
     lifts = bin_lifts(counts.training, counts.class_counts)
-    strength = float(counts.strength(counts.score(lifts)[0])[0])
-    return validation.held_out(folds, cells, lifts[:, 0], strength)
+    strengths = counts.strength(counts.score(lifts)[0]).tolist()
+    return validation.held_out(folds, cells[None], lifts, strengths)[0]
