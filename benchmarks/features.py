@@ -18,7 +18,6 @@ from timing import compare, run, seconds
 
 import ladybayes as lb
 from ladybayes.cli import main
-from ladybayes.drift.watch import DriftWatch
 
 
 def best(work):
@@ -57,11 +56,11 @@ def drift():
             2,
         )
 
-        def watch(fitted=model.model_, table=model.model_.read(X)):  # noqa: B008
-            (watcher := DriftWatch(fitted)).look_at(table)
-            watcher.warning()
-
-        watching, scoring = best(watch), best(partial(model.predict_proba, X))
+        score = partial(model.predict_proba, X)
+        watched = min(best(score) for _ in range(5))
+        model._watches_drift = False
+        scoring = min(best(score) for _ in range(5))
+        watching = watched - scoring
         print(f"  the drift warning: {watching * 1e3:.2f} ms, {watching / scoring:.1%} of scoring")
 
 

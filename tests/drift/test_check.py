@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import ladybayes as lb
+from ladybayes.drift.watch import DriftWatch
 
 RELEASED = Path(__file__).parents[1] / "released" / "format-1"
 WORDS = np.array(
@@ -76,6 +77,35 @@ def test_a_column_that_has_moved_is_named(model, new, change):
     for rows in moved, moved.to_pandas(), moved.to_arrow(), moved.lazy(), moved[:200].to_dicts():
         with pytest.warns(lb.DriftWarning, match=f"column '{name}'"):
             model.predict_proba(rows)
+
+
+def test_only_rows_that_fail_the_screen_get_a_closer_look(new, monkeypatch):
+    model, looks = lb.NaiveBayes().fit(customers(2000, 0).drop("note"), "left"), []
+    look_at = DriftWatch.look_at
+    monkeypatch.setattr(DriftWatch, "look_at", lambda *given: looks.append(look_at(*given)))
+    for score in model.predict, model.predict_joint_log_proba, model.predict_frame:
+        looks.clear()
+        score(new)
+        assert not looks
+        for name, change in ("glucose", pl.col("glucose") / 18), ("plan", pl.lit("M2M")):
+            with pytest.warns(lb.DriftWarning, match=f"column '{name}'"):
+                score(new.with_columns(change.alias(name)))
+
+
+def test_a_shift_in_the_later_rows_of_a_long_frame_is_named(new):
+    model = lb.NaiveBayes().fit(customers(2000, 0).drop("note"), "left")
+    rows = pl.concat([new] * 100 + [new.with_columns(pl.col("glucose") / 18)] * 100)
+    with pytest.warns(lb.DriftWarning, match="column 'glucose'"):
+        model.predict(rows)
+
+
+def test_a_pattern_in_the_rows_and_infinite_cells_as_in_training_are_no_drift():
+    random, y = np.random.default_rng(0), np.arange(1024) % 8
+    X = {"x": random.normal(y), "z": np.where(random.random(1024) < 0.4, np.inf, random.normal(y))}
+    model = lb.NaiveBayes().fit(X, y)
+    assert not lb.check(model, X).drifted
+    with warnings.catch_warnings(action="error"):
+        model.predict(X)
 
 
 def test_a_column_that_does_not_matter_is_listed_but_raises_no_warning(new):

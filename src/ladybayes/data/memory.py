@@ -29,7 +29,7 @@ class Grid:
 
     places: Integers  # for each column: address, stride in bytes, type code, cells in a cache line
     n_rows: int
-    owners: Sequence[Array]  # these keep the addresses alive
+    owners: Sequence[object]  # these keep the addresses alive
     matrix: Array | None = None  # the columns as one row-major array, if that is how they lie
 
     def __reduce__(self) -> NoReturn:
@@ -55,6 +55,18 @@ class Grid:
         places[:, 0] += chosen * matrix.strides[1]
         whole = positions is None and matrix.flags.c_contiguous
         return cls(places, len(matrix), [matrix], matrix if whole else None)
+
+    @classmethod
+    def side_by_side(cls, grids: Sequence["Grid"], positions: Integers) -> "Grid":
+        """Take the columns at these positions among all the grids' columns."""
+        places = np.concatenate([each.places for each in grids]).take(positions, axis=0)
+        return cls(places, grids[0].n_rows, grids)
+
+    def spaced(self, n_rows: int) -> "Grid":
+        """So many evenly spaced rows, of which there must be as many."""
+        places = self.places.copy()
+        places[:, 1] *= self.n_rows // n_rows
+        return Grid(places, n_rows, self.owners)
 
     @property
     def width(self) -> int:

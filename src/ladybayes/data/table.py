@@ -71,6 +71,8 @@ class Table(ABC):
         self.schema: Schema = {}  # kinds that are settled; the others are found from the cells
         self.binary: frozenset[str] = frozenset()  # number columns in which no and yes are 0 and 1
         self.source_rows: range | Integers = range(n_rows)  # in the user's table, for messages
+        # A `Scorer` calls this with its forms and its readers, for each run of rows that it reads.
+        self.observer: Callable[[Any, Any], object] | None = None
         self._made: dict[tuple[str, str], Any] = {}
 
     @abstractmethod
@@ -89,7 +91,7 @@ class Table(ABC):
             return self
         part = self._rows(rows)
         part.names, part.named, part.schema = self.names, self.named, self.schema
-        part.binary, whole = self.binary, self.source_rows
+        part.binary, part.observer, whole = self.binary, self.observer, self.source_rows
         if isinstance(rows, slice):
             part.source_rows = whole[rows]
         else:

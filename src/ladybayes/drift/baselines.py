@@ -87,21 +87,18 @@ def _of_counts(axis: Axis, counts: Floats) -> Baseline:
         once = np.flatnonzero(counts[:MISSING] <= 1)
         shares[UNSEEN] += shares[once].sum()
         shares[once] = 0.0
-        return Baseline(
-            axis.column,
-            axis,
-            shares,
-            np.append(pools, [_MOST_CATEGORIES + 2, _MOST_CATEGORIES + 3]),
-        )
-    return Baseline(axis.column, axis, shares, _pools_of_bins(shares))
+        pools = np.append(pools, [_MOST_CATEGORIES + 2, _MOST_CATEGORIES + 3])
+        return Baseline(axis.column, axis, shares, pools)
+    return Baseline(axis.column, axis, shares, pools_of_bins(shares))
 
 
 def _of_histogram(name: str, histogram: Histogram, known: tuple[float, float] | None) -> Baseline:
     edges, shares = histogram.edges, histogram.shares
     if known:  # a bin on each side tells how far values outside the range move the predictions
         edges, shares = (known[0], *edges, known[1]), (0.0, *shares, 0.0)
-    all_shares = np.append((1 - histogram.blank) * np.array(shares), [histogram.blank, 0.0])
-    return Baseline(name, Bins(name, edges), all_shares, _pools_of_bins(all_shares))
+    gaps = histogram.blank, histogram.infinite
+    all_shares = np.append(max(1 - sum(gaps), 0.0) * np.array(shares), gaps)
+    return Baseline(name, Bins(name, edges), all_shares, pools_of_bins(all_shares))
 
 
 def _of_moments(term: DescribedTerm, curve: Curve) -> Baseline:
@@ -123,7 +120,7 @@ def _of_features(term: DescribedTerm, dot: Dot, blank: float) -> Baseline:
     return Baseline(term.name, adder, np.append(shares, [blank, 0.0]), np.r_[: n_pools + 1, 0])
 
 
-def _pools_of_bins(shares: Floats) -> Integers:
+def pools_of_bins(shares: Floats) -> Integers:
     """Neighbouring bins make about a tenth each, then come the blank and the infinite cells."""
     bins = shares[:MISSING]
     tenths = (10 * (bins.cumsum() - bins / 2) / (bins.sum() or 1.0)).astype(np.int64).clip(0, 9)
@@ -140,5 +137,5 @@ def _pools_of_categories(rows: Floats, most: int) -> Integers:
 
 def _blank_or_not(n_cells: int) -> Integers:
     pools = np.zeros(n_cells, np.int64)
-    pools[MISSING], pools[UNSEEN] = 1, 0
+    pools[MISSING] = 1
     return pools

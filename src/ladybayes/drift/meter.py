@@ -1,13 +1,16 @@
 """Counting new rows against baselines, and measuring how far each column has moved."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from ladybayes.arrays import Floats, Integers, Mask
-from ladybayes.data.table import Table
+from ladybayes.data.memory import Grid
+from ladybayes.data.table import Names, Table
 from ladybayes.drift.baselines import Baseline
 from ladybayes.model.findings import GroupedBy
 from ladybayes.model.model import Model
@@ -16,7 +19,7 @@ from ladybayes.scoring.cell_finding import CellFinder
 from ladybayes.scoring.forms import Curve, Dot, Lookup
 from ladybayes.scoring.scorer import evidence_at, evidence_in
 
-_SURE = 4.0  # standard deviations of chance: one false alarm in 30,000 columns
+_Z_LIMIT = 4.0  # standard deviations of chance: one false alarm in 30,000 columns
 
 
 @dataclass(frozen=True)
@@ -42,59 +45,79 @@ class Stability(NamedTuple):
         return (self.psi > least + self.chance_mean) & (self.psi > self.chance_limit)
 
 
-class DriftMeter:
-    def __init__(self, baselines: Sequence[Baseline], model: Model) -> None:
-        class_counts, findings = model.class_counts, model.notes.about_rows
-        # Rows that belong together vary as one, so chance moves a column further.
-        sizes = [
-            each.rows / each.groups
-            for each in findings
-            if isinstance(each, GroupedBy) and each.groups
-        ]
-        self._rows_a_group = max(sizes, default=1.0)
-        self.baselines, self._class_shares = baselines, class_counts / class_counts.sum()
-        self._starts = np.cumsum([0, *(len(each.shares) for each in baselines)])
-        on_axes = [(at, b.cells) for at, b in enumerate(baselines) if not isinstance(b.cells, Dot)]
-        self._finder = CellFinder([axis for _, axis in on_axes]) if on_axes else None
-        self._axis_starts = self._starts[[at for at, _ in on_axes], None]
-        self._dots = [(at, b.cells) for at, b in enumerate(baselines) if isinstance(b.cells, Dot)]
-        self._by_mean = [at for at, each in enumerate(baselines) if each.by_mean]
+class PooledCells:
+    """The cells of several baselines end to end, and likewise the pools that they fall in."""
 
+    def __init__(self, baselines: Sequence[Baseline]) -> None:
+        self.starts = np.cumsum([0, *(len(each.shares) for each in baselines)])
+        axes = {at: b.cells for at, b in enumerate(baselines) if not isinstance(b.cells, Dot)}
+        self._finder = CellFinder(list(axes.values())) if axes else None
+        self._axis_starts = self.starts[list(axes), None]
         first_pools = np.cumsum([0, *(each.pools.max() + 1 for each in baselines)])
         pools = [each.pools + first for each, first in zip(baselines, first_pools, strict=False)]
         self._pools: Integers = np.concatenate([np.empty(0, np.int64), *pools])
-        self._owners = np.repeat(np.arange(len(baselines)), np.diff(first_pools))
-        self._expected = self._pooled(np.concatenate([[], *(each.shares for each in baselines)]))
+        self.owners = np.repeat(np.arange(len(baselines)), np.diff(first_pools))  # of each pool
+        self.expected = self.pooled(np.concatenate([[], *(each.shares for each in baselines)]))
+
+    def counted_in(self, table: Table) -> Floats:
+        """The rows in each cell of the baselines that are on an axis, and 0 in the others'."""
+        if self._finder is None:
+            return np.zeros(self.starts[-1])
+        found = self._finder.reader(table)(slice(None)) + self._axis_starts
+        return np.bincount(found.ravel(), minlength=self.starts[-1]).astype(np.float64)
+
+    def pooled(self, cells: Floats) -> Floats:
+        return np.bincount(self._pools, cells, len(self.owners)).astype(np.float64, copy=False)
+
+    def pooled_in(self, grid: Grid, given: Collection[int]) -> Integers:
+        """The rows in each pool, from a grid as `CellFinder.step` takes it."""
+        assert self._finder is not None
+        found = np.empty((grid.width, grid.n_rows), np.int32)
+        self._finder.step(grid, given, found)()
+        pools = self._pools.take(found + self._axis_starts)
+        return np.bincount(pools.ravel(), minlength=len(self.owners))
+
+
+class DriftMeter:
+    def __init__(self, baselines: Sequence[Baseline], model: Model) -> None:
+        self.baselines, self._cells = baselines, PooledCells(baselines)
+        self._class_shares = model.class_counts / model.class_counts.sum()
+        self._by_mean = [at for at, each in enumerate(baselines) if each.by_mean]
         self._rows = np.array([each.rows for each in baselines])
+        # Rows that belong together vary as one, so chance moves a column further.
+        grouped = [f for f in model.notes.about_rows if isinstance(f, GroupedBy) and f.groups]
+        self._rows_a_group = max((each.rows / each.groups for each in grouped), default=1.0)
+
+    @cached_property
+    def columns(self) -> Names:
+        """Those that `observe` reads."""
+        own = (b.cells.columns if isinstance(b.cells, Dot) else [b.name] for b in self.baselines)
+        return tuple(dict.fromkeys(chain.from_iterable(own)))
 
     def observe(self, table: Table) -> Observed:
-        cells, sums = np.zeros(self._starts[-1]), np.zeros((len(self.baselines), 2))
-        if self._finder is not None:
-            found = self._finder.reader(table)(slice(None)) + self._axis_starts
-            cells += np.bincount(found.ravel(), minlength=len(cells))
-        for at, dot in self._dots:
-            self.cells_of(at, cells)[:] = _rows_by_feature(dot, table)
-        for at in self._by_mean:
-            sums[at] = _standard_sum(self.baselines[at], table)
+        cells, sums = self._cells.counted_in(table), np.zeros((len(self.baselines), 2))
+        for at, baseline in enumerate(self.baselines):
+            if isinstance(baseline.cells, Dot):
+                self.cells_of(at, cells)[:] = _rows_by_feature(baseline.cells, table)
+            elif baseline.by_mean:
+                sums[at] = _standard_sum(baseline, table)
         return Observed(len(table), cells, sums)
 
     def cells_of(self, at: int, cells: Floats) -> Floats:
-        return cells[self._starts[at] : self._starts[at + 1]]
+        return cells[self._cells.starts[at] : self._cells.starts[at + 1]]
 
     def stability(self, observed: Observed) -> Stability:
-        new = self._pooled(observed.cells) / max(observed.rows, 1)
-        psi, pools = stability_index(
-            self._expected, new, np.minimum(self._rows, observed.rows), self._owners
-        )
-        if self._by_mean:  # between normal distributions of one width, it is the squared shift
-            psi += (
-                np.minimum(np.abs(observed.sums[:, 0]) / observed.sums[:, 1].clip(min=1), 1e3) ** 2
-            )
-            pools[self._by_mean] += 1
+        cells, n_rows = self._cells, max(observed.rows, 1)
+        new, fewer_rows = cells.pooled(observed.cells) / n_rows, np.minimum(self._rows, n_rows)
+        psi, n_pools = stability_index(cells.expected, new, fewer_rows, cells.owners)
+        # Between normal distributions of one width, the index is the squared shift.
+        total, n_values = observed.sums.T
+        psi += np.minimum(np.abs(total) / n_values.clip(min=1), 1e3) ** 2
+        n_pools[self._by_mean] += 1
         # By chance, the index is chi-squared times 1/n + 1/m. Its tail is Wilson and Hilferty's.
-        freedom = np.maximum(pools - 1, 1)
-        scale = self._rows_a_group * (1 / self._rows + 1 / max(observed.rows, 1))
-        limit = (1 - 2 / (9 * freedom) + _SURE * np.sqrt(2 / (9 * freedom))) ** 3
+        freedom = np.maximum(n_pools - 1, 1)
+        scale = self._rows_a_group * (1 / self._rows + 1 / n_rows)
+        limit = (1 - 2 / (9 * freedom) + _Z_LIMIT * np.sqrt(2 / (9 * freedom))) ** 3
         return Stability(psi, freedom * scale, freedom * scale * limit)
 
     def impact(self, at: int, observed: Observed) -> float:
@@ -115,9 +138,6 @@ class DriftMeter:
         steps = np.diff(np.take_along_axis(chances, order, axis=0), axis=0)
         own = (np.abs(change[order].cumsum(axis=0)[:-1]) * steps).sum() / 2
         return float(min(own + moved * (baseline.importance - baseline.term.importance), 1.0))
-
-    def _pooled(self, cells: Floats) -> Floats:
-        return np.bincount(self._pools, cells, len(self._owners)).astype(np.float64, copy=False)
 
 
 def stability_index(

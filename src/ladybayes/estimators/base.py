@@ -210,8 +210,9 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 watch = DriftWatch(model) if self._watches_drift else None
                 scores = score_large(model, score, X, watch.look_at if watch else None)
             else:
-                scores = score(model.scoring, table := model.read(self._to_score(X)))
-                watch = DriftWatch.of(model, table) if self._watches_drift else None
+                table = model.read(self._to_score(X))
+                watch = DriftWatch(model, table) if self._watches_drift else None
+                scores = score(model.scoring, table)
         if watch:
             watch.warn(stacklevel=3)
         return scores

@@ -159,9 +159,9 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
         columns = PredictionColumns(self.model_, top, reasons, reasons_for, typed=True)
         table = self.model_.read(self._to_score(self._in_memory(X)))
         with in_language(lang), limited_to(self.n_jobs):
+            watch = DriftWatch(self.model_, table)
             frame = pl.concat(columns.frames(table))
-            if watch := DriftWatch.of(self.model_, table):
-                watch.warn(stacklevel=2)
+            watch.warn(stacklevel=2)
         return as_users_frame(frame, _index_of(X))
 
     def decide_one(

@@ -61,7 +61,7 @@ def _typical_rows(sample: Sample) -> tuple[Integers, Floats]:
 
 def _histograms(columns: Floats, weights: Floats) -> list[Histogram]:
     """Tenths of each of (columns, rows)."""
-    blanks = np.einsum("cr,r->c", np.isnan(columns), weights).clip(max=1.0).tolist()
+    gaps = np.einsum("gcr,r->cg", [np.isnan(columns), np.isinf(columns)], weights).clip(max=1.0)
     is_known = np.abs(columns) < LARGEST
     edges = _decile_edges(np.where(is_known, columns, np.inf))
     bins = np.zeros(columns.shape, np.int8)
@@ -73,9 +73,9 @@ def _histograms(columns: Floats, weights: Floats) -> list[Histogram]:
     shares = totals / totals.sum(axis=1, keepdims=True).clip(min=1e-300)
     n_edges = np.isfinite(edges).sum(axis=1).tolist()
     return [
-        Histogram(tuple(own_edges[:n]), tuple(own_shares[: n + 1]), blank)
-        for own_edges, own_shares, n, blank in zip(
-            edges.tolist(), shares.tolist(), n_edges, blanks, strict=True
+        Histogram(tuple(own_edges[:n]), tuple(own_shares[: n + 1]), *own_gaps)
+        for own_edges, own_shares, n, own_gaps in zip(
+            edges.tolist(), shares.tolist(), n_edges, gaps.tolist(), strict=True
         )
     ]
 

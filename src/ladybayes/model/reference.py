@@ -17,11 +17,11 @@ class Histogram(Struct, frozen=True, forbid_unknown_fields=True):
     edges: tuple[float, ...]
     shares: tuple[float, ...]
     blank: float = 0.0  # the share of all rows
+    infinite: float = 0.0  # likewise
 
     def __post_init__(self) -> None:
-        if len(self.shares) != len(self.edges) + 1 or not all(
-            0 <= x <= 1 for x in (*self.shares, self.blank)
-        ):
+        are_shares = all(0 <= x <= 1 for x in (*self.shares, self.blank, self.infinite))
+        if len(self.shares) != len(self.edges) + 1 or not are_shares:
             raise ValueError("a histogram's shares do not match its edges")
 
 

@@ -59,7 +59,7 @@ class Rescorer:
                 places = self.cells[axis] * np.int64(n_classes) + labels[0].codes
                 counts = np.empty((len(labels), axis.n_cells, n_classes))
                 for own, own_labels in zip(counts, labels, strict=True):
-                    own.flat = np.bincount(places, own_labels.weights, own.size)
+                    own.ravel()[:] = np.bincount(places, own_labels.weights, own.size)
                 tables = part.family.evidence(counts, class_counts)
                 final = part.final(Lookup((axis,), tables), self.classes)
                 assert isinstance(final, Lookup)

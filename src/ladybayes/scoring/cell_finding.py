@@ -1,7 +1,7 @@
 """Finding each row's cell on many axes at once."""
 
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -41,6 +41,21 @@ class _Search(NamedTuple):
     keys: Floats  # each axis's edges, or its `by_code`, end to end
 
 
+class CellReader(NamedTuple):
+    """A table's columns, ready for the kernel. Those at the places `given` hold cells already."""
+
+    grid: Grid
+    given: Collection[int]
+    search: _Search
+
+    def __call__(self, rows: slice) -> Codes:
+        """The cells of a run of rows, as (axes, rows)."""
+        start, stop, _ = rows.indices(self.grid.n_rows)
+        cells = np.empty((self.grid.width, stop - start), np.int32)
+        _find_cells(self.grid.places, start, *self.search, np.empty(TILE), cells)
+        return cells
+
+
 class CellFinder:
     """Finds each row's cell on several axes at once."""
 
@@ -60,8 +75,7 @@ class CellFinder:
         joined = np.concatenate([[], *(each for each in keys if each is not None)])
         self._unguided = _Search(rules, ranges, np.zeros((len(axes), 1), np.int32), joined)
 
-    def reader(self, table: Table) -> Callable[[slice], Codes]:
-        """Return a function from a run of rows to their cells, as (axes, rows)."""
+    def reader(self, table: Table) -> CellReader:
         names = tuple([axis.column for axis in self.axes])
         by_name = {
             at
@@ -76,15 +90,7 @@ class CellFinder:
             grid = Grid.of_columns(by_column(values, range(len(names)), len(table)), len(table))
         else:
             grid = table.grid(names)
-        search = self._search(len(table), by_name)
-
-        def find(rows: slice) -> Codes:
-            start, stop, _ = rows.indices(grid.n_rows)
-            cells = np.empty((len(names), stop - start), np.int32)
-            _find_cells(grid.places, start, *search, np.empty(TILE), cells)
-            return cells
-
-        return find
+        return CellReader(grid, by_name, self._search(len(table), by_name))
 
     def step(self, grid: Grid, given: Collection[int], cells: Codes) -> Step:
         """Bind the kernel to a grid, whose columns at the places `given` hold cells already."""

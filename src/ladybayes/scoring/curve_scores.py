@@ -1,6 +1,6 @@
 """Scoring curves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,7 @@ from ladybayes.scoring.forms import (
     SHARPNESS,
     Curve,
 )
+from ladybayes.scoring.stack_reader import StackReader
 
 _LOW, _HIGH, _FLOOR, _IS_USED, _IS_BELL, _LEAST, _WHOLE, _ON_LOG = range(8)
 
@@ -42,9 +43,9 @@ class CurveStack:
             support = curve.support
             rules[:, _IS_BELL:] = is_bell, support.least, support.whole, curve.on_log
 
-    def reader(self, table: Table) -> Callable[[slice, Floats], object]:
+    def reader(self, table: Table) -> StackReader:
         grid = table.grid(self.columns)
-        return lambda rows, scores: self.step(grid, rows.start, scores)()
+        return StackReader(lambda rows, scores: self.step(grid, rows.start, scores)(), grid)
 
     def step(self, grid: Grid, start: int, scores: Floats) -> Step:
         work = aligned_zeros(4, TILE)

@@ -21,6 +21,7 @@ from ladybayes.scoring.count_cells import (
 )
 from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.products import add_products, packed
+from ladybayes.scoring.stack_reader import StackReader
 
 Multiply = Callable[[slice, "_Layouts", float, Floats], int]
 """Adds some rows, read by a threshold, times a table to (classes, rows). Gives the SAW_ bits."""
@@ -55,16 +56,16 @@ class DotStack:
             total = np.asfortranarray(dot.absent).sum(axis=0)[:, None]
             self._constant = total if self._constant is None else total + self._constant
 
-    def reader(self, table: Table) -> Callable[[slice, Floats], None]:
+    def reader(self, table: Table) -> StackReader:
         if self.dot.vocabulary is not None:
-            return self._text_reader(table.tokens(self.columns[0], self.dot.tokenizer))
+            return StackReader(self._text_reader(table.tokens(self.columns[0], self.dot.tokenizer)))
         summed = not np.isnan(self.dot.threshold)
         if (sparse := table.sparse_rows(self.columns, summed)) is not None:
             multiply = partial(_sparse, sparse)
         else:
             multiply = partial(_dense, table.grid(self.columns))
         threshold = threshold_in(table.dtype_of(self.columns), self.dot.threshold)
-        return partial(self._add, table, multiply, threshold)
+        return StackReader(partial(self._add, table, multiply, threshold))
 
     def add_text(self, text: str, scores: Floats) -> None:
         """Add one text's evidence to (classes,)."""

@@ -1,6 +1,6 @@
 """Scoring lookups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -13,6 +13,7 @@ from ladybayes.intrinsics import LANES, fused, store, vector_at, zero_vector
 from ladybayes.scoring.flat_tables import FlatTables
 from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.products import packed
+from ladybayes.scoring.stack_reader import StackReader
 
 
 class LookupStack:
@@ -26,9 +27,11 @@ class LookupStack:
         tables = [lookup.table.reshape(-1, lookup.n_classes) for lookup in lookups]
         self._packed = packed(np.concatenate(tables))
 
-    def reader(self, table: Table) -> Callable[[slice, Floats], object]:
+    def reader(self, table: Table) -> StackReader:
         cells_in = self.finder.reader(table)
-        return lambda rows, scores: self.step(cells_in(rows), scores)()
+        return StackReader(
+            lambda rows, scores: self.step(cells_in(rows), scores)(), cells_in.grid, cells_in.given
+        )
 
     def step(self, cells: Codes, scores: Floats) -> Step:
         size = min(cells.shape[1], TILE)

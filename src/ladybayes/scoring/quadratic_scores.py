@@ -1,6 +1,5 @@
 """Scoring a quadratic: a group of correlated number columns."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,6 +10,7 @@ from ladybayes.data.memory import TILE, Grid, aligned_zeros, read_column
 from ladybayes.data.table import Table
 from ladybayes.scoring.elementary import log
 from ladybayes.scoring.quadratic import Quadratic
+from ladybayes.scoring.stack_reader import StackReader
 
 _LOW, _HIGH, _ON_LOG = range(3)  # for each column
 _CENTRE, _SCALE, _LOG_SCALE = range(3)  # for each class and column
@@ -36,9 +36,9 @@ class QuadraticStack:
             np.array([form.weight, form.weight_apart, form.freedom or np.inf]),
         )
 
-    def reader(self, table: Table) -> Callable[[slice, Floats], object]:
+    def reader(self, table: Table) -> StackReader:
         grid = table.grid(self.columns)
-        return lambda rows, scores: self.step(grid, rows.start, scores)()
+        return StackReader(lambda rows, scores: self.step(grid, rows.start, scores)(), grid)
 
     def step(self, grid: Grid, start: int, scores: Floats) -> Step:
         work = aligned_zeros(2 * self.width + self._padding + _SPARE_ROWS, TILE)

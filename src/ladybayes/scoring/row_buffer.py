@@ -40,7 +40,7 @@ class RowBuffer:
             elif isinstance(stack, LookupStack):
                 self._steps += self._lookup_steps(stack, places, planes)
             elif stack not in scorer.texts:
-                self._steps.append(partial(stack.reader(self._table), slice(0, 1), planes))
+                self._steps.append(partial(stack.reader(self._table).add, slice(0, 1), planes))
 
     def probabilities(self, row: Any, texts: Iterable[tuple[DotStack, str]] = ()) -> Floats:
         self._row[:] = row

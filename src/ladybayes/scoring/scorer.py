@@ -32,7 +32,7 @@ class Scorer:
     """
 
     def __init__(self, base: Floats, forms: Sequence[Form], keep_constants: bool = False) -> None:
-        self.base, self.n_classes = base, len(base)
+        self.base, self.forms, self.n_classes = base, forms, len(base)
         self.stacks: list[Stack] = []
         if curves := [form for form in forms if isinstance(form, Curve)]:
             self.stacks.append(CurveStack(curves, keep_constants))
@@ -103,7 +103,10 @@ class Scorer:
             planes.append(slice(start, start + (stack.n_terms if apart else 1)))
 
         def readers(source: Table) -> list[Consumer]:
-            return [stack.reader(source) for stack in self.stacks]
+            found = [stack.reader(source) for stack in self.stacks]
+            if table.observer:
+                table.observer(self.forms, found)
+            return [each.add for each in found]
 
         jobs = self._converting_jobs(table)
         shared = None if jobs else readers(table)
