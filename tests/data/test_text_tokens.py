@@ -122,7 +122,7 @@ def phrases(count, words):
     ],
 )
 def test_text_is_told_from_categories_and_identifiers(values, repeats, is_text):
-    assert looks_like_text(values, np.full(len(values), repeats)) is is_text
+    assert looks_like_text(np.arange(len(values)).repeat(repeats), values) is is_text
 
 
 def test_word_counts():

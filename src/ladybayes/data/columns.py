@@ -111,17 +111,22 @@ class Strings:
         return Strings(_plain(self.cells).take(arrow_numbers(rows)), self.is_declared)
 
     def kind(self, name: str) -> Kind:
-        codes, distinct = self.encoded
-        counts = np.bincount(codes, minlength=len(distinct))
-        declared = self.is_declared or pa.types.is_dictionary(self.cells.type)
-        if not declared and (kind := cells.guess_kind(distinct, name, counts)) is not Kind.CATEGORY:
-            return kind
-        spellings = self.spelled[1]
-        filled = sorted(
-            (at for at, cell in enumerate(spellings) if cell), key=spellings.__getitem__
-        )
-        is_text = looks_like_text([spellings[at] for at in filled], counts[filled])
-        return Kind.TEXT if is_text else Kind.CATEGORY
+        if not (self.is_declared or self.is_coded):
+            codes, distinct = self.encoded
+            kind = cells.guess_kind(distinct, name, np.bincount(codes, minlength=len(distinct)))
+            if kind is not Kind.CATEGORY:
+                return kind
+        return Kind.TEXT if looks_like_text(*self.spelled) else Kind.CATEGORY
+
+    @property
+    def is_coded(self) -> bool:
+        return isinstance(self.cells.type, pa.DictionaryType)
+
+    def mean_bytes(self, n_rows: int) -> float:
+        """About how much a cell takes, judged by so many of the first."""
+        judged = one_piece(self.cells[:n_rows])
+        judged = _plain(judged.dictionary if self.is_coded else judged)
+        return float(judged.nbytes / max(len(judged), 1))
 
     def numbers(self, name: str, as_dates: bool) -> Floats:
         codes, distinct = self.encoded
@@ -135,14 +140,14 @@ class Strings:
         return not any(cell.strip() for cell in self.spelled[1])
 
     def strings(self) -> pa.Array:
-        if pa.types.is_dictionary(self.cells.type):
+        if self.is_coded:
             coded = one_piece(self.cells)
             return coded.dictionary.cast(pa.large_string()).take(coded.indices)
         return one_piece(self.cells.cast(pa.large_string()))
 
     @cached_property
     def encoded(self) -> Encoded:
-        if pa.types.is_dictionary(self.cells.type):
+        if self.is_coded:
             coded = one_piece(self.cells)
             indices, distinct = coded.indices, coded.dictionary
             if not indices.null_count and 0 < len(distinct) <= len(indices):

@@ -251,6 +251,7 @@ class FrameTable(Table):
         if len(plain) == len(columns) and self.n_rows <= FEW_ROWS:
             table = MatrixTable(self.names, np.stack(plain, axis=1, dtype=np.float64))
         table.named, table.schema = self.named, {name: self.kind(name) for name in self.names}
+        table.source_rows = self.source_rows
         return table
 
     def _rows(self, rows: slice | Integers) -> Table:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ladybayes.arrays import Array
 from ladybayes.compiling import kernel
 from ladybayes.data.strings import arrow_numbers, arrow_strings
 from ladybayes.data.words import Words, split_words, stands_alone, words_of
@@ -116,16 +117,20 @@ def _words_and_pairs(words: Words) -> Tokens:
     return Tokens(indptr, indices[: indptr[-1]], values, words.spellings, pairs[:n_pairs].copy())
 
 
-def looks_like_text(values: list[str], counts: NDArray[np.number]) -> bool:
-    """Whether a column with these distinct values, seen so many times each, is free text.
+def looks_like_text(codes: Array, distinct: list[str]) -> bool:
+    """Whether a column, given as each row's place among its distinct cells, is free text.
 
     Text is made of phrases, which codes and addresses are not. Unlike the names of categories, its
     phrases are mostly new, or else too many and too long to be a list of choices.
     """
-    stride = len(values) // _VALUES_INSPECTED + 1
-    lengths = np.array([length_in_words(value) for value in values[::stride]])
-    if not len(lengths) or np.median(lengths) < 2:
+    values = sorted(filter(None, distinct))
+    inspected = values[:: len(values) // _VALUES_INSPECTED + 1]
+    if (joined := "".join(inspected)).isascii() and joined.isprintable() and " " not in joined:
         return False
+    lengths = np.array([*map(length_in_words, inspected)])
+    if np.median(lengths) < 2:
+        return False
+    counts = np.bincount(codes, minlength=len(distinct))[[*map(bool, distinct)]]
     mostly_new = 2 * counts[counts <= 1].sum() >= counts.sum()
     too_many = any(
         len(values) >= choices and lengths.mean() >= words for choices, words in _PAST_CATEGORIES

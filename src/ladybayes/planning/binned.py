@@ -68,10 +68,8 @@ class BinnedSample:
             (own.name, most, set_apart and (is_weighted or own.n_values < len(own.cells)))
             for own in columns
         ]
-        new = {
-            key: own for key, own in zip(keys, columns, strict=True) if key not in self._binnings
-        }
-        if new:
+        keyed = zip(keys, columns, strict=True)
+        if new := {key: own for key, own in keyed if key not in self._binnings}:
             found = bin_columns([*new.values()], self._labels, most, set_apart)
             self._binnings.update(zip(new, found, strict=True))
         return [self._binnings[key] for key in keys]

@@ -7,7 +7,7 @@ from ladybayes.arrays import Floats
 from ladybayes.data.columns import Strings
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Schema
-from ladybayes.data.table import FrameTable, SparseTable, Table
+from ladybayes.data.table import FEW_ROWS, FrameTable, SparseTable, Table
 from ladybayes.model.findings import GroupedBy
 from ladybayes.model.settings import Settings
 from ladybayes.planning.binned import BinnedSample
@@ -85,7 +85,9 @@ def sample_size(table: Table, settings: Settings | None = None) -> int:
 
 def _text_bytes_a_row(table: Table) -> int:
     """Judged by the first rows, and rounded to a power of 2 so that batches tend to agree."""
-    head = table[:_ROWS_MEASURED]
-    columns = [head.column(name) for name in head.names]
-    size = sum(column.strings().nbytes for column in columns if isinstance(column, Strings))
-    return 1 << (int(size) // len(head)).bit_length()
+    head = table if len(table) <= FEW_ROWS else table[:_ROWS_MEASURED]  # spares converting it all
+    columns = [*map(head.column, head.names)]
+    size = sum(
+        column.mean_bytes(_ROWS_MEASURED) for column in columns if isinstance(column, Strings)
+    )
+    return 1 << int(size).bit_length()
