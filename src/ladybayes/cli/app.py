@@ -95,6 +95,8 @@ def _fail(message: object) -> NoReturn:
 def _prepare_process() -> None:
     """Settings for a process of our own, which would not suit a caller's."""
     gc.set_threshold(1_000_000)  # imports make many objects, and collecting them is slow
+    # Once so large a block is freed, glibc reuses smaller ones, and saves faulting their pages in.
+    bytes(30_000_000)
     # Our own threads use the cores. Each BLAS would start its own, and they spin as they wait.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     warnings.formatwarning = lambda message, *args, **kwargs: (

@@ -1,17 +1,25 @@
 """Measuring a new model's reference for drift, on a sample of its rows."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+from typing import TypeVar
+
 import numpy as np
 
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.schema import Kind
 from ladybayes.data.strings import matches
+from ladybayes.data.table import Names, Table
 from ladybayes.model.model import Model
 from ladybayes.model.reference import Histogram, Reference, neutral_scorer
 from ladybayes.planning.sample import Sample
 from ladybayes.scoring.forms import LARGEST, Dot
 from ladybayes.scoring.terms import COLUMN
 from ladybayes.tallies.counts import Counts
+from ladybayes.threads import BLOCK_CELLS, in_parallel, spans
 
+Result = TypeVar("Result")
 _MOST_ROWS, _BINS = 2048, 10
 
 
@@ -23,15 +31,14 @@ def reference_of(model: Model, sample: Sample) -> Reference | None:
     typical = table if len(rows) == len(table) else table[rows]
     single = (name for form in forms if not isinstance(form, Dot) for name in form.columns)
     numbers = tuple(n for n in dict.fromkeys(single) if table.schema[n] is not Kind.CATEGORY)
-    ranges = _ranges(table.grid(numbers).by_column(slice(None))) if numbers else []
+    ranges = _of_columns(_ranges, table, numbers)
 
     parts = zip(model.plan.parts, model.tallies.parts, strict=True)
     binned = {
         p.columns[0] for p, own in parts if p.family.role == COLUMN and isinstance(own[0], Counts)
     }
     others = tuple(name for name in numbers if name not in binned)
-    values = typical.grid(others).by_column(slice(None)) if others else np.empty((0, len(rows)))
-    histograms = dict(zip(others, _histograms(values, weights), strict=True))
+    histograms = _of_columns(partial(_histograms, weights=weights), typical, others)
     texts = (form for form in forms if isinstance(form, Dot) and form.vocabulary is not None)
     for name in (form.columns[0] for form in texts):
         is_blank = ~matches(typical.column(name).strings(), r"[\pL\pN\p{So}\p{Sc}]")
@@ -42,7 +49,22 @@ def reference_of(model: Model, sample: Sample) -> Reference | None:
         probabilities = neutral_scorer(model.term_set, model.class_counts).probabilities(typical)
         (scores,) = _histograms(probabilities[None, :, model.class_counts.argmax()], weights)
     effective_rows = float(weights.sum() ** 2 / (weights @ weights))  # Kish's formula
-    return Reference(effective_rows, dict(zip(numbers, ranges, strict=True)), histograms, scores)
+    return Reference(effective_rows, ranges, histograms, scores)
+
+
+def _of_columns(
+    measure: Callable[[Floats], list[Result]], table: Table, names: Names
+) -> dict[str, Result]:
+    """Measure number columns, as many at a time as stay in the cache."""
+    if not names:
+        return {}
+    grid, blocks = table.grid(names), spans(len(names), BLOCK_CELLS // len(table) + 1)
+    found = in_parallel(
+        lambda block: measure(grid.panel(block).by_column(slice(None))),
+        blocks,
+        len(names) * len(table),
+    )
+    return dict(zip(names, chain(*found), strict=True))
 
 
 def _typical_rows(sample: Sample) -> tuple[Integers, Floats]:

@@ -16,7 +16,6 @@ from ladybayes.planning.binned_column import BinnedColumn, binned_columns
 from ladybayes.planning.binning import Binning, bin_columns
 from ladybayes.planning.constants import TUNING
 from ladybayes.scoring.axes import MISSING, Axis, Bins, Levels
-from ladybayes.threads import BLOCK_CELLS, in_parallel, spans
 
 
 class BinnedSample:
@@ -27,11 +26,7 @@ class BinnedSample:
         self._binnings: dict[tuple[str, int, bool], Binning] = {}
         names = () if isinstance(table, SparseTable) else table.names
         self.cells = np.empty((len(names), len(table)), np.int32)
-        blocks = spans(len(names), 2 * BLOCK_CELLS // (len(table) + 1) + 1)
-        found = in_parallel(
-            lambda b: binned_columns(table, names[b], self.cells[b]), blocks, self.cells.size
-        )
-        self.columns = {column.name: column for block in found for column in block}
+        self.columns = {own.name: own for own in binned_columns(table, names, self.cells)}
 
     def __getitem__(self, name: str) -> BinnedColumn:
         if name in self.columns:

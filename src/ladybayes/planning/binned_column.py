@@ -1,8 +1,8 @@
 """A sample's column as a cell for each of its distinct values."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ladybayes.data.table import Names, Table
 from ladybayes.errors import DataError
 from ladybayes.planning.constants import TUNING
 from ladybayes.scoring.axes import MISSING, Levels
+from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +66,24 @@ class BinnedColumn:
 
 def binned_columns(table: Table, names: Names, out: Codes) -> list[BinnedColumn]:
     """Their cells are written to `out`, which is (columns, rows)."""
-    kinds = [kind_of(table, name) for name in names]
+    kinds = by_column(partial(kind_of, table), names, len(table))
     numbers = [at for at, kind in enumerate(kinds) if kind in (Kind.NUMBER, Kind.DATE)]
-    values: dict[int, Floats] = {}
-    if numbers:
-        floats = table.grid(tuple([names[at] for at in numbers])).by_column(slice(None))
-        out[numbers], distinct = _ranks(floats)
-        values = dict(zip(numbers, distinct, strict=True))
-    return [
-        BinnedColumn(name, kind, cells, values[at])
-        if at in values
-        else _of_names(table, name, kind, cells)
-        for at, (name, kind, cells) in enumerate(zip(names, kinds, out, strict=True))
-    ]
+
+    def rank(block: slice) -> list[Floats]:
+        grid = table.grid(tuple([names[at] for at in numbers[block]]))
+        out[numbers[block]], distinct = _ranks(grid.by_column(slice(None)))
+        return distinct
+
+    blocks = spans(len(numbers), 2 * BLOCK_CELLS // (len(table) + 1) + 1)
+    found = in_parallel(rank, blocks, len(numbers) * len(table))
+    values = dict(zip(numbers, chain(*found), strict=True))
+
+    def column(at: int) -> BinnedColumn:
+        if at in values:
+            return BinnedColumn(names[at], kinds[at], out[at], values[at])
+        return _of_names(table, names[at], kinds[at], out[at])
+
+    return by_column(column, range(len(names)), len(table))
 
 
 def kind_of(table: Table, name: str) -> Kind:

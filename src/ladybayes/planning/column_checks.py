@@ -42,7 +42,8 @@ def unmeasured_zeros(column: BinnedColumn, sample: Sample) -> list[UnmeasuredZer
 
 def giveaway(strength: float, sample: Sample) -> list[Giveaway]:
     """Point out a column that leaves almost no doubt about the class."""
-    is_decisive = strength >= TUNING.giveaway and len(sample.table) >= TUNING.fewest_to_judge
+    if strength < TUNING.giveaway or len(sample.table) < TUNING.fewest_to_judge:
+        return []
     prior = sample.labels.counts / sample.labels.counts.sum()
-    loss = (strength - 1) * prior @ np.log(prior + 1e-300) if is_decisive else np.inf
+    loss = (strength - 1) * prior @ np.log(prior + 1e-300)
     return [Giveaway()] * bool(loss < TUNING.giveaway_loss)

@@ -49,6 +49,7 @@ class Tuning:
     most_bins: int = 64  # more add noise, and no detail that smoothing would keep
     finer: int = 8  # times as many bins are tried for a rough column: enough for a year of days
     rows_a_bin: float = 30.0  # of those finer bins, at least
+    most_bins_in_all: int = 32_768  # of all columns; a wider table has few sampled rows for each
     fewest_bins: int = 8  # however many columns and classes there are
     most_counts: int = 8_000_000  # cells x classes x folds: of all numbers, or one category column
     many_categories: int = 32  # fewer all have rows enough to need no more shrinkage

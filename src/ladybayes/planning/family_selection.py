@@ -29,7 +29,7 @@ from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING
 from ladybayes.threads import in_parallel, spans
 
-_COUNTS_AT_ONCE, _CELLS_AT_ONCE = 32_768, 200_000
+_COUNTS_AT_ONCE, _CELLS_AT_ONCE = 131_072, 200_000
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,10 @@ class FamilySelector:
         n_rows, n_classes = len(self.sample.table), self.validation.n_classes
         numbers = [column for column in columns if column.kind is not Kind.CATEGORY]
         categories = [column for column in columns if column.kind is Kind.CATEGORY]
-        bins = TUNING.most_counts // (len(self.folds) * n_classes * max(len(numbers), 1))
-        bins = min(max(bins, TUNING.fewest_bins), TUNING.most_bins)
+        in_all = min(TUNING.most_counts // (len(self.folds) * n_classes), TUNING.most_bins_in_all)
+        bins = min(max(in_all // max(len(numbers), 1), TUNING.fewest_bins), TUNING.most_bins)
         batches = self._batches(numbers, bins)
-        # Threads help only where NumPy's work on a column outweighs Python's.
-        work = len(columns) * n_rows * (n_rows > 5_000)
+        work = len(columns) * n_rows
 
         alike = self._of_equal_size(categories)
         of_categories = chain(*in_parallel(self._for_categories, alike, work))

@@ -55,7 +55,7 @@ class Sample:
             vars(other)["binned"] = self.binned.reweighted(labels)
         return other
 
-    @property
+    @cached_property
     def share(self) -> float:
         """Of the input's rows."""
         return float(self.labels.counts.sum() / (self.class_counts.sum() or 1.0))
