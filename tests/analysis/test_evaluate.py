@@ -23,7 +23,7 @@ def test_scores_are_scikit_learns(n_classes, weighted):
     weights = np.random.default_rng(1).uniform(0.5, 2, len(y)) if weighted else np.ones(len(y))
     result = lb.evaluate(lb.GaussianNB(), X, y, folds=3, seed=5, sample_weight=weights)
     confusion = 0
-    for fold, (train, test) in enumerate(Splitting(folds=3, seed=5).of(y)):
+    for fold, (train, test) in enumerate(Splitting(folds=3, seed=5).random(y)):
         p = lb.GaussianNB().fit(X[train], y[train], weights[train]).predict_proba(X[test])
         truth, guess, w = y[test], p.argmax(axis=1), {"sample_weight": weights[test]}
         ranked = p[:, 1] if n_classes == 2 else p
@@ -50,7 +50,7 @@ def test_scores_are_scikit_learns(n_classes, weighted):
 @pytest.mark.parametrize("folds", [None, 4])
 def test_stratified_splits_keep_the_shares(folds):
     y = np.repeat([0, 1, 2], [80, 16, 4])
-    for train, test in Splitting(repeats=5, folds=folds, stratify=True).of(y):
+    for train, test in Splitting(repeats=5, folds=folds, stratify=True).random(y):
         assert np.bincount(y[test]).tolist() == [20, 4, 1]
         assert sorted([*train, *test]) == list(range(100))
 
@@ -116,7 +116,7 @@ def test_splits_fitted_side_by_side_equal_single_fits():
     model = lb.NaiveBayes(families, weights={1: 0.5}, priors=[0.2, 0.2, 0.6])
     result = lb.evaluate(model, X, y, folds=7, repeats=2, groups=False)
     for loss, (train, test) in zip(
-        result.log_loss.values, Splitting(2, folds=7).of(y), strict=True
+        result.log_loss.values, Splitting(2, folds=7).random(y), strict=True
     ):
         probabilities = model.fit(X[train], y[train]).predict_proba(X[test])
         assert loss == approx(metrics.log_loss(y[test], probabilities), rel=1e-9)
@@ -134,7 +134,7 @@ def test_splits_side_by_side_each_smooth_by_their_own_variances():
     X, y = table(3)
     X, model = X * [1.0, 5.0], lb.GaussianNB(var_smoothing=0.1)
     result = lb.evaluate(model, X, y, repeats=20)
-    for loss, (train, test) in zip(result.log_loss.values, Splitting(20).of(y), strict=True):
+    for loss, (train, test) in zip(result.log_loss.values, Splitting(20).random(y), strict=True):
         probabilities = model.fit(X[train], y[train]).predict_proba(X[test])
         assert loss == approx(metrics.log_loss(y[test], probabilities), rel=1e-9)
 

@@ -85,7 +85,24 @@ def test_a_column_that_counts_only_in_a_pair_is_not_said_to_add_nothing():
     parts = [Part(part.family, part.columns, (0.0,) * part.n_terms) for part in model.plan.parts]
     for kept, wanted in (model.plan.parts[-1], "through another"), (parts[-1], "adds nothing"):
         plan = replace(model.plan, parts=(*parts[:-1], kept))
-        assert wanted in treatments(Model(model.settings, plan, model.tallies))[0].notes
+        assert wanted in treatments(Model(model.settings, plan, model.tallies))[0].notes_text
+
+
+def test_the_parameters_of_a_pair_are_the_rows_in_its_cells():
+    a, x = np.tile([[0, 0, 1, 1], [0, 1, 0, 1]], 100)
+    table = {"a": np.array(["p", "q"])[a], "x": x + 0.5}
+    model = lb.NaiveBayes({"x": "histogram"}, pairs=[("a", "x")]).fit(table, a ^ x)
+    found = model.parameters("a × x")
+    cells = [name.rsplit(" ", 1)[0].removeprefix("rows with ") for name in found]
+    assert cells == ["a = p, x ≤", "a = p, x >", "a = q, x ≤", "a = q, x >"]
+    assert [rows[1] for rows in found.values()] == [0, 100, 100, 0]
+
+
+def test_evidence_that_overflows_is_refused_with_the_cause():
+    X = [[1e-300], [2e-300], [1.0], [2.0]]
+    model = lb.NaiveBayes("exponential", weights=None).fit(X, list("aabb"))
+    with pytest.raises(lb.DataError, match="extreme numbers"):
+        str(model.explain([[1e10]]))
 
 
 def test_a_joint_gaussian_is_listed_with_its_columns():

@@ -70,7 +70,7 @@ def test_a_named_group_column_is_no_predictor(model):
 
 def test_stratified_groups_spread_a_rare_class():
     groups, codes = np.arange(200) // 2, np.isin(np.arange(200), [1, 21, 41, 61]).astype(np.int32)
-    for _, test in Splitting(repeats=5, folds=4, stratify=True).of(codes, groups):
+    for _, test in Splitting(repeats=5, folds=4, stratify=True).random(codes, groups):
         assert codes[test].sum() == 1
 
 

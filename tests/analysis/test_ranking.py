@@ -7,7 +7,9 @@ from scipy.stats import ks_2samp
 from sklearn import metrics
 
 import ladybayes as lb
-from ladybayes.analysis.ranking import Curves
+from ladybayes.analysis.ranking import RocPoints
+from ladybayes.display.decision import decision_sentences
+from ladybayes.display.wording import paragraph
 
 
 def rare(share=0.03, rows=3000):
@@ -40,7 +42,7 @@ def test_gain_and_lift_by_tenths_share_a_tie_evenly():
     falling = np.array([np.linspace(1, 0, 20), np.full(20, 0.5), np.full(20, 0.5)])
     is_own = np.zeros((3, 20), bool)
     is_own[[0, 2], :] = np.isin(np.arange(20), [0, 1, 2, 19])
-    scores = Curves.of(falling, is_own, np.ones((3, 20))).scores()
+    scores = RocPoints.of(falling, is_own, np.ones((3, 20))).scores()
     assert scores["gain"][0] == approx([0.5, *[0.75] * 8, 1])
     assert scores["lift"][0, :2] == approx([5, 3.75])
     assert np.isnan(scores["lift"][1]).all()
@@ -68,7 +70,7 @@ def test_an_abstention_is_a_row_not_found():
     result = lb.evaluate(lb.NaiveBayes(min_confidence=0.9), X, y, shuffle=False)
     said = lb.NaiveBayes(min_confidence=0.9).fit(X[:2250], y[:2250]).predict(X[2250:])
     assert result.recall["fraud"].mean == approx(np.mean(said[y[2250:] == "fraud"] == "fraud"))
-    assert "abstains under a probability of 0.9" in str(result)
+    assert paragraph(decision_sentences(result.decision, result.class_names)) in str(result)
     assert "(abstained)" in str(result)
 
 
@@ -77,7 +79,7 @@ def test_costs_are_stated_with_what_they_do_to_accuracy():
     result = lb.evaluate(lb.NaiveBayes(costs={("fraud", "ok"): 9}), X, y)
     plain = lb.evaluate(lb.NaiveBayes(), X, y).accuracy.mean
     assert result.accuracy.mean < result.likeliest_accuracy.mean == plain
-    assert "Predicting ok where it is fraud costs 9." in str(result)
+    assert paragraph(decision_sentences(result.decision, result.class_names)) in str(result)
     assert f"right {plain:.1%} of the time" in str(result)
     assert result.to_dict()["decision"]["costs"] == [[0, 9], [1, 0]]
 

@@ -122,6 +122,24 @@ def test_rare_categories_that_are_all_new_have_drifted(model, new):
     assert lb.check(model, new.with_columns(shop="x" + pl.col("shop"))).drifted == ["shop"]
 
 
+def test_the_training_rows_have_not_drifted_though_many_categories_are_rare():
+    random = np.random.default_rng(0)
+    X = {"shop": [f"s{code}" for code in random.integers(900, size=1500)], "x": random.random(1500)}
+    model = lb.NaiveBayes({"shop": "categorical"}).fit(X, X["x"] > 0.5)
+    assert figures(lb.check(model, X), "shop")["stability_index"] < 0.01
+
+
+def test_labels_are_matched_as_categories_are(model, new):
+    accuracy = lb.check(model, new).scores.accuracy.mean
+    for labels in new["left"] == "yes", (new["left"] == "yes").cast(int):
+        assert lb.check(model, new, labels).scores.accuracy.mean == accuracy
+
+
+def test_the_scores_are_of_the_model_s_own_priors(new):
+    model = lb.NaiveBayes(priors=[0.1, 0.9]).fit(customers(500, 0), "left")
+    assert lb.check(model, new).scores.accuracy.mean == pytest.approx(model.score(new, "left"))
+
+
 def test_the_figures_of_a_column():
     model = lb.NaiveBayes("categorical").fit({"x": ["a"] * 5000 + ["b"] * 5000}, [0, 1] * 5000)
     found = lb.check(model, {"x": ["a"] * 8000 + ["b"] * 2000})

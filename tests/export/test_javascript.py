@@ -33,10 +33,6 @@ TEXTS = [
 ]
 
 
-def module_of(model):
-    return model.to_javascript()
-
-
 def assert_equal_to_python(answers, model, rows):
     why = model.explain(rows)
     names = model.model_.scoring.class_names
@@ -56,9 +52,9 @@ def test_an_absent_key_is_unknown_and_null_is_blank(node, settings):
         {name: cell for name, cell in row.items() if random.random() < 0.7}
         for row in json.loads(json.dumps(mixed(100, seed=1)[0].to_dicts(), default=str))
     ]
-    assert_equal_to_python(node.predict(module_of(model), rows), model, rows)
+    assert_equal_to_python(node.predict(model.to_javascript(), rows), model, rows)
 
-    nothing, undefined = node.predict(module_of(model), "[{}, {height: undefined}]")
+    nothing, undefined = node.predict(model.to_javascript(), "[{}, {height: undefined}]")
     assert nothing == undefined
     assert_equal_to_python([nothing], model, [{}])
 
@@ -69,7 +65,7 @@ def test_texts_in_any_script(node, family, n_classes):
     model = textbook(pl.DataFrame({"note": TEXTS}), np.arange(len(TEXTS)) % n_classes, family)
     texts = [*TEXTS, *map(str.upper, TEXTS), *(text[::-1] for text in TEXTS), " ".join(TEXTS), None]
     rows = [{"note": text} for text in texts]
-    answers = node.predict(module_of(model), rows)
+    answers = node.predict(model.to_javascript(), rows)
     expected = model.predict_proba(rows)
     assert np.ptp(expected[:, 0]) > 0.3
     assert_allclose([[*each["probabilities"].values()] for each in answers], expected, atol=1e-9)
@@ -117,7 +113,7 @@ def test_javascripts_own_values(node):
     moment = dt.datetime(2024, 1, 20, 10, 30, 0, 250_000)
     row = {"height": 1.0, "moment": moment, "member": True, "zone": 20}
     rows = [row] * 4 + [dict.fromkeys(row)]
-    assert_equal_to_python(node.predict(module_of(model), source), model, rows)
+    assert_equal_to_python(node.predict(model.to_javascript(), source), model, rows)
 
 
 def test_numbers_and_dates_name_categories_as_in_python(node):
@@ -127,7 +123,7 @@ def test_numbers_and_dates_name_categories_as_in_python(node):
     model = textbook(pl.DataFrame({"x": names}), range(len(names)), "categorical")
     dates = ", ".join(f'new Date("{day.replace(" ", "T")}Z")' for day in days)
     source = f"[...{json.dumps(numbers)}, {dates}].map((x) => ({{ x }}))"
-    answers = node.predict(module_of(model), source)
+    answers = node.predict(model.to_javascript(), source)
     assert [answer["prediction"] for answer in answers] == [*range(len(names))]
 
 
@@ -136,13 +132,13 @@ def test_bad_cells_are_refused_by_name(node):
     model = textbook(X.select("height", "visits", "day"), y, {"visits": "multinomial"})
     source = """[{height: "12-3"}, {height: "33,6"}, {height: [1]}, {visits: -1},
         {day: "2024-02-30"}, {day: 19000}, {day: new Date("never")}, {hieght: 1}, [1], "text"]"""
-    errors = node.predict(module_of(model), source)
+    errors = node.predict(model.to_javascript(), source)
     columns = ["height"] * 3 + ["visits"] + ["day"] * 3 + ["hieght", None, None]
     assert [error.get("column") for error in errors] == columns
     assert errors[0]["message"] == 'Column "height" holds "12-3", which is not a plain number.'
     assert all("message" in error for error in errors)
     with in_language("zh"):
-        assert "不是" in node.predict(module_of(model), [{"height": "x"}])[0]["message"]
+        assert "不是" in node.predict(model.to_javascript(), [{"height": "x"}])[0]["message"]
 
 
 def test_names_stay_text(node):
@@ -158,7 +154,7 @@ def test_names_stay_text(node):
     ]
     X = pl.DataFrame(dict.fromkeys(names, pl.Series([f"({name})" for name in names])))
     model = textbook(X, [name.strip() or "_" for name in names], "categorical")
-    module = module_of(model)
+    module = model.to_javascript()
     assert module.isascii()
     assert "</script" not in module.lower()
     assert "<!--" not in module
@@ -177,13 +173,13 @@ def test_names_stay_text(node):
 )
 def test_types_of_label(node, labels, expected):
     model = textbook(pl.DataFrame({"x": ["u", "v"]}), labels, "categorical")
-    answers = node.predict(module_of(model), [{"x": "u"}, {"x": "v"}])
+    answers = node.predict(model.to_javascript(), [{"x": "u"}, {"x": "v"}])
     assert [repr(answer["prediction"]) for answer in answers] == [*map(repr, expected)]
 
 
 def test_no_word_or_category_is_shown():
     X = pl.DataFrame({"note": ["seen by quillfeather", "fine"], "ward": ["Larkspur", "Teasel"]})
-    module = module_of(textbook(X, [0, 1], {"note": "text", "ward": "categorical"})).lower()
+    module = textbook(X, [0, 1], {"note": "text", "ward": "categorical"}).to_javascript().lower()
     assert "ward" in module
     assert not any(word in module for word in ("quillfeather", "larkspur", "teasel"))
 
@@ -191,10 +187,16 @@ def test_no_word_or_category_is_shown():
 def test_a_text_of_many_classes_takes_far_less_than_its_table():
     texts = [" ".join(f"w{label}x{n}" for n in range(50)) for label in range(60)]
     model = textbook(pl.DataFrame({"note": texts}), range(60), "text")
-    assert len(module_of(model)) < model.model_.scoring.terms[0].form.table.nbytes / 5
+    assert len(model.to_javascript()) < model.model_.scoring.terms[0].form.table.nbytes / 5
 
 
 def test_hashes_of_like_texts_differ():
     texts = [f"{chr(0x4E00 + a)}{chr(0x4E00 + b)}" for a in range(400) for b in range(400)]
     texts += [*map(str, range(100_000)), "", "\0", "\0\0"]
     assert len(set(hashes_of(texts))) == len(texts)
+
+
+def test_a_column_of_0_and_1_takes_no_and_yes(node):
+    model = lb.NaiveBayes().fit({"x": [0, 0, 1, 1, 1] * 20}, [0, 0, 0, 1, 1] * 20)
+    rows = [{"x": cell} for cell in ("Yes", "no", " TRUE", "f", "是", "否", "1", "0.5", "")]
+    assert_equal_to_python(node.predict(model.to_javascript(), rows), model, rows)

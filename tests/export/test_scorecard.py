@@ -114,6 +114,12 @@ def test_a_loaded_model_writes_the_same_card(model, name, tmp_path):
     assert lb.read_table(tmp_path / name)["points"].to_list() == card["points"].to_list()
 
 
+def test_one_kept_column_needs_no_list(model, tmp_path):
+    for name, keep in ("one.sql", "id"), ("listed.sql", ["id"]):
+        model.to_scorecard(tmp_path / name, keep=keep)
+    assert (tmp_path / "one.sql").read_bytes() == (tmp_path / "listed.sql").read_bytes()
+
+
 def test_what_has_no_card(loans):
     X, y = loans[0].select("age"), loans[1]
     with pytest.raises(lb.SettingError, match=r"'age'.*family woe"):

@@ -125,6 +125,15 @@ def test_category_identity(database, cells):
     database.check(model, pl.DataFrame({"x": cells}))
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [["Yes", "no", " TRUE", "f", "是", "否", "1", "0.5", "", None], [True, False], [0, 1, 2]],
+)
+def test_a_column_of_0_and_1_takes_no_and_yes(database, cells):
+    model = lb.NaiveBayes().fit({"x": [0, 0, 1, 1, 1] * 20}, [0, 0, 0, 1, 1] * 20)
+    database.check(model, pl.DataFrame({"x": cells}))
+
+
 def test_numbers_and_dates_stored_as_text(database):
     X, y = mixed()
     model = textbook(X.select("height", "moment"), y, "gaussian")
@@ -352,6 +361,7 @@ def test_nothing_that_training_saw_is_unseen(database):
 def test_postgres_in_other_encodings(encoding, towns):
     X = pl.DataFrame({"town": [f"{n or ''}{town}" for town in towns for n in range(30)]})
     model = textbook(X, np.arange(len(X)) % 3, "categorical")
+    of_flags = lb.NaiveBayes().fit({"x": [0, 1] * 20}, [0, 1] * 20)
     name = f"ladybayes_{uuid.uuid4().hex}"
     with opened("postgres") as server:
         server.connection.execute(
@@ -360,6 +370,7 @@ def test_postgres_in_other_encodings(encoding, towns):
         try:
             with opened("postgres", dbname=name, client_encoding="UTF8") as database:
                 database.check(model, X)
+                database.check(of_flags, pl.DataFrame({"x": ["yes", "No"]}))
         finally:
             server.connection.execute(f"DROP DATABASE {name}")
 

@@ -111,7 +111,7 @@ class Answer(Displayed):
 
 
 def _say_question(sheet: Sheet, answer: Answer) -> None:
-    if given := ", ".join(f"{name}={value}" for name, value in answer.given.items()):
+    if given := _(", ").join(f"{name}={value}" for name, value in answer.given.items()):
         sheet.say(_("What is {target}, given {given}?", target=answer.target, given=given))
     else:
         sheet.say(_("What is {target}, given nothing?", target=answer.target))

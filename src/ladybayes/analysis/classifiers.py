@@ -2,10 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,10 +25,13 @@ from ladybayes.planning.groups import GroupSetting
 from ladybayes.scoring.decision import ABSTAIN, Decision
 from ladybayes.threads import spans
 
-Tested = tuple[Predictions, list[int]]
-"""The test rows of some splits, end to end, and how many each split has."""
-
 _MOST_PROBABILITIES = 1 << 22  # at a time
+
+
+class TestedSplits(NamedTuple):
+    predictions: Predictions  # of the splits' test rows, end to end
+    sizes: list[int]  # how many each split has
+    model: Model | None = None  # of a single split, if the classifier is ours
 
 
 @dataclass(frozen=True)
@@ -39,52 +41,50 @@ class Classifier(ABC):
     decision: Decision
 
     @abstractmethod
-    def test(
-        self, train: Integers, tested: LabelledRows, test: Integers
-    ) -> tuple[Model | None, Predictions]:
-        """Fit afresh on the rows `train`, and predict the rows `test` of `tested`."""
+    def test(self, train: Integers, other: LabelledRows, test: Integers) -> TestedSplits:
+        """Fit afresh on the rows `train`, and predict the rows `test` of `other`."""
 
-    def test_splits(self, splits: Iterator[Split], first: Model | None) -> Iterator[Tested]:
-        """`first` is the model of an earlier split."""
+    def test_splits(self, splits: Iterator[Split]) -> Iterator[TestedSplits]:
         for train, test in splits:
-            yield self.test(train, self.rows, test)[1], [len(test)]
+            yield self.test(train, self.rows, test)
 
 
 @dataclass(frozen=True)
 class OwnClassifier(Classifier):
     settings: Settings
 
-    def test(
-        self, train: Integers, tested: LabelledRows, test: Integers
-    ) -> tuple[Model, Predictions]:
+    def test(self, train: Integers, other: LabelledRows, test: Integers) -> TestedSplits:
         model = fit(self.settings, self.rows.table[train], self.rows.labels[train])
-        commonest, table = int(model.class_counts.argmax()), model.read(tested.table)
+        commonest, table = int(model.class_counts.argmax()), model.read(other.table)
         blocks = [test[own] for own in spans(len(test), _MOST_PROBABILITIES // len(model.classes))]
-        return model, Predictions.joined(
-            self._decided(tested, rows, model.scoring.probabilities(table[rows]), commonest)
+        predictions = Predictions.joined(
+            self._decided(other, rows, model.scoring.probabilities(table[rows]), commonest)
             for rows in blocks
         )
+        return TestedSplits(predictions, [len(test)], model)
 
-    def test_splits(self, splits: Iterator[Split], first: Model | None) -> Iterator[Tested]:
-        assert first is not None
-        at_once = splits_in_batch(first, self.rows.table)
+    def test_splits(self, splits: Iterator[Split]) -> Iterator[TestedSplits]:
+        """The first split's model shows whether the others can be taken in batches."""
+        yield (first := next(super().test_splits(splits)))
+        assert first.model is not None
+        at_once = splits_in_batch(first.model, self.rows.table)
         while at_once and (batch := list(islice(splits, at_once))):
-            together = None
-            with suppress(DataError):  # one at a time, the error names the right column
-                together = self._test_together(batch, first)
-            yield from [together] if together else super().test_splits(iter(batch), first)
-        yield from super().test_splits(splits, first)
+            try:
+                yield self._test_together(batch, first.model)
+            except DataError:  # one at a time, the error names the right column
+                yield from super().test_splits(iter(batch))
+        yield from super().test_splits(splits)
 
-    def _test_together(self, splits: list[Split], first: Model) -> Tested:
+    def _test_together(self, splits: list[Split], first: Model) -> TestedSplits:
         probabilities, counts = score_batch(first, self.rows.table, self.rows.labels, splits)
         tests, sizes = [test for _train, test in splits], [len(test) for _train, test in splits]
-        commonest = counts.argmax(axis=1).repeat(sizes)
-        return self._decided(self.rows, np.concatenate(tests), probabilities, commonest), sizes
+        rows, commonest = np.concatenate(tests), counts.argmax(axis=1).repeat(sizes)
+        return TestedSplits(self._decided(self.rows, rows, probabilities, commonest), sizes)
 
     def _decided(
-        self, tested: LabelledRows, rows: Integers, probabilities: Floats, commonest: Integers | int
+        self, other: LabelledRows, rows: Integers, probabilities: Floats, commonest: Integers | int
     ) -> Predictions:
-        predicted, labels = self.decision.choose(probabilities), tested.labels[rows]
+        predicted, labels = self.decision.choose(probabilities), other.labels[rows]
         return Predictions.of(rows, labels, probabilities, predicted, commonest, self.ranked.places)
 
 
@@ -95,9 +95,7 @@ class OtherClassifier(Classifier):
     estimator: Any
     columns: Names  # all but those of the labels, the weights and the groups
 
-    def test(
-        self, train: Integers, tested: LabelledRows, test: Integers
-    ) -> tuple[None, Predictions]:
+    def test(self, train: Integers, other: LabelledRows, test: Integers) -> TestedSplits:
         from sklearn.base import clone
 
         labels = self.rows.labels[train]
@@ -106,15 +104,16 @@ class OtherClassifier(Classifier):
         X = self.rows.own_frame(train, self.columns)
         estimator.fit(X, labels.classes[labels.codes], **weights)
 
-        X = tested.own_frame(test, self.columns)
+        X = other.own_frame(test, self.columns)
         predicted, scores = self._places(estimator.predict(X)), self._scores(estimator, X)
         if scores is None:
             scores = (predicted[:, None] == np.arange(len(labels.classes))).astype(np.float64)
         commonest = int(labels.counts.argmax())
         found = Predictions.of(
-            test, tested.labels[test], scores, predicted, commonest, self.ranked.places
+            test, other.labels[test], scores, predicted, commonest, self.ranked.places
         )
-        return None, found if hasattr(estimator, "predict_proba") else found.without_probabilities()
+        found = found if hasattr(estimator, "predict_proba") else found.without_probabilities()
+        return TestedSplits(found, [len(test)])
 
     def _places(self, predicted: Any) -> Integers:
         answers = as_labels(predicted, len(predicted))
@@ -136,15 +135,17 @@ class OtherClassifier(Classifier):
         return scores
 
 
-def classifier_for(model: Any, rows: LabelledRows, groups: GroupSetting, picks: bool) -> Classifier:
-    """`picks` says that a threshold is to be picked."""
+def classifier_for(
+    model: Any, rows: LabelledRows, groups: GroupSetting, pick_threshold: bool
+) -> Classifier:
     classes, counts = rows.labels.classes, rows.labels.counts
     settings = model.settings_for(rows.table) if hasattr(model, "settings_for") else model
-    if picks and not (isinstance(settings, Settings) and settings.costs is not None):
+    if pick_threshold and not (isinstance(settings, Settings) and settings.costs is not None):
         raise SettingError(_("Picking a threshold needs the costs of the mistakes."))
     if isinstance(settings, Settings):
         settings = replace(settings, groups=groups)
-        decision = (replace(settings, threshold=0.5) if picks else settings).decision(classes)
+        deciding = replace(settings, threshold=0.5) if pick_threshold else settings
+        decision = deciding.decision(classes)
         return OwnClassifier(rows, ranked_classes(counts, settings, decision), decision, settings)
 
     from sklearn.base import is_classifier

@@ -8,9 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.analysis.classifiers import Classifier, OwnClassifier, classifier_for, ranked_classes
+from ladybayes.analysis.classifiers import (
+    Classifier,
+    OwnClassifier,
+    TestedSplits,
+    classifier_for,
+    ranked_classes,
+)
 from ladybayes.analysis.evaluation import Evaluation
-from ladybayes.analysis.labelled_rows import LabelledRows, coded_after
+from ladybayes.analysis.labelled_rows import LabelledRows, coded_after, no_labelled_rows
 from ladybayes.analysis.predictions import Predictions
 from ladybayes.analysis.splits import Splitting
 from ladybayes.analysis.thresholds import ThresholdPicker
@@ -20,11 +26,11 @@ from ladybayes.arrays import Floats
 from ladybayes.data.class_spellings import without_slips
 from ladybayes.data.groups import with_groups
 from ladybayes.data.labels import Labels, refuse_continuous
-from ladybayes.errors import DataError, SettingError
+from ladybayes.errors import SettingError
 from ladybayes.i18n import _, in_language
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
-from ladybayes.planning.groups import GroupSetting, find_groups
+from ladybayes.planning.groups import find_groups
 from ladybayes.progress import tracked
 from ladybayes.threads import limited_to
 
@@ -97,10 +103,13 @@ def evaluate(
         _require_one_method(splitting, time, cv, test)
         if groups is None and isinstance(model, Settings):
             groups = model.groups
-        rows = _training_rows(LabelledRows.of(X, y, sample_weight), groups)
-        classifier = classifier_for(model, rows, _setting(groups), pick_threshold)
-        found = find_groups(rows.table, rows.labels, _setting(groups))
-        validation = Validation("random", splitting, *found)
+        # Groups that are given by row travel with the labels, and are no setting.
+        named = groups if groups is False or isinstance(groups, str) else None
+        rows = _training_rows(
+            LabelledRows.of(X, y, sample_weight), groups if named is None else None
+        )
+        classifier = classifier_for(model, rows, named, pick_threshold)
+        validation = Validation("random", splitting, *find_groups(rows.table, rows.labels, named))
         if pick_threshold:
             assert isinstance(classifier, OwnClassifier)
             classifier = ThresholdPicker.around(classifier, validation)
@@ -138,16 +147,15 @@ def evaluate_scored(model: Model, batches: Iterable[tuple[Floats, Labels]]) -> E
         )
         n_rows, unlabelled = n_rows + len(labels), unlabelled + labels.unlabelled
     if not (n_tested := sum(len(part.rows) for part in parts)):
-        raise DataError(_("No row has both a label and a weight above zero."))
+        raise no_labelled_rows()
     return Evaluation.of(
-        [(Predictions.joined(parts), [n_tested])],
+        [TestedSplits(Predictions.joined(parts), [n_tested], model)],
         classes,
         ranked,
         decision,
         Validation("fitted"),
         n_rows=n_rows - unlabelled,
         unlabelled=unlabelled,
-        model=model,
     )
 
 
@@ -167,17 +175,12 @@ def _require_one_method(splitting: Splitting, time: Any, cv: Any, test: Any) -> 
         raise SettingError(_("test must be a pair: the new rows, and their labels."))
 
 
-def _setting(groups: Any) -> GroupSetting:
-    """Groups that are given by row travel with the labels instead."""
-    return groups if groups is False or isinstance(groups, str) else None
-
-
-def _training_rows(rows: LabelledRows, groups: Any) -> LabelledRows:
+def _training_rows(rows: LabelledRows, groups_by_row: Any) -> LabelledRows:
     labels = rows.labels
     refuse_continuous(labels.classes, labels.counts)
     labels = without_slips(labels)
-    if groups is not _setting(groups):
-        labels = with_groups(labels, groups)
+    if groups_by_row is not None:
+        labels = with_groups(labels, groups_by_row)
     table = rows.table.settled()
     table.source_rows = rows.table.source_rows
     return replace(rows, table=table, labels=labels)
@@ -188,17 +191,14 @@ def _on_splits(classifier: Classifier, validation: Validation) -> Evaluation:
     splits = validation.splits(rows.counted, rows.labels.codes)
     first_round = list(islice(splits, validation.splits_in_round))
     splits = tracked(chain(first_round, splits), validation.n_splits, _("Evaluating"))
-    train, test = next(splits)
-    model, first = classifier.test(train, rows, test)
     return Evaluation.of(
-        chain([(first, [len(test)])], classifier.test_splits(splits, model)),
+        classifier.test_splits(splits),
         rows.labels.classes,
         classifier.ranked,
         classifier.decision,
         validation,
         n_rows=len(rows.labels) - rows.labels.unlabelled,
         unlabelled=rows.labels.unlabelled,
-        model=model,
         table=rows.table,
         labels=rows.labels,
         splits=first_round,
@@ -208,16 +208,14 @@ def _on_splits(classifier: Classifier, validation: Validation) -> Evaluation:
 def _on_other_rows(classifier: Classifier, validation: Validation, test: Any) -> Evaluation:
     rows, new = classifier.rows, LabelledRows.of(*test)
     new = replace(new, labels=coded_after(rows.labels.classes, new.labels))
-    model, tested = classifier.test(rows.counted, new, new.counted)
     return Evaluation.of(
-        [(tested, [len(new.counted)])],
+        [classifier.test(rows.counted, new, new.counted)],
         new.labels.classes,
         classifier.ranked,
         classifier.decision,
         validation,
         n_rows=len(rows.labels) - rows.labels.unlabelled,
         unlabelled=rows.labels.unlabelled + new.labels.unlabelled,
-        model=model,
         table=new.table,
         labels=new.labels,
     )

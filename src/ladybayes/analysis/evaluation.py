@@ -1,17 +1,17 @@
 """The scores of a classifier on rows that it has not seen."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ladybayes.analysis.classifiers import Tested
+from ladybayes.analysis.classifiers import TestedSplits
 from ladybayes.analysis.metrics import Confusion, Score, scores_by_split
 from ladybayes.analysis.predictions import Predictions
-from ladybayes.analysis.ranking import Curves, RankedClasses
+from ladybayes.analysis.ranking import RankedClasses, RocPoints
 from ladybayes.analysis.splits import Split, Splitting
 from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Array, Floats, Integers
@@ -31,6 +31,7 @@ _SCORES = (
     *("baseline", "likeliest_accuracy", "abstained", "cost"),
 )
 _CELLS_SCORED_TOGETHER = 1 << 14  # few enough for the allocator to reuse the working arrays
+_MOST_MODELS = 5  # that are kept, to explain their mistakes
 _LARGEST_MATRIX_LISTED = 1000  # classes
 
 
@@ -64,7 +65,7 @@ class Evaluation(Displayed):
     validation: Validation = field(repr=False)
     n_rows: int = field(repr=False)  # that have a label
     unlabelled: int = field(repr=False)
-    model: Model | None = field(repr=False)  # of the first split, if the classifier is ours
+    models: dict[int, Model] = field(repr=False)  # of a few first splits, if the classifier is ours
     table: Table | None = field(default=None, repr=False)  # that `held_out` is of
     labels: Labels | None = field(default=None, repr=False)
     splits: list[Split] = field(default_factory=list, repr=False)  # that `held_out` is of
@@ -76,7 +77,7 @@ class Evaluation(Displayed):
     @classmethod
     def of(
         cls,
-        tested: Iterable[Tested],
+        tested: Iterable[TestedSplits],
         classes: Array,
         ranked: RankedClasses,
         decision: Decision,
@@ -85,7 +86,8 @@ class Evaluation(Displayed):
     ) -> "Evaluation":
         """Score each split. Only the first round's predictions are kept."""
         kept, batches, cells, to_keep = [], [], [], validation.splits_in_round
-        for predictions, sizes in _in_batches(tested):
+        models: dict[int, Model] = {}
+        for predictions, sizes in _in_batches(_keeping(models, min(to_keep, _MOST_MODELS), tested)):
             if to_keep > 0:
                 kept.append(predictions.where(slice(sum(sizes[:to_keep]))))
             to_keep -= len(sizes)
@@ -106,9 +108,15 @@ class Evaluation(Displayed):
             ranked=ranked,
             decision=decision,
             validation=validation,
+            models=models,
             **scores,
             **facts,
         )
+
+    @property
+    def model(self) -> Model | None:
+        """Of the first split, if the classifier is ours."""
+        return self.models.get(0)
 
     @property
     def splitting(self) -> Splitting:
@@ -163,7 +171,7 @@ class Evaluation(Displayed):
     def curve(self, place: int) -> tuple[Floats, Floats]:
         """The held-out rows of a class, and the others, at or above each of its probabilities."""
         is_own, weights = self.held_out.truth == place, self.held_out.weights
-        return Curves.of(self.probability_of(place)[None], is_own[None], weights[None])[1:]
+        return RocPoints.of(self.probability_of(place)[None], is_own[None], weights[None])[1:]
 
     def mistakes(self) -> Integers:
         """The places in `held_out` of the wrong predictions, the most confident first."""
@@ -172,11 +180,12 @@ class Evaluation(Displayed):
         return wrong[np.argsort(tested.p_truth[wrong], kind="stable")]
 
     def model_that_tested(self, row: int) -> Model:
-        """The model that predicted this row of the table. Any but the first is fitted again."""
+        """The model that predicted this row of the table. One that was not kept is fitted again."""
         assert self.model and self.table and self.labels
-        for train, test in self.splits[1:]:
+        for at, (train, test) in enumerate(self.splits):
             if row in test:
-                return fit(self.model.settings, self.table[train], self.labels[train])
+                settings = self.model.settings
+                return self.models.get(at) or fit(settings, self.table[train], self.labels[train])
         return self.model
 
     def sheet(self, verbose: bool = False) -> Sheet:
@@ -217,10 +226,22 @@ class Evaluation(Displayed):
         }
 
 
-def _in_batches(tested: Iterable[Tested]) -> Iterable[Tested]:
+def _keeping(
+    models: dict[int, Model], most: int, tested: Iterable[TestedSplits]
+) -> Iterator[TestedSplits]:
+    """Pass the splits on, and put the models of the first `most` in `models`, by their place."""
+    place = 0
+    for each in tested:
+        if each.model and place < most:
+            models[place] = each.model
+        place += len(each.sizes)
+        yield each
+
+
+def _in_batches(tested: Iterable[TestedSplits]) -> Iterator[tuple[Predictions, list[int]]]:
     """Join small splits, which cost more in calls than in arithmetic to score."""
     parts, sizes, n_cells = [], [], 0
-    for predictions, own_sizes in tested:
+    for predictions, own_sizes, _model in tested:
         parts.append(predictions)
         sizes += own_sizes
         if (n_cells := n_cells + predictions.probabilities.size) >= _CELLS_SCORED_TOGETHER:
@@ -250,5 +271,5 @@ def _groups_as_dict(validation: Validation) -> dict[str, Any] | None:
     return {
         "column": validation.group_column,
         "count": len(np.unique(validation.groups)),
-        "held_out_whole": not validation.parts_groups,
+        "held_out_whole": not validation.splits_groups,
     }

@@ -4,12 +4,12 @@ import numpy as np
 
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.analysis.metrics import Score
+from ladybayes.analysis.parameters import list_parameters
 from ladybayes.analysis.ranking import TENTHS
-from ladybayes.analysis.summary import list_parameters
 from ladybayes.display.cautions import cautions
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Sheet
-from ladybayes.display.wording import paragraph, percent, quoted, rows_text
+from ladybayes.display.wording import paragraph, percent, quoted, rows_text, short
 from ladybayes.i18n import _
 from ladybayes.scoring.decision import ABSTAIN
 
@@ -20,12 +20,12 @@ def evaluation_sheet(result: Evaluation, verbose: bool = False) -> Sheet:
     sheet = Sheet().say(_opening(result))
     if result.unlabelled:
         sheet.say(_("Rows left out for having no label: {n:,}.", n=result.unlabelled))
-    if said := result.validation.sentences():
-        sheet.say(paragraph(said))
-    for caution in cautions(result.model.notes) if result.model else ():
-        sheet.say(caution)
+    sheet.say(paragraph(result.validation.sentences()))
+    if result.model:
+        sheet.say(*cautions(result.model.notes))
     if verbose:
         _show_first_split(sheet, result)
+        _show_mistakes(sheet, result)
     if result.has_rare_class:
         _show_rare_class(sheet, result)
     _show_scores(sheet, result)
@@ -119,7 +119,8 @@ def _show_classes(sheet: Sheet, result: Evaluation) -> None:
             header, [(name, *map(rows_text, row)) for name, row in zip(names, matrix, strict=True)]
         )
     right, answered = (
-        cells.rows[own].sum() for own in (cells.truth == cells.predicted, is_answered)
+        cells.rows[cells.truth == cells.predicted].sum(),
+        cells.rows[is_answered].sum(),
     )
     sheet.say(_("{right} right out of {rows}.", right=rows_text(right), rows=rows_text(answered)))
 
@@ -188,7 +189,10 @@ def _show_first_split(sheet: Sheet, result: Evaluation) -> None:
             ],
         )
         list_parameters(sheet, model)
-    wrong = result.mistakes()
+
+
+def _show_mistakes(sheet: Sheet, result: Evaluation) -> None:
+    model, names, wrong = result.model, result.class_names, result.mistakes()
     if len(wrong) > _MOST_MISTAKES:
         sheet.say(
             _(
@@ -201,10 +205,10 @@ def _show_first_split(sheet: Sheet, result: Evaluation) -> None:
         sheet.say(_("It got {n:,} rows wrong, the most confident first.", n=len(wrong)))
     if result.table is None:
         return
-    tested = tested.where(wrong[:_MOST_MISTAKES])
+    tested = result.held_out.where(wrong[:_MOST_MISTAKES])
     table = (model.read(result.table) if model else result.table)[tested.rows]
     columns = list(model.inputs.schema if model else table.names)[:_MOST_CELLS]
-    cells = [[cell[:30] for cell in table.texts(name)] for name in columns]
+    cells = [[short(cell, 30) for cell in table.texts(name)] for name in columns]
     facts = zip(
         table.source_rows, tested.truth, tested.predicted, tested.p_predicted, *cells, strict=True
     )

@@ -1,33 +1,28 @@
 """Why a model scored rows as it did."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ladybayes.analysis.cell_texts import cell_texts
 from ladybayes.analysis.features import feature_names, side_by_side
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
-from ladybayes.data.records import RecordTable
 from ladybayes.data.table import Table
-from ladybayes.display.calendar import part_names
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Displayed, Sheet
-from ladybayes.display.wording import paragraph
+from ladybayes.display.wording import paragraph, short
 from ladybayes.errors import DataError, not_found
 from ladybayes.i18n import _, current_language, in_language
 from ladybayes.model.model import Model
-from ladybayes.scoring.axes import Bins
-from ladybayes.scoring.calendar import CALENDAR_PARTS, CalendarPart
-from ladybayes.scoring.cell_finding import cells_of
 from ladybayes.scoring.decision import ABSTAIN
 from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.softmax import normalise
 from ladybayes.scoring.terms import Term
 
-_MOST_CELLS_SHOWN, _MOST_WORDS, _BAR = 3, 8, 12
+_MOST_CLASSES, _MOST_WORDS, _BAR_WIDTH = 5, 8, 12
 
 
 class Reason(NamedTuple):
@@ -86,17 +81,11 @@ class Explanation(Displayed):
         chosen, rival = self.rivals(row, label)
         evidence = self.contributions[row, :, chosen] - self.contributions[row, :, rival]
         one = self.table[row % len(self) : row % len(self) + 1]
-        first = np.zeros(1, np.int64)
-        terms = self.model.scoring.terms
+        terms, first = self.model.scoring.terms, np.zeros(1, np.int64)
         with in_language(self.lang):
-            return [
-                Reason(
-                    terms[at].name,
-                    cell_texts(terms[at], one, first, _shortened)[0],
-                    float(evidence[at]),
-                )
-                for at in np.argsort(-np.abs(evidence), kind="stable")
-            ]
+            cells = [cell_texts(term, one, first, short)[0] for term in terms]
+        order = np.argsort(-np.abs(evidence), kind="stable")
+        return [Reason(self.terms[at], cells[at], float(evidence[at])) for at in order]
 
     def to_frame(self, label: object = None) -> Any:
         """Each row's evidence by term: a pandas frame with the input's index, or else Polars.
@@ -131,6 +120,14 @@ class Explanation(Displayed):
     def _evidence(self) -> Floats:
         """Summed over the terms, as (rows, classes)."""
         totals: Floats = np.einsum("rtc->rc", self.contributions)  # `sum` is slow on this axis
+        if not np.isfinite(totals).all():
+            raise DataError(
+                _(
+                    "The evidence for a row is too large to work out, since the model holds "
+                    "extreme numbers. If its training values were not extreme, its file was "
+                    "altered."
+                )
+            )
         return totals
 
     @cached_property
@@ -147,34 +144,6 @@ def explain(model: Model, data: Any, index: Any = None) -> Explanation:
     )
 
 
-def cell_texts(
-    term: Term, table: Table, rows: Integers, written: Callable[[str], str] = str
-) -> list[str]:
-    """A term's cell or cells in each of some rows. A single blank cell is ""."""
-    columns = term.id.columns
-    if len(columns) > _MOST_CELLS_SHOWN:
-        return [_("{n:,} columns", n=len(columns))] * len(rows)
-    if term.id.role in CALENDAR_PARTS:
-        return _calendar_texts(columns[0], term.id.role, table, rows)
-    # Taking rows converts every column. Records are few, and only they know their unknown cells.
-    table = (table if isinstance(table, RecordTable) else table.select(columns))[rows]
-    cells, missing = [list(map(written, table.texts(name))) for name in columns], _("missing")
-    if len(cells) == 1:
-        return cells[0]
-    return [", ".join(cell or missing for cell in row) for row in zip(*cells, strict=True)]
-
-
-def _calendar_texts(column: str, part: CalendarPart, table: Table, rows: Integers) -> list[str]:
-    names = part_names(part)
-    one_each = Bins(column, tuple(value + 0.5 for value in names)[:-1], part)
-    texts = [*names.values(), "", _("unknown")]  # then MISSING and UNSEEN, as in any axis
-    return [texts[cell] for cell in cells_of([one_each], table)[0, rows].tolist()]
-
-
-def _shortened(cell: str) -> str:
-    return cell if len(cell) <= 40 else cell[:39] + "…"
-
-
 def _sheet(why: Explanation, label: object = None) -> Sheet:
     """The first row's explanation."""
     sheet = Sheet()
@@ -189,17 +158,20 @@ def _sheet(why: Explanation, label: object = None) -> Sheet:
         sheet.say(_("The model abstains. Its best guess is {label}.", label=best_guess))
     else:
         sheet.say(_("Prediction: {label}", label=best_guess))
-    if said := decision_sentences(decision, names):
-        sheet.say(paragraph(said))
-    likeliest = np.argsort(-probabilities, kind="stable")[:5]
+    sheet.say(paragraph(decision_sentences(decision, names)))
+    likeliest = np.argsort(-probabilities, kind="stable")[:_MOST_CLASSES]
     sheet.table(
         [_("class"), _("probability")],
         [(names[at], f"{probabilities[at]:.4f}") for at in likeliest],
     )
     chosen, rival = why.rivals(0, label)
-    if chosen == rival or not np.isfinite(why.base[[chosen, rival]]).all():
-        return sheet
+    if chosen != rival and np.isfinite(why.base[[chosen, rival]]).all():
+        _show_evidence(sheet, why, label)
+    return sheet
 
+
+def _show_evidence(sheet: Sheet, why: Explanation, label: object) -> None:
+    names, (chosen, rival) = why.model.class_names, why.rivals(0, label)
     reasons = [Reason(_("(base)"), "", why.base[chosen] - why.base[rival])]
     total = reasons[0].evidence
     groups = {each.name for each in why.model.scoring.terms if isinstance(each.form, Dot)}
@@ -218,11 +190,11 @@ def _sheet(why: Explanation, label: object = None) -> Sheet:
         )
     )
     rows = [(term, value, f"{x:+.3f}", _bar(x / scale)) for term, value, x in reasons]
-    return sheet.table(
+    sheet.table(
         [_("term"), _("value"), _("evidence"), ""], [*rows, (_("(total)"), "", f"{total:+.3f}", "")]
     )
 
 
 def _bar(share: float) -> str:
-    blocks = "█" * round(abs(share) * _BAR)
-    return f"{blocks:>{_BAR}}│" if share < 0 else f"{'':>{_BAR}}│{blocks}"
+    blocks = "█" * round(abs(share) * _BAR_WIDTH)
+    return f"{blocks:>{_BAR_WIDTH}}│" if share < 0 else f"{'':>{_BAR_WIDTH}}│{blocks}"

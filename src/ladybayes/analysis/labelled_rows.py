@@ -16,6 +16,7 @@ from ladybayes.data.table import Names, Table, column_called
 from ladybayes.data.texts import are_texts, text_table
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
+from ladybayes.scoring.axes import Levels
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class LabelledRows:
         X = X.collect() if is_a(X, "polars", "LazyFrame") else X
         table, labels = labelled(text_table(X) if are_texts(X) else X, y, sample_weight)
         if not labels.counts.any():
-            raise DataError(_("No row has both a label and a weight above zero."))
+            raise no_labelled_rows()
         return cls(X, table, labels, sample_weight is not None)
 
     @cached_property
@@ -59,17 +60,24 @@ class LabelledRows:
         return _safe_indexing(X, rows)
 
 
+def no_labelled_rows() -> DataError:
+    return DataError(_("No row has both a label and a weight above zero."))
+
+
 def coded_after(classes: Array, labels: Labels) -> Labels:
     """The labels, coded by a model's classes however they spell them. New classes come last."""
-    places: dict[str, int] = {}
-    for spell in (loose_spelling, category_name, class_name):  # the closer spelling overrules
-        places |= {spell(label): place for place, label in enumerate(classes)}
+    names = [class_name(label) for label in classes]
+    exact = {name: place for place, name in enumerate(names)}
+    loose = {loose_spelling(name): place for place, name in enumerate(names)}
+    as_categories = Levels("", tuple(map(category_name, names)))  # which knows that True is yes
     recoding = np.zeros(len(labels.classes) + 1, np.int32)
     new: list[Any] = []
     for at, label in enumerate(labels.classes):
-        spellings = class_name(label), category_name(label), loose_spelling(label)
-        place = next((places[each] for each in spellings if each in places), None)
-        recoding[at] = len(classes) + len(new) if place is None else place
-        new += [label] * (place is None)
+        place = exact.get(class_name(label), as_categories.cell_of(label))
+        if place >= len(classes):
+            place = loose.get(loose_spelling(label), len(classes) + len(new))
+        if place >= len(classes):
+            new.append(label)
+        recoding[at] = place
     every = np.fromiter([*classes.tolist(), *new], object) if new else classes
     return replace(labels, classes=every, codes=recoding[labels.codes])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ladybayes.analysis.predictions import Predictions
-from ladybayes.analysis.ranking import Curves, RankedClasses
+from ladybayes.analysis.ranking import RankedClasses, RocPoints
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.scoring.decision import ABSTAIN
 
@@ -109,7 +109,7 @@ def _ranking_scores(
 
     def of_class(place: int) -> dict[str, Floats]:
         probabilities = tested.probabilities[:, ranked.column_of(place)].take(rows)
-        return Curves.of(probabilities, truth == place, weights).scores()
+        return RocPoints.of(probabilities, truth == place, weights).scores()
 
     if len(ranked.places) == 2 and ranked.focus is not None:
         return of_class(ranked.focus)

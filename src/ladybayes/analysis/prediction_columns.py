@@ -6,7 +6,12 @@ import numpy as np
 import polars as pl
 
 from ladybayes.analysis.explain import explain
-from ladybayes.analysis.reasons import has_parts, require_few_reasons, strongest_reasons
+from ladybayes.analysis.reasons import (
+    has_features,
+    reason_names,
+    require_few_reasons,
+    strongest_reasons,
+)
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
 from ladybayes.data.table import Table
@@ -17,7 +22,6 @@ from ladybayes.model.model import Model
 from ladybayes.threads import spans
 
 _MOST_CELLS = 1 << 22  # of scores at a time
-_PARTS_OF_REASON = ("column", "value", "evidence")
 
 
 class PredictionColumns:
@@ -48,7 +52,7 @@ class PredictionColumns:
                 raise SettingError(
                     _("Say how many reasons to give for {label!r}.", label=reasons_for)
                 )
-        if not any(map(has_parts, scoring.term_set.forms)):
+        if not any(map(has_features, scoring.term_set.forms)):
             reasons = min(reasons, scoring.scorer.n_terms)
         self._model, self._n_reasons, self._reasons_for = model, reasons, reasons_for
         self._top = min(top or 0, len(model.classes))
@@ -65,7 +69,7 @@ class PredictionColumns:
             *(f"p_{name}" for name in model.class_names if not top),
             *(f"top_{rank}{ending}" for rank in tops for ending in ("", "_probability")),
             *(f"reason_{rank}" for rank in ranks),
-            *(f"reason_{rank}_{part}" for rank in ranks for part in _PARTS_OF_REASON),
+            *reason_names(reasons),
         ]
 
     def frames(self, table: Table) -> Iterator[pl.DataFrame]:
@@ -74,7 +78,8 @@ class PredictionColumns:
         cells_a_row = scorer.n_classes * (scorer.n_terms + 1 if self._n_reasons else 1)
         cells_a_row += len(self.names)
         for rows in spans(len(table), max(_MOST_CELLS // cells_a_row, 1)) or [slice(0, 0)]:
-            columns = [*self._classes(table[rows]), *self._reasons(table[rows])]
+            run = table[rows]  # once, so that its columns are converted once
+            columns = [*self._classes(run), *self._reasons(run)]
             yield pl.DataFrame(dict(zip(self.names, columns, strict=True)))
 
     def _classes(self, table: Table) -> Iterator[pl.Series]:

@@ -37,15 +37,15 @@ class RankedClasses(NamedTuple):
         return int(self.places.searchsorted(place))
 
 
-class Curves(NamedTuple):
+class RocPoints(NamedTuple):
     """A point for each distinct probability of each split, from the highest down."""
 
     split: Integers
-    found: Floats  # the weight of the class's rows with at least that probability
-    false: Floats  # and of the other rows
+    true_positives: Floats  # the weight of the class's rows with at least that probability
+    false_positives: Floats  # and of the other rows
 
     @classmethod
-    def of(cls, probabilities: Floats, is_own: Mask, weights: Floats) -> "Curves":
+    def of(cls, probabilities: Floats, is_own: Mask, weights: Floats) -> "RocPoints":
         """Each argument is (splits, rows)."""
         n_splits, n_rows = probabilities.shape
         order = np.argsort(-probabilities, axis=1) + n_rows * np.arange(n_splits)[:, None]
@@ -53,34 +53,34 @@ class Curves(NamedTuple):
         np.not_equal(falling[:, :-1], falling[:, 1:], out=ends_tie[:, :-1])
         weights = weights.take(order)
         own, points = weights * is_own.take(order), np.flatnonzero(ends_tie)
-        found, false = (each.cumsum(axis=1).take(points) for each in (own, weights - own))
-        return cls(points // n_rows, found, false)
+        hits, alarms = (each.cumsum(axis=1).take(points) for each in (own, weights - own))
+        return cls(points // n_rows, hits, alarms)
 
     def scores(self) -> dict[str, Floats]:
         """By split, and NaN for a split that has only the class, or only others."""
-        split, found, false = self
+        split, hits, alarms = self
         starts = split.searchsorted(np.arange(split[-1] + 1))
         ends = np.append(starts[1:], len(split)) - 1
-        is_defined = (found[ends] > 0) & (false[ends] > 0)
-        n_own, n_others = (np.where(is_defined, each[ends], 1.0) for each in (found, false))
+        is_defined = (hits[ends] > 0) & (alarms[ends] > 0)
+        n_own, n_others = (np.where(is_defined, each[ends], 1.0) for each in (hits, alarms))
 
         def steps(running: Floats) -> Floats:
             differences: Floats = np.diff(running, prepend=0.0)
             differences[starts] = running[starts]
             return differences
 
-        newly_found, called, recall = steps(found), found + false, found / n_own[split]
+        new_hits, flagged, recall = steps(hits), hits + alarms, hits / n_own[split]
         recall[ends] = 1.0
         # Each split's gain curve runs from (0, 0) to (1, 1), so end to end they make one curve.
-        x, y = (np.append(0.0, split + each) for each in (called / called[ends][split], recall))
+        x, y = (np.append(0.0, split + each) for each in (flagged / flagged[ends][split], recall))
         origins = np.arange(len(starts))[:, None]
         gain = np.interp(origins + TENTHS, x, y) - origins
-        trapezoids = steps(false) * (found - newly_found / 2)
+        trapezoids = steps(alarms) * (hits - new_hits / 2)
         scores = {
             "auc": np.add.reduceat(trapezoids, starts) / (n_own * n_others),
-            "average_precision": np.add.reduceat(newly_found * (found / called), starts) / n_own,
+            "average_precision": np.add.reduceat(new_hits * (hits / flagged), starts) / n_own,
             # Kolmogorov-Smirnov: the widest gap between the two cumulative distributions.
-            "ks": np.maximum.reduceat(np.abs(recall - false / n_others[split]), starts),
+            "ks": np.maximum.reduceat(np.abs(recall - alarms / n_others[split]), starts),
             "gain": gain,
             "lift": gain / TENTHS,
         }

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ladybayes.analysis.explain import Explanation, cell_texts, explain
+from ladybayes.analysis.cell_texts import cell_texts
+from ladybayes.analysis.explain import Explanation, explain
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.names import class_name
 from ladybayes.data.records import as_record
@@ -16,7 +17,8 @@ from ladybayes.model.model import Model
 from ladybayes.scoring.decision import ABSTAIN
 from ladybayes.scoring.forms import Dot, Form
 
-_LEAST_EVIDENCE, _MOST_REASONS = 1e-12, 100
+LEAST_EVIDENCE = 1e-12  # less is rounding
+_MOST_REASONS = 100
 
 
 class Reasons(NamedTuple):
@@ -27,18 +29,23 @@ class Reasons(NamedTuple):
     evidence: Floats
 
 
-def require_few_reasons(count: object) -> None:
-    if not (isinstance(count, int | np.integer) and 0 <= count <= _MOST_REASONS):
-        raise SettingError(
-            _(
-                "reasons must be a whole number from 0 to {most}, not {given!r}.",
-                most=_MOST_REASONS,
-                given=count,
-            )
+def reason_names(count: int) -> list[str]:
+    """The output columns that hold so many reasons."""
+    fields = "column", "value", "evidence"
+    return [f"reason_{rank}_{field}" for rank in range(1, count + 1) for field in fields]
+
+
+def require_few_reasons(count: object, most: int = _MOST_REASONS) -> None:
+    if not (isinstance(count, int | np.integer) and 0 <= count <= most):
+        message = _(
+            "reasons must be a whole number from 0 to {most}, not {given!r}.",
+            most=most,
+            given=count,
         )
+        raise SettingError(message)
 
 
-def has_parts(form: Form) -> bool:
+def has_features(form: Form) -> bool:
     """Whether each word of a text, or each column of a group of counts, is a reason of its own."""
     return isinstance(form, Dot) and form.absent is None
 
@@ -48,23 +55,25 @@ def strongest_reasons(why: Explanation, most: int, label: object = None) -> Reas
     rows, terms = np.arange(len(why)), why.model.scoring.terms
     chosen, rival = why.rivals_by_row(slice(None), label)
     whole = why.contributions[rows, :, chosen] - why.contributions[rows, :, rival]
-    parts = []
+    of_features = []
     for at, term in enumerate(terms):
-        if isinstance(term.form, Dot) and has_parts(term.form):
-            parts.append(_strongest_parts(term.name, term.form, why.table, chosen, rival, most))
+        if isinstance(term.form, Dot) and has_features(term.form):
+            of_features.append(
+                _strongest_features(term.name, term.form, why.table, chosen, rival, most)
+            )
             whole[:, at] = 0.0
 
-    reasons = _none(len(why), most)
+    reasons = _no_reasons(len(why), most)
     ranked = np.argsort(-whole, axis=1, kind="stable")[:, :most]
     evidence = np.take_along_axis(whole, ranked, axis=1)
-    for at in np.unique(ranked[evidence > _LEAST_EVIDENCE]):
-        own = np.nonzero((ranked == at) & (evidence > _LEAST_EVIDENCE))
+    for at in np.unique(ranked[evidence > LEAST_EVIDENCE]):
+        own = np.nonzero((ranked == at) & (evidence > LEAST_EVIDENCE))
         cells = np.array(cell_texts(terms[at], why.table, own[0]), object)
         reasons.values[own] = np.where(cells == "", np.array(None), cells)
         reasons.columns[own], reasons.evidence[own] = terms[at].name, evidence[own]
-    if not parts:
+    if not of_features:
         return reasons
-    every = Reasons(*map(np.hstack, zip(reasons, *parts, strict=True)))
+    every = Reasons(*map(np.hstack, zip(reasons, *of_features, strict=True)))
     ranked = np.argsort(-every.evidence, axis=1, kind="stable")[:, :most]
     return Reasons(*(np.take_along_axis(each, ranked, axis=1) for each in every))
 
@@ -74,9 +83,8 @@ def decide_one(
 ) -> dict[str, Any]:
     require_few_reasons(most)
     why, scoring = explain(model, [as_record(row)]), model.scoring
-    (chosen,), (best_guess,) = (
-        rule(why.probabilities) for rule in (scoring.decision.choose, scoring.decision.pick)
-    )
+    (chosen,) = scoring.decision.choose(why.probabilities)
+    (best_guess,) = scoring.decision.pick(why.probabilities)
     reasons = zip(*(each[0].tolist() for each in strongest_reasons(why, most, label)), strict=True)
     return {
         "prediction": None if chosen == ABSTAIN else scoring.labels[chosen],
@@ -90,15 +98,15 @@ def decide_one(
     }
 
 
-def _none(n_rows: int, most: int) -> Reasons:
+def _no_reasons(n_rows: int, most: int) -> Reasons:
     shape = n_rows, most
     return Reasons(np.full(shape, None), np.full(shape, None), np.full(shape, np.nan))
 
 
-def _strongest_parts(
+def _strongest_features(
     name: str, dot: Dot, table: Table, chosen: Integers, rival: Integers, most: int
 ) -> Reasons:
-    """The evidence of each part is that of `Dot.by_feature`."""
+    """The evidence of each feature is that of `Dot.by_feature`."""
     if dot.vocabulary is None:
         (indptr, features, cells), by_feature = _counts(table, dot), dot.table
         worth = cells if np.isnan(dot.threshold) else cells > dot.threshold
@@ -120,11 +128,11 @@ def _strongest_parts(
         shares = (dot.offset[chosen] - dot.offset[rival]) / np.maximum(n_known, 1)
         evidence += known * shares[rows]
 
-    kept = np.flatnonzero(evidence > _LEAST_EVIDENCE)
+    kept = np.flatnonzero(evidence > LEAST_EVIDENCE)
     kept = kept[np.lexsort((-evidence[kept], rows[kept]))]
     ranks = np.arange(len(kept)) - rows[kept].searchsorted(rows[kept])
     kept, ranks = kept[ranks < most], ranks[ranks < most]
-    reasons, own = _none(len(table), most), (rows[kept], ranks)
+    reasons, own = _no_reasons(len(table), most), (rows[kept], ranks)
     reasons.evidence[own] = evidence[kept]
     if dot.vocabulary is None:
         reasons.columns[own] = np.array(dot.columns, object)[features[kept]]

@@ -60,13 +60,13 @@ class ScoredColumns:
         for name, kind in table.schema.items():
             if kind is Kind.NUMBER:
                 counts[name] = int(np.isinf(table.numbers(name)).sum())
-        for term in self._model.term_set.forms:
-            if isinstance(term, Curve):
-                for name in term.columns:
+        for form in self._model.term_set.forms:
+            if isinstance(form, Curve):
+                for name in form.columns:
                     values = table.numbers(name)
-                    counts[name] = int((~term.support.holds(values) & (values == values)).sum())
-            elif isinstance(term, Lookup):
-                axis, *paired = term.axes
+                    counts[name] = int((~form.support.holds(values) & (values == values)).sum())
+            elif isinstance(form, Lookup):
+                axis, *paired = form.axes
                 if isinstance(axis, Levels) and not paired:
                     counts[axis.column] = int((axis.cells_in(table) == axis.n_cells + UNSEEN).sum())
         return +counts

@@ -1,7 +1,8 @@
-"""Parting rows into training and test rows: at random, or forward in time."""
+"""Splitting rows into training and test rows: at random, or forward in time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Splitting:
         require_number("repeats", self.repeats, least=1, whole=True)
         require_number("folds", self.folds, least=2, whole=True)
         require_number("seed", self.seed, whole=True)
-        if not 0 < self.train_fraction < 1:
+        if not (isinstance(self.train_fraction, Real) and 0 < self.train_fraction < 1):
             raise SettingError(
                 _(
                     "The training fraction must lie between 0 and 1, not {value!r}.",
@@ -72,7 +73,7 @@ class Splitting:
             share=share,
         )
 
-    def of(self, codes: Codes, groups: Integers | None = None) -> Iterator[Split]:
+    def random(self, codes: Codes, groups: Integers | None = None) -> Iterator[Split]:
         """Each split's training rows and test rows, both in the table's order."""
         units = codes if groups is None else _rarest_class_by_group(codes, groups)
         if len(units) < (self.folds or 2):
@@ -113,9 +114,8 @@ class Splitting:
                 )
             )
         for start, stop in zip(moments[cuts], [*moments[cuts[1:]], np.inf], strict=True):
-            train, test = (
-                np.flatnonzero(x) for x in (times < start, (start <= times) & (times < stop))
-            )
+            train = np.flatnonzero(times < start)
+            test = np.flatnonzero((start <= times) & (times < stop))
             yield (train, test) if groups is None else self._kept_apart(train, test, groups)
 
     def _kept_apart(self, train: Integers, test: Integers, groups: Integers) -> Split:

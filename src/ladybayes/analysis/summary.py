@@ -1,23 +1,20 @@
 """How each column was treated, and why."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from ladybayes.arrays import Floats
-from ladybayes.data.schema import Kind, Schema
-from ladybayes.display.calendar import part_names
+from ladybayes.analysis.parameters import list_parameters
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.findings import in_words
 from ladybayes.display.sheet import Sheet
-from ladybayes.display.wording import amounts, paragraph, rows_text
+from ladybayes.display.wording import kind_name, paragraph, rows_text
 from ladybayes.errors import listing
-from ladybayes.i18n import N_, _
+from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
+from ladybayes.model.findings import Finding
 from ladybayes.model.model import Model
-from ladybayes.scoring.axes import MISSING, Bins
 from ladybayes.scoring.calendar import CALENDAR_PARTS
-from ladybayes.scoring.forms import Dot, Lookup
+from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.terms import COLUMN, INTERACTION
 
@@ -25,11 +22,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _MOST_LISTED = 1000  # a larger group of columns is one row of the summary
-_MOST_CLASSES, _MOST_CELLS = 30, 12
-_PARAMETERS = (  # the families' own, which are translated only where they are printed
-    *(N_("mean"), N_("deviation"), N_("mean of log"), N_("deviation of log")),
-    *(N_("rate"), N_("shape"), N_("scale"), N_("bandwidth")),
-)
 
 
 class Treatment(NamedTuple):
@@ -38,44 +30,52 @@ class Treatment(NamedTuple):
     family: str
     weight: float
     importance: float
-    notes: str
+    notes: tuple[str, ...]
+
+    @property
+    def notes_text(self) -> str:
+        return _("; ").join(self.notes)
 
 
 def treatments(model: Model) -> list[Treatment]:
     """A row for each column, in the table's order, and then for each other term."""
-    schema = model.inputs.schema
-
-    def notes(column: str) -> list[str]:
-        return [*map(in_words, model.notes.findings.get(column, ()))]
-
+    schema, findings = model.inputs.schema, model.notes.findings
     by_column = {
-        name: Treatment(name, str(kind), "ignore", 0.0, 0.0, "; ".join(notes(name)))
+        name: Treatment(name, str(kind), "ignore", 0.0, 0.0, _worded(findings.get(name, ())))
         for name, kind in model.notes.ignored.items()
     }
     others, in_use = [], {name for term in model.terms if term.importance for name in term.columns}
     alone = {term.columns[0] for term in model.terms if term.id.role == COLUMN}
     for term in model.terms:
         columns, facts = term.columns, (term.family, term.weight, term.importance)
-        weight_notes = []
-        if model.notes.learned_weights and not term.weight and not term.importance:
-            weight_notes.append(
-                _("weight 0 alone: it counts through another term")
-                if term.id.role == COLUMN and columns[0] in in_use
-                else _("weight 0: it adds nothing to the other columns")
-            )
+        of_weight = _weight_notes(term, in_use) if model.notes.learned_weights else ()
         is_group = isinstance(term.form, Dot | Quadratic) and alone.isdisjoint(columns)
         if is_group and len(columns) > _MOST_LISTED:
             note = _("{n:,} columns as one term", n=len(columns))
-            others.append(Treatment(f"{columns[0]} … {columns[-1]}", "number", *facts, note))
+            others.append(Treatment(f"{columns[0]} … {columns[-1]}", "number", *facts, (note,)))
         elif term.id.role == COLUMN or is_group:
-            shared = _("one of {n} columns that make one term", n=len(columns))
+            shared = [_("one of {n} columns that make one term", n=len(columns))] * (
+                len(columns) > 1
+            )
             for name in columns:
-                said = [shared] * (len(columns) > 1) + notes(name) + weight_notes
-                by_column[name] = Treatment(name, str(schema[name]), *facts, "; ".join(said))
+                notes = *shared, *_worded(findings.get(name, ())), *of_weight
+                by_column[name] = Treatment(name, str(schema[name]), *facts, notes)
         else:
             kind, note = _other_term(term)
-            others.append(Treatment(term.name, kind, *facts, "; ".join([note, *weight_notes])))
+            others.append(Treatment(term.name, kind, *facts, (note, *of_weight)))
     return [by_column[name] for name in model.inputs.names if name in by_column] + others
+
+
+def _worded(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(map(in_words, findings))
+
+
+def _weight_notes(term: DescribedTerm, in_use: set[str]) -> tuple[str, ...]:
+    if term.weight or term.importance:
+        return ()
+    if term.id.role == COLUMN and term.columns[0] in in_use:
+        return (_("weight 0 alone: it counts through another term"),)
+    return (_("weight 0: it adds nothing to the other columns"),)
 
 
 def _other_term(term: DescribedTerm) -> tuple[str, str]:
@@ -89,41 +89,11 @@ def _other_term(term: DescribedTerm) -> tuple[str, str]:
     return "interaction", _("what these columns say together, beyond what the other terms say")
 
 
-def parameters_of(
-    term: DescribedTerm, schema: Schema, most: int | None = None
-) -> dict[str, Floats]:
-    """A family's own parameters or, if it has none, the rows in its `most` largest cells."""
-    form, counts = term.form, term.counts
-    if term.parameters or counts is None:
-        return dict(term.parameters)
-    if isinstance(form, Dot):
-        features = form.columns if form.vocabulary is None else form.vocabulary
-        names = [_("total of {name}", name=name) for name in features]
-    elif isinstance(form, Lookup) and len(form.axes) == 1:
-        axis, counts = form.axes[0], counts[:MISSING]
-        if isinstance(axis, Bins):
-            names = [_("rows up to {edge}", edge=e) for e in _edge_names(axis, schema[axis.column])]
-            names.append(_("rows above"))
-        else:
-            names = [_("rows with {name}", name=name) for name in axis.names]
-    else:
-        return {}
-    largest = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:most])
-    return {names[at]: counts[at] for at in largest}
-
-
-def _edge_names(bins: Bins, kind: Kind) -> list[str]:
-    if bins.part is not None:
-        return [part_names(bins.part)[int(edge)] for edge in bins.edges]
-    if kind is Kind.DATE:
-        return amounts(list(bins.edges), kind)
-    return [f"{edge:.7g}" for edge in bins.edges]
-
-
 def summarise(model: Model) -> "pl.DataFrame":
     from ladybayes.analysis.frames import UncutFrame
 
-    return UncutFrame(treatments(model), schema=Treatment._fields, orient="row")
+    rows = [(*row[:-1], row.notes_text) for row in treatments(model)]
+    return UncutFrame(rows, schema=Treatment._fields, orient="row")
 
 
 def model_sheet(model: Model, verbose: bool = False) -> Sheet:
@@ -135,35 +105,27 @@ def model_sheet(model: Model, verbose: bool = False) -> Sheet:
         return sheet
     if model.training.unlabelled:
         sheet.say(_("Rows left out for having no label: {n:,}.", n=model.training.unlabelled))
-    for finding in model.notes.about_rows:
-        sheet.say(in_words(finding))
+    sheet.say(*_worded(model.notes.about_rows))
     classes = zip(model.class_names, counts, model.scoring.priors, strict=True)
     sheet.table(
         [_("class"), _("rows"), _("prior")], [(c, rows_text(n), f"{p:.4f}") for c, n, p in classes]
     )
     sheet.table(
         [_("column"), _("kind"), _("family"), _("weight"), _("importance"), _("notes")],
-        [(*row[:3], f"{row.weight:.2f}", f"{row.importance:.1%}", row.notes) for row in rows],
+        [
+            (
+                row.column,
+                kind_name(row.kind),
+                row.family,
+                f"{row.weight:.2f}",
+                f"{row.importance:.1%}",
+                row.notes_text,
+            )
+            for row in rows
+        ],
     )
     sheet.say(_("Importance is how far a column alone moves the probabilities, on average."))
-    if said := decision_sentences(model.scoring.decision, model.class_names):
-        sheet.say(paragraph(said))
+    sheet.say(paragraph(decision_sentences(model.scoring.decision, model.class_names)))
     if verbose:
         list_parameters(sheet, model)
     return sheet
-
-
-def list_parameters(sheet: Sheet, model: Model) -> None:
-    rows = [
-        (
-            term.name,
-            term.family,
-            _(name) if name in _PARAMETERS else name,
-            *(f"{value:.7g}" for value in values[:_MOST_CLASSES]),
-        )
-        for term in model.terms
-        for name, values in parameters_of(term, model.inputs.schema, _MOST_CELLS).items()
-    ]
-    sheet.table(
-        [_("column"), _("family"), _("parameter"), *model.class_names[:_MOST_CLASSES]], rows
-    )

@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ladybayes.analysis.classifiers import Classifier, OwnClassifier
+from ladybayes.analysis.classifiers import Classifier, OwnClassifier, TestedSplits
 from ladybayes.analysis.labelled_rows import LabelledRows
 from ladybayes.analysis.predictions import Predictions
 from ladybayes.analysis.splits import Splitting
 from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Floats, Integers
-from ladybayes.model.model import Model
 from ladybayes.scoring.decision import Decision
 
 _FOLDS = 5
@@ -29,17 +28,15 @@ class ThresholdPicker(Classifier):
         folds = Validation("random", splitting, outer.groups)
         return cls(inner.rows, inner.ranked, inner.decision, inner, folds)
 
-    def test(
-        self, train: Integers, tested: LabelledRows, test: Integers
-    ) -> tuple[Model, Predictions]:
-        return replace(self.inner, decision=self.decision_from(train)).test(train, tested, test)
+    def test(self, train: Integers, other: LabelledRows, test: Integers) -> TestedSplits:
+        return replace(self.inner, decision=self.decision_from(train)).test(train, other, test)
 
     def decision_from(self, rows: Integers) -> Decision:
         positive, costs = self.decision.positive, self.decision.costs
         assert costs is not None
-        never = replace(self.inner, decision=Decision(positive, threshold=np.inf))
+        never_positive = replace(self.inner, decision=Decision(positive, threshold=np.inf))
         splits = self.folds.splits(rows, self.rows.labels.codes)
-        tested = Predictions.joined(never.test(train, self.rows, test)[1] for train, test in splits)
+        tested = Predictions.joined(each.predictions for each in never_positive.test_splits(splits))
         chance = tested.probabilities[:, self.ranked.column_of(positive)]
         return replace(self.decision, threshold=_cheapest(tested, chance, positive, costs))
 

@@ -14,7 +14,8 @@ from ladybayes.i18n import _
 
 _LEAST_DATED = 0.9  # of the rows, for a column to say when they happened
 _FEWEST_ROWS = 100  # that could show a clear difference
-_SURE, _NOTICEABLE = 2.5, 0.02  # standard errors; a share of the random splits' loss
+_STANDARD_ERRORS = 2.5
+_LEAST_WORSE = 0.02  # as a share of the random splits' loss
 
 
 class Times(NamedTuple):
@@ -48,10 +49,10 @@ class Times(NamedTuple):
     @classmethod
     def found(cls, table: Table) -> "Times | None":
         """The latest of the date columns, as a row's own date follows those of birth or joining."""
-        dates = [cls(n, table.floats(n)) for n, kind in table.schema.items() if kind is Kind.DATE]
-        filled = [each for each in dates if np.isfinite(each.values).mean() >= _LEAST_DATED]
         if len(table) < _FEWEST_ROWS:
             return None
+        dates = [cls(n, table.floats(n)) for n, kind in table.schema.items() if kind is Kind.DATE]
+        filled = [each for each in dates if np.isfinite(each.values).mean() >= _LEAST_DATED]
         return max(filled, key=lambda each: float(np.nanmedian(each.values)), default=None)
 
     def sentences(self) -> list[str]:
@@ -73,15 +74,11 @@ def is_clearly_worse(forward: Predictions, random: Predictions, groups: Integers
 
     The second shows a model that stops working just as the rows grow easier to guess.
     """
-    sides, least = (
-        (forward, random),
-        _NOTICEABLE * np.average(_losses(random)[0], None, random.weights),
-    )
-    for losses in zip(*map(_losses, sides), strict=True):
-        (later, later_variance), (usual, usual_variance) = (
-            _mean_and_variance(own, side, groups) for own, side in zip(losses, sides, strict=True)
-        )
-        if later - usual > max(least, _SURE * np.sqrt(later_variance + usual_variance)):
+    least = _LEAST_WORSE * np.average(_losses(random)[0], weights=random.weights)
+    for forward_losses, random_losses in zip(_losses(forward), _losses(random), strict=True):
+        later, later_variance = _mean_and_variance(forward_losses, forward, groups)
+        usual, usual_variance = _mean_and_variance(random_losses, random, groups)
+        if later - usual > max(least, _STANDARD_ERRORS * np.sqrt(later_variance + usual_variance)):
             return True
     return False
 

@@ -58,7 +58,7 @@ class Validation:
         if self.times:
             splits = self.splitting.forward(self.times.values[rows], groups)
         else:
-            splits = self.splitting.of(codes[rows], groups)
+            splits = self.splitting.random(codes[rows], groups)
         return splits if len(rows) == len(codes) else ((rows[a], rows[b]) for a, b in splits)
 
     def by_splitter(self, cv: Any, rows: LabelledRows, groups: Any) -> "Validation":
@@ -98,19 +98,19 @@ class Validation:
         said = self.times.sentences() if self.times else []
         if self.groups is None or self.method == "test":
             return said
-        if self.parts_groups:
-            parted = _(
+        if self.splits_groups:
+            warning = _(
                 "Some rows belong together, and these splits put them on both sides, so the scores "
                 "may be too good. Use a splitter that takes groups, such as GroupKFold."
             )
-            return [*said, parted]
+            return [*said, warning]
         said += map(in_words, self.group_findings)
         if all(isinstance(each, Copies) for each in self.group_findings):
             said.append(_("If they are separate cases, pass groups=False or --group none."))
         return said
 
     @property
-    def parts_groups(self) -> bool:
+    def splits_groups(self) -> bool:
         """Whether a splitter of the user's trained and tested on rows of one group."""
         groups = self.groups
         return groups is not None and any(

@@ -1,6 +1,6 @@
 """A saved model on new rows: which columns have moved, and how well it still does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ladybayes.analysis.evaluate import evaluate_scored
 from ladybayes.analysis.evaluation import Evaluation
+from ladybayes.arrays import Floats
 from ladybayes.data.cells import NO_LABEL
 from ladybayes.data.frames import as_table, is_a
 from ladybayes.data.labels import Labels, as_labels
@@ -106,9 +107,8 @@ def _in_memory(model: Model, X: Any, y: Any) -> tuple[Table, Labels | None]:
     if y is None and model.notes.target in whole.places:
         y = model.notes.target
     y = whole.raw(y) if isinstance(y, str) else y
-    return model.read(X if are_records(X) else whole), None if y is None else as_labels(
-        y, len(whole)
-    )
+    labels = None if y is None else as_labels(y, len(whole))
+    return model.read(X if are_records(X) else whole), labels
 
 
 def _partitions(model: Model, X: Any, y: Any) -> Batches:
@@ -118,15 +118,18 @@ def _partitions(model: Model, X: Any, y: Any) -> Batches:
 
 
 def _check_batches(model: Model, batches: Batches) -> Check:
-    totals, evaluation = _Totals(model), None
-    scored = (
-        (model.scoring.probabilities(table), labels)
-        for table, labels in map(totals.add, _in_runs(batches, model))
-        if labels is not None and labels.counts.any()
-    )
-    if first := next(scored, None):
-        evaluation = evaluate_scored(model, chain([first], scored))
-    return totals.result(evaluation)
+    totals = _Totals(model)
+
+    def scored() -> Iterator[tuple[Floats, Labels]]:
+        for table, labels in _in_runs(batches, model):
+            probabilities = totals.add(table)
+            if labels is not None and labels.counts.any():
+                has_priors = model.settings.priors is not None
+                yield model.scoring.probabilities(table) if has_priors else probabilities, labels
+
+    labelled = scored()
+    first = next(labelled, None)
+    return totals.result(first and evaluate_scored(model, chain([first], labelled)))
 
 
 def _in_runs(batches: Batches, model: Model) -> Batches:
@@ -145,64 +148,72 @@ class _Totals:
         self._scorer = neutral_scorer(model.term_set, model.class_counts)
         self._scores = model.reference and model.reference.scores
         self._observed: Observed | None = None
-        self._outside = np.zeros((len(self._meter.baselines), 2))  # the support; the training range
+        self._outside_support, self._outside_range = np.zeros((2, len(self._meter.baselines)))
         self._probabilities = np.zeros(len(model.classes))
         self._score_counts = np.zeros(len(self._scores.shares) if self._scores else 0)
 
-    def add(self, batch: tuple[Table, Labels | None]) -> tuple[Table, Labels | None]:
-        table = batch[0]
+    def add(self, table: Table) -> Floats:
+        """Returns the rows' probabilities, with the training shares as the priors."""
         observed, probabilities = self._meter.observe(table), self._scorer.probabilities(table)
         self._observed = self._observed + observed if self._observed else observed
         self._probabilities += probabilities.sum(axis=0)
         if self._scores:
-            bins = np.searchsorted(
-                self._scores.edges, probabilities[:, self._model.class_counts.argmax()]
-            )
+            of_commonest = probabilities[:, self._model.class_counts.argmax()]
+            bins = np.searchsorted(self._scores.edges, of_commonest)
             self._score_counts += np.bincount(bins, minlength=len(self._score_counts))
-        for outside, baseline in zip(self._outside, self._meter.baselines, strict=True):
+        for at, baseline in enumerate(self._meter.baselines):
             if isinstance(baseline.cells, Bins):
-                values, (low, high) = (
+                values, density = (
                     table.floats(baseline.name),
-                    baseline.range or (-np.inf, np.inf),
+                    baseline.term and baseline.term.density,
                 )
-                form = baseline.term and baseline.term.density
-                support = form.support if isinstance(form, Curve) else REAL
-                outside[0] += np.count_nonzero(~support.holds(values) & ~np.isnan(values))
-                outside[1] += np.count_nonzero((values < low) | (values > high))
-        return batch
+                support = density.support if isinstance(density, Curve) else REAL
+                low, high = baseline.range or (-np.inf, np.inf)
+                self._outside_support[at] += np.count_nonzero(
+                    ~support.holds(values) & ~np.isnan(values)
+                )
+                self._outside_range[at] += np.count_nonzero((values < low) | (values > high))
+        return probabilities
 
     def result(self, evaluation: Evaluation | None) -> Check:
-        meter, observed, model = self._meter, self._observed, self._model
+        observed, model = self._observed, self._model
         if observed is None:
             raise DataError(_("There are no rows to check."))
-        stability, n = meter.stability(observed), observed.rows
-        drifted, columns = stability.exceeds(_DRIFT), []
-        for at, baseline in enumerate(meter.baselines):
-            shares, outside = (
-                (meter.cells_of(at, observed.cells) / n).tolist(),
-                (self._outside[at] / n).tolist(),
-            )
-            columns.append(
-                ColumnDrift(
-                    baseline.name,
-                    bool(drifted[at]),
-                    meter.impact(at, observed),
-                    float(stability.psi[at]),
-                    shares[MISSING],
-                    float(baseline.shares[MISSING]),
-                    outside[0] if isinstance(baseline.cells, Bins) else shares[UNSEEN],
-                    outside[1] if baseline.range else None,
-                )
-            )
-        columns.sort(key=lambda each: (-round(each.impact, 9), -each.stability_index))
-        old, new = model.class_counts / model.class_counts.sum(), self._probabilities / n
+        columns = sorted(
+            self._columns(observed),
+            key=lambda each: (-round(each.impact, 9), -each.stability_index),
+        )
+        old, new = (
+            model.class_counts / model.class_counts.sum(),
+            self._probabilities / observed.rows,
+        )
         classes = list(map(ClassShift, model.class_names, old.tolist(), new.tolist()))
-        return Check(n, columns, classes, self._score_stability(n), evaluation)
+        return Check(
+            observed.rows, columns, classes, self._score_stability(observed.rows), evaluation
+        )
+
+    def _columns(self, observed: Observed) -> Iterator[ColumnDrift]:
+        meter, n_rows = self._meter, observed.rows
+        stability = meter.stability(observed)
+        drifted = stability.exceeds(_DRIFT)
+        for at, baseline in enumerate(meter.baselines):
+            cells, is_number = meter.cells_of(at, observed.cells), isinstance(baseline.cells, Bins)
+            yield ColumnDrift(
+                baseline.name,
+                bool(drifted[at]),
+                meter.impact(at, observed),
+                float(stability.psi[at]),
+                blank=float(cells[MISSING] / n_rows),
+                blank_in_training=float(baseline.shares[MISSING]),
+                unseen=float((self._outside_support[at] if is_number else cells[UNSEEN]) / n_rows),
+                out_of_range=float(self._outside_range[at] / n_rows) if baseline.range else None,
+            )
 
     def _score_stability(self, n_rows: int) -> float | None:
         if not self._scores:
             return None
         old, new = np.array(self._scores.shares), self._score_counts / n_rows
-        return float(
-            stability_index(old, new, np.array([n_rows]), np.zeros(len(old), np.int64))[0][0]
+        (psi,), _n_filled = stability_index(
+            old, new, np.array([n_rows]), np.zeros(len(old), np.int64)
         )
+        return float(psi)

@@ -14,7 +14,7 @@ from ladybayes.data.table import Names, Table
 from ladybayes.drift.baselines import Baseline
 from ladybayes.model.findings import GroupedBy
 from ladybayes.model.model import Model
-from ladybayes.scoring.axes import MISSING, UNSEEN, Bins
+from ladybayes.scoring.axes import MISSING, UNSEEN, Bins, Levels
 from ladybayes.scoring.cell_finding import CellFinder
 from ladybayes.scoring.forms import Curve, Dot, Lookup
 from ladybayes.scoring.scorer import evidence_at, evidence_in
@@ -58,6 +58,17 @@ class PooledCells:
         self._pools: Integers = np.concatenate([np.empty(0, np.int64), *pools])
         self.owners = np.repeat(np.arange(len(baselines)), np.diff(first_pools))  # of each pool
         self.expected = self.pooled(np.concatenate([[], *(each.shares for each in baselines)]))
+        of_names = [at for at, each in enumerate(baselines) if isinstance(each.cells, Levels)]
+        self._rare = first_pools[of_names]
+        self._unseen = self._pools[self.starts[1:][of_names] + UNSEEN]
+
+    def expected_beside(self, new: Floats) -> Floats:
+        """Fewer unseen categories than expected are no drift: those rows have rare ones instead."""
+        expected = self.expected.copy()
+        shortfall = (expected[self._unseen] - new[self._unseen]).clip(min=0)
+        expected[self._unseen] -= shortfall
+        expected[self._rare] += shortfall
+        return expected
 
     def counted_in(self, table: Table) -> Floats:
         """The rows in each cell of the baselines that are on an axis, and 0 in the others'."""
@@ -109,7 +120,7 @@ class DriftMeter:
     def stability(self, observed: Observed) -> Stability:
         cells, n_rows = self._cells, max(observed.rows, 1)
         new, fewer_rows = cells.pooled(observed.cells) / n_rows, np.minimum(self._rows, n_rows)
-        psi, n_pools = stability_index(cells.expected, new, fewer_rows, cells.owners)
+        psi, n_pools = stability_index(cells.expected_beside(new), new, fewer_rows, cells.owners)
         # Between normal distributions of one width, the index is the squared shift.
         total, n_values = observed.sums.T
         psi += np.minimum(np.abs(total) / n_values.clip(min=1), 1e3) ** 2
@@ -149,10 +160,8 @@ def stability_index(
     """
     mixture = (old + new) / (2 * rows[owners].clip(min=1))
     terms = (new - old) * np.log((new + mixture + 1e-300) / (old + mixture + 1e-300))
-    psi, bins = (
-        np.bincount(owners, each, len(rows)).astype(float) for each in (terms, mixture > 0)
-    )
-    return psi, bins
+    psi, n_filled = (np.bincount(owners, each, len(rows)) for each in (terms, mixture > 0))
+    return psi.astype(np.float64), n_filled.astype(np.float64)
 
 
 def _rows_by_feature(adder: Dot, table: Table) -> Floats:

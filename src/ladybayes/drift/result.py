@@ -59,7 +59,11 @@ class Check(Displayed):
     @property
     def headline(self) -> str:
         if not self.drifted:
-            return _("No column has drifted in these {n:,} rows.", n=self.rows)
+            return ngettext(
+                "No column has drifted in this {n:,} row.",
+                "No column has drifted in these {n:,} rows.",
+                self.rows,
+            )
         return ngettext(
             "In these {rows:,} rows, {n:,} column has drifted: {names}.",
             "In these {rows:,} rows, {n:,} columns have drifted: {names}.",

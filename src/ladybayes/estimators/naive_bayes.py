@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.base import TransformerMixin, clone
 
 from ladybayes.analysis import features
-from ladybayes.analysis.summary import parameters_of, summarise
+from ladybayes.analysis.parameters import parameters_of
+from ladybayes.analysis.summary import summarise
 from ladybayes.arrays import Array, Floats
 from ladybayes.data.class_spellings import without_slips
 from ladybayes.data.frames import is_a

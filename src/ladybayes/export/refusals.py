@@ -1,5 +1,6 @@
-"""What more than one export refuses."""
+"""Checks that several exports make of a model and its options."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ladybayes.data.schema import Kind
@@ -21,9 +22,12 @@ def refuse_text(model: ScoringModel, runtime: str) -> None:
         )
 
 
-def refuse_repeated(kept: Sequence[str], names: Sequence[str]) -> None:
-    """`names` are all of a query's columns, with the kept ones."""
-    if repeated := [name for name in kept if names.count(name) > 1]:
+def kept_columns(keep: str | Sequence[str] | None, outputs: Sequence[str]) -> list[str]:
+    """The columns that a query copies from its table, unless their names are taken."""
+    kept = [keep] if isinstance(keep, str) else list(keep or ())
+    uses = Counter([*kept, *outputs])
+    if repeated := [name for name in kept if uses[name] > 1]:
         raise SettingError(
             _("Cannot keep {name!r}: the result already has such a column.", name=repeated[0])
         )
+    return kept

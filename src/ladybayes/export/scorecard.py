@@ -44,7 +44,7 @@ class Scale:
             raise SettingError(_("points, odds and pdo must be numbers, and the last two above 0."))
 
     @property
-    def points_a_nat(self) -> float:
+    def points_per_nat(self) -> float:
         return self.pdo / math.log(2)
 
 
@@ -78,7 +78,7 @@ def base_points(model: Model, scale: Scale) -> int:
     other, positive = map(float, model.scoring.base[_class_order(model)])
     if not math.isfinite(other - positive):
         raise SettingError(_("A scorecard needs both classes to have a prior above 0."))
-    return round(scale.points + scale.points_a_nat * (other - positive - math.log(scale.odds)))
+    return round(scale.points + scale.points_per_nat * (other - positive - math.log(scale.odds)))
 
 
 def characteristics(model: Model, scale: Scale) -> list[Characteristic]:
@@ -120,8 +120,8 @@ def write_scorecard(
     path: str | os.PathLike[str],
     scale: Scale,
     dialect: str = "duckdb",
-    table: str = "data",
-    keep: Sequence[str] = (),
+    table: str | Sequence[str] = "data",
+    keep: str | Sequence[str] = (),
 ) -> None:
     """Write the card as a table or, if the name ends in .sql, as a query that gives the scores."""
     from ladybayes.io.atomic import whole_file
@@ -148,8 +148,7 @@ def _class_order(model: Model) -> list[int]:
 
 def _characteristic(term: DescribedTerm, order: list[int], scale: Scale) -> Characteristic:
     final, own = term.form, term.density
-    is_binned = isinstance(final, Lookup) and isinstance(own, Lookup)
-    if not is_binned or term.id.role != COLUMN:
+    if not (isinstance(final, Lookup) and isinstance(own, Lookup) and term.id.role == COLUMN):
         raise SettingError(
             _(
                 "A scorecard lists one column's bins at a time, and the term {name!r} is not of "
@@ -157,14 +156,14 @@ def _characteristic(term: DescribedTerm, order: list[int], scale: Scale) -> Char
                 name=term.name,
             )
         )
-    assert isinstance(final, Lookup) and isinstance(own, Lookup) and term.counts is not None
+    assert term.counts is not None
     (axis,), counts = final.axes, term.counts[:, order]
     evidence, nats = (form.table[:, order] @ [1.0, -1.0] for form in (own, final))
     keys = list(zip(evidence.tolist(), nats.tolist(), strict=True))
     found = _intervals(axis, keys) if isinstance(axis, Bins) else _groups(axis, keys)
     if counts[MISSING].any() or nats[MISSING]:
         found.append((None, [MISSING]))
-    points = np.rint(scale.points_a_nat * nats).astype(int).tolist()
+    points = np.rint(scale.points_per_nat * nats).astype(int).tolist()
     bins = [
         Bin(members, counts[cells].sum(axis=0), float(evidence[cells[0]]), points[cells[0]])
         for members, cells in found

@@ -7,10 +7,9 @@ from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from ladybayes.errors import SettingError
-from ladybayes.export.refusals import refuse_repeated
+from ladybayes.export.refusals import kept_columns
 from ladybayes.export.scorecard import Characteristic, Interval, Scale, base_points, characteristics
-from ladybayes.export.sql import table_parts
-from ladybayes.export.sql.cells import Cells
+from ladybayes.export.sql.cells import CellSteps
 from ladybayes.export.sql.dialects import dialect_named
 from ladybayes.export.sql.expressions import call, case, double, is_between, is_null, total, whole
 from ladybayes.export.sql.query import Query
@@ -19,7 +18,9 @@ from ladybayes.model.model import Model
 from ladybayes.scoring.axes import Axis, Bins
 
 
-def scorecard_sql(model: Model, scale: Scale, dialect: str, table: str, keep: Sequence[str]) -> str:
+def scorecard_sql(
+    model: Model, scale: Scale, dialect: str, table: str | Sequence[str], keep: str | Sequence[str]
+) -> str:
     """One SELECT of the `keep` columns, `score`, and `points_<column>` for each that has any."""
     scored = [c for c in characteristics(model, scale) if any(each.points for each in c.bins)]
     if not scored:
@@ -27,10 +28,9 @@ def scorecard_sql(model: Model, scale: Scale, dialect: str, table: str, keep: Se
             _("No column of this model has any points, so there is nothing to query.")
         )
     of_points = [f"points_{each.axis.column}" for each in scored]
-    names = [*keep, "score", *of_points]
-    refuse_repeated(keep, names)
-    query = Query(dialect_named(dialect), table_parts(table), 2 * len(names))
-    cells = Cells(query, model.inputs.schema)
+    kept = kept_columns(keep, ["score", *of_points])
+    query = Query(dialect_named(dialect), table, 2 * (len(kept) + 1 + len(of_points)))
+    cells = CellSteps(query, model.inputs)
 
     def column(name: str) -> Expr:
         return exp.Column(this=query.identifier(name))
@@ -44,7 +44,7 @@ def scorecard_sql(model: Model, scale: Scale, dialect: str, table: str, keep: Se
 
     read = {each.axis.column: _cell(each.axis, cells, query) for each in scored}
     points = []
-    for name in keep:
+    for name in kept:
         carried = name
         while carried in read:  # it is scored too, and must be kept as the table has it
             carried += "_"
@@ -53,13 +53,13 @@ def scorecard_sql(model: Model, scale: Scale, dialect: str, table: str, keep: Se
     for each, name in zip(scored, of_points, strict=True):
         points.append(named(_points(each, column(each.axis.column), query), name))
     score = total([whole(base_points(model, scale)), *map(column, of_points)])
-    summed = listed([*map(column, keep), named(score, "score"), *map(column, of_points)])
+    summed = listed([*map(column, kept), named(score, "score"), *map(column, of_points)])
     # Joined as text, since indenting the inner query would change a name that has a line break.
     reading = query.select(list(read.items()))
     return f"{summed}\nFROM (\n{listed(points)}\nFROM (\n{reading}\n) AS cells\n) AS points"
 
 
-def _cell(axis: Axis, cells: Cells, query: Query) -> Expr:
+def _cell(axis: Axis, cells: CellSteps, query: Query) -> Expr:
     """A number with NULL for a blank, or a category as the model spells it, with ''."""
     if isinstance(axis, Bins):
         return cells.number(axis.column)

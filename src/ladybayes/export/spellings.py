@@ -21,7 +21,7 @@ BOUNDED_NUMERAL = "-?[0-9]{1,15}([.][0-9]{1,40})?([eE][-+]?([01]?[0-9]{1,2}|2[0-
 
 
 @dataclass(frozen=True)
-class Spellings:
+class CategoryKeys:
     """The cells of texts and numbers, in the order in which `Levels.cell_of` tries them."""
 
     exact: dict[str, int]
@@ -30,7 +30,7 @@ class Spellings:
     unseen: int
 
     @classmethod
-    def of(cls, levels: Levels, is_listed: Mask | None = None) -> "Spellings":
+    def of(cls, levels: Levels, is_listed: Mask | None = None) -> "CategoryKeys":
         """Of all the cells, or only of some."""
 
         def listed(cells: Mapping[Key, int]) -> dict[Key, int]:
@@ -51,7 +51,7 @@ class Spellings:
         return cls(exact, by_case, by_value, levels.n_cells + UNSEEN)
 
 
-def spellings_in(forms: Iterable[Form]) -> dict[Levels, Spellings]:
+def category_keys_in(forms: Iterable[Form]) -> dict[Levels, CategoryKeys]:
     """A category that every table scores as unseen is left out, as it may be one person's name."""
     is_listed: dict[Levels, Mask] = {}
     for lookup in (form for form in forms if isinstance(form, Lookup)):
@@ -61,7 +61,7 @@ def spellings_in(forms: Iterable[Form]) -> dict[Levels, Spellings]:
                 listed = is_listed.setdefault(axis, np.zeros(axis.n_cells, bool))
                 listed |= (rows != rows[UNSEEN]).any(axis=1)
                 listed[MISSING] = True
-    return {levels: Spellings.of(levels, listed) for levels, listed in is_listed.items()}
+    return {levels: CategoryKeys.of(levels, listed) for levels, listed in is_listed.items()}
 
 
 def with_equivalents(cells: Mapping[str, int]) -> dict[str, int]:

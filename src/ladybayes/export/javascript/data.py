@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ladybayes.data import words
-from ladybayes.data.names import class_name
+from ladybayes.data.names import SHORT_TRUTH_PAIRS, TRUTH_PAIRS, class_name
 from ladybayes.data.numerals import BLANKS
 from ladybayes.data.schema import Kind
 from ladybayes.export.javascript.arrays import hashes_of, packed, packed_table
@@ -51,6 +51,8 @@ def script_data(model: ScoringModel, terms: Sequence[Term] | None = None) -> Jso
             "minConfidence": float(decision.min_confidence or 0),
         },
         "letters": _letters() if any("hashes" in term for term in described) else None,
+        "binary": sorted(model.inputs.binary & model.inputs.schema.keys()),
+        "truths": [*zip(*TRUTH_PAIRS, *SHORT_TRUTH_PAIRS, strict=True)],  # the noes, then the yeses
         "blanks": sorted({"", *map(str.lower, BLANKS)}),
         "messages": _messages(len(model.inputs.names)),
     }

@@ -26,6 +26,7 @@ function loadModel(data) {
   const base = [...model.base];
   const kinds = new Map(model.columns);
   const names = new Set(model.names);
+  const binary = new Set(model.binary);
 
   function refuse(problem, column, cell) {
     const fields = { column, cell };
@@ -40,6 +41,10 @@ function loadModel(data) {
     if (kind === "text") return isBlank || cell === undefined ? "" : spelled(cell);
     if (kind === "category") return isBlank ? "" : cell === undefined ? cell : categoryName(cell);
     if (isBlank || cell === undefined) return isBlank ? NaN : Infinity;
+    if (binary.has(column) && typeof cell === "string") {
+      const digit = model.truths.findIndex((words) => words.includes(cell.trim().toLowerCase()));
+      if (digit >= 0) return digit;
+    }
     const value = (kind === "date" ? readDate : readNumber)(cell, model.blanks);
     const isNegativeCount = kind === "count" && value < 0 && value > -Infinity;
     return value === undefined || isNegativeCount ? refuse(kind, column, cell) : value;

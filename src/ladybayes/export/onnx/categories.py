@@ -7,7 +7,7 @@ import numpy as np
 from onnx import numpy_helper
 
 from ladybayes.export.onnx.graph import Tensor, integers
-from ladybayes.export.spellings import BOUNDED_NUMERAL, SPACES, Spellings, with_equivalents
+from ladybayes.export.spellings import BOUNDED_NUMERAL, SPACES, CategoryKeys, with_equivalents
 
 _ODD_SPACES = SPACES.replace(" ", "")
 _HAS_ODD_SPACE = f"(?s) *[{_ODD_SPACES}].*|.*[{_ODD_SPACES}] *|.*\xa0.*"
@@ -32,7 +32,7 @@ def cleaned(texts: Tensor) -> Tensor:
     return _split(plain, "x", maxsplit=0).take(0, 1)  # with no delimiter, this trims plain spaces
 
 
-def category_cells(spellings: Spellings, texts: Tensor) -> Tensor:
+def category_cells(spellings: CategoryKeys, texts: Tensor) -> Tensor:
     """The cells of `cleaned` strings, as doubles."""
     unseen = spellings.unseen
     cells = _looked_up(texts, with_equivalents(spellings.by_case | spellings.exact), object, unseen)

@@ -11,7 +11,7 @@ from ladybayes.data.schema import Kind, Schema
 from ladybayes.export.calendar import calendar_part
 from ladybayes.export.onnx.categories import category_cells, cleaned
 from ladybayes.export.onnx.graph import Graph, Tensor
-from ladybayes.export.spellings import Spellings, spellings_in
+from ladybayes.export.spellings import CategoryKeys, category_keys_in
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Bins, Levels
 from ladybayes.scoring.calendar import FARTHEST_DAY
 from ladybayes.scoring.forms import Form, Lookup
@@ -19,10 +19,10 @@ from ladybayes.scoring.forms import Form, Lookup
 _ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
 
 
-class Cells:
+class InputTensors:
     def __init__(self, graph: Graph, schema: Schema, forms: Sequence[Form]) -> None:
         self.graph = graph
-        self.inputs = {
+        self.columns = {
             name: graph.input(
                 name, TensorProto.STRING if kind is Kind.CATEGORY else TensorProto.DOUBLE
             )
@@ -34,12 +34,12 @@ class Cells:
         self.places: dict[Axis, Tensor] = {}  # each row's cell, as a vector of doubles
         if bins := [axis for axis in axes if isinstance(axis, Bins)]:
             self.places |= zip(bins, self._bins(bins), strict=True)
-        if spellings := spellings_in(forms):
+        if spellings := category_keys_in(forms):
             self.places |= zip(spellings, self._categories(spellings), strict=True)
 
     def numbers(self, columns: Sequence[str]) -> Tensor:
         """As (rows, columns)."""
-        return self.graph.side_by_side([self.inputs[name] for name in columns])
+        return self.graph.side_by_side([self.columns[name] for name in columns])
 
     def _bins(self, axes: list[Bins]) -> list[Tensor]:
         """One binary search serves all the axes, whose edges are padded to one length."""
@@ -61,15 +61,15 @@ class Cells:
         return [cells.take(at, 1) for at in range(len(axes))]
 
     def _binned_value(self, bins: Bins) -> Tensor:
-        days = self.inputs[bins.column]
+        days = self.columns[bins.column]
         if bins.part is None:
             return days
         seconds = (days * SECONDS_A_DAY + 0.5).op("Floor")
         part = calendar_part(seconds, bins.part, lambda x, divisor: (x / divisor).op("Floor"))
         return (days.op("Abs") <= FARTHEST_DAY).choose(part, days * np.inf)
 
-    def _categories(self, axes: dict[Levels, Spellings]) -> list[Tensor]:
+    def _categories(self, axes: dict[Levels, CategoryKeys]) -> list[Tensor]:
         """All the columns are cleaned in one go, as that takes many nodes."""
-        texts = self.graph.side_by_side([self.inputs[axis.column] for axis in axes])
+        texts = self.graph.side_by_side([self.columns[axis.column] for axis in axes])
         texts = cleaned(texts.reshape(-1)).reshape(-1, len(axes))
         return [category_cells(own, texts.take(at, 1)) for at, own in enumerate(axes.values())]

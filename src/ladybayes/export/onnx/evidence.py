@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from onnx import TensorProto
 
-from ladybayes.export.onnx.cells import Cells
+from ladybayes.export.onnx.cells import InputTensors
 from ladybayes.export.onnx.graph import Tensor, integers
 from ladybayes.i18n import _
 from ladybayes.scoring.count_cells import LARGEST_COUNT
@@ -17,32 +17,32 @@ from ladybayes.threads import spans
 _MOST_CURVES = 128  # columns times classes at once, which bounds the memory that a row takes
 
 
-def evidence_of(form: Form, cells: Cells) -> Iterator[Tensor]:
+def evidence_of(form: Form, inputs: InputTensors) -> Iterator[Tensor]:
     """Parts that add up to the form's evidence."""
     if isinstance(form, Curve):
         for run in spans(len(form.columns), max(_MOST_CURVES // form.n_classes, 1)):
-            yield _of_curves(form[run], cells)
+            yield _of_curves(form[run], inputs)
     elif isinstance(form, Lookup):
-        yield _of_lookup(form, cells)
+        yield _of_lookup(form, inputs)
     else:
-        yield _of_dot(form, cells) if isinstance(form, Dot) else _of_quadratic(form, cells)
+        yield _of_dot(form, inputs) if isinstance(form, Dot) else _of_quadratic(form, inputs)
 
 
-def _of_curves(curve: Curve, cells: Cells) -> Tensor:
+def _of_curves(curve: Curve, inputs: InputTensors) -> Tensor:
     """Worked out as (rows, columns, classes)."""
     # Far out, a curve that is the same in all classes would drown the others in rounding.
     coefficients = curve.coefficients * curve.tells_classes_apart[:, None, None]
     constant, linear, log_linear, centre, sharpness, if_missing, offset = coefficients.transpose(
         2, 0, 1
     )
-    values = cells.numbers(curve.columns).reshape(-1, len(curve.columns), 1)
+    values = inputs.numbers(curve.columns).reshape(-1, len(curve.columns), 1)
     inside = (values >= curve.support.least) & (values < np.inf)
     if curve.support.whole:
         inside &= values.op("Floor") >= values
     x = values.clip(curve.limits[:, :1], curve.limits[:, 1:])
 
     distance = ((x.op("Log") if curve.on_log else x) - centre) * sharpness
-    evidence = cells.graph.op("Sub", constant, distance * distance)
+    evidence = inputs.graph.op("Sub", constant, distance * distance)
     if linear.any():
         evidence += x * linear
     if log_linear.any():
@@ -53,15 +53,15 @@ def _of_curves(curve: Curve, cells: Cells) -> Tensor:
     return inside.choose(evidence + offset, otherwise).sum(1, keep=False)
 
 
-def _of_lookup(lookup: Lookup, cells: Cells) -> Tensor:
-    place = cells.places[lookup.axes[0]]
+def _of_lookup(lookup: Lookup, inputs: InputTensors) -> Tensor:
+    place = inputs.places[lookup.axes[0]]
     for axis in lookup.axes[1:]:
-        place = place * axis.n_cells + cells.places[axis]
+        place = place * axis.n_cells + inputs.places[axis]
     return place.places_in(lookup.table.reshape(-1, lookup.n_classes))
 
 
-def _of_dot(dot: Dot, cells: Cells) -> Tensor:
-    values = cells.numbers(dot.columns)
+def _of_dot(dot: Dot, inputs: InputTensors) -> Tensor:
+    values = inputs.numbers(dot.columns)
     known = values.is_finite()
     if math.isnan(dot.threshold):
         counts = known.choose(values, 0).op("Min", LARGEST_COUNT)
@@ -82,14 +82,14 @@ def _zero_or_error(is_negative: Tensor, dot: Dot) -> Tensor:
     return index.graph.op("Gather", np.zeros(1), index, name=name)
 
 
-def _of_quadratic(form: Quadratic, cells: Cells) -> Tensor:
+def _of_quadratic(form: Quadratic, inputs: InputTensors) -> Tensor:
     """Worked out as (classes, rows, columns)."""
-    values, n_columns = cells.numbers(form.columns), len(form.columns)
+    values, n_columns = inputs.numbers(form.columns), len(form.columns)
     known = values.is_finite()
     n_known = known.as_double().sum(1)
     is_apart = n_known < n_columns - 1
     x = values.clip(form.limits[:, 0], form.limits[:, 1])
-    u = cells.graph.op("Where", form.on_log, x.op("Log"), x)
+    u = inputs.graph.op("Where", form.on_log, x.op("Log"), x)
     z = known.choose((u - form.centres[:, None]) * form.scales[:, None], 0)
 
     diagonals = np.diagonal(form.precisions, axis1=1, axis2=2)[:, None]

@@ -9,7 +9,7 @@ from onnx import TensorProto, helper
 from ladybayes.arrays import Array
 from ladybayes.errors import DataError, listing
 from ladybayes.export.labels import plain_labels
-from ladybayes.export.onnx.cells import Cells
+from ladybayes.export.onnx.cells import InputTensors
 from ladybayes.export.onnx.evidence import evidence_of
 from ladybayes.export.onnx.graph import Graph, Tensor, total
 from ladybayes.export.refusals import refuse_text
@@ -36,9 +36,9 @@ def onnx_model(model: ScoringModel) -> onnx.ModelProto:
     forms = [
         form for form in model.term_set.forms if not isinstance(form, Lookup) or form.table.any()
     ]
-    cells = Cells(graph, schema, forms)
-    parts = [part for form in forms for part in evidence_of(form, cells)]
-    scores = total(parts) + model.base if parts else _for_each_row(model, cells)
+    inputs = InputTensors(graph, schema, forms)
+    parts = [part for form in forms for part in evidence_of(form, inputs)]
+    scores = total(parts) + model.base if parts else _for_each_row(model, inputs)
     probabilities = scores.op("Softmax", axis=1)
 
     _add_label(model, probabilities)
@@ -48,11 +48,13 @@ def onnx_model(model: ScoringModel) -> onnx.ModelProto:
     return written
 
 
-def _for_each_row(model: ScoringModel, cells: Cells) -> Tensor:
+def _for_each_row(model: ScoringModel, inputs: InputTensors) -> Tensor:
     """The base scores of a model with no evidence. If it reads no column, one gives the rows."""
-    inputs = [*cells.inputs.values()]
-    column = inputs[0] if inputs else cells.graph.input(model.inputs.names[0], TensorProto.DOUBLE)
-    return cells.graph.op("Expand", model.base, column.op("Shape"))
+    columns = [*inputs.columns.values()]
+    column = (
+        columns[0] if columns else inputs.graph.input(model.inputs.names[0], TensorProto.DOUBLE)
+    )
+    return inputs.graph.op("Expand", model.base, column.op("Shape"))
 
 
 def _add_label(model: ScoringModel, probabilities: Tensor) -> None:

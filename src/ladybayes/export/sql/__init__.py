@@ -1,23 +1,19 @@
 """A fitted model as one SELECT."""
 
 from collections.abc import Sequence
-from numbers import Integral
 
 from sqlglot.expressions import Expr
 
-from ladybayes.errors import SettingError
-from ladybayes.export.refusals import refuse_repeated, refuse_text
-from ladybayes.export.sql.cells import Cells
+from ladybayes.analysis.reasons import reason_names, require_few_reasons
+from ladybayes.export.refusals import kept_columns, refuse_text
+from ladybayes.export.sql.cells import CellSteps
 from ladybayes.export.sql.decision import Choice, softmax
 from ladybayes.export.sql.dialects import dialect_named
 from ladybayes.export.sql.evidence import evidence_of
 from ladybayes.export.sql.expressions import as_double, double, total
 from ladybayes.export.sql.query import Query
-from ladybayes.export.sql.reasons import MOST_REASONS, reason_names, top_reasons
-from ladybayes.i18n import _
+from ladybayes.export.sql.reasons import MOST_REASONS, top_reasons
 from ladybayes.scoring.model import ScoringModel
-
-__all__ = ["table_parts", "to_sql"]
 
 _IMPOSSIBLE = -1e300  # the score of a class whose prior is 0
 
@@ -34,53 +30,38 @@ def to_sql(
     `table` is a name with up to two dotted qualifiers, or a sequence of those parts.
     """
     refuse_text(model, "SQL")
-    if not (isinstance(reasons, Integral) and 0 <= reasons <= MOST_REASONS):
-        raise SettingError(
-            _(
-                "reasons must be a whole number from 0 to {most}, not {value!r}.",
-                most=MOST_REASONS,
-                value=reasons,
-            )
-        )
-    kept, reasons = [keep] if isinstance(keep, str) else list(keep), min(reasons, len(model.terms))
-    database = dialect_named(dialect)
-    names = [*kept, "prediction", *_probability_names(model.class_names, database.longest_name)]
-    names += reason_names(reasons)
-    refuse_repeated(kept, names)
+    require_few_reasons(reasons, MOST_REASONS)
+    database, reasons = dialect_named(dialect), min(reasons, len(model.terms))
+    probabilities = _probability_names(model.class_names, database.longest_name)
+    results = ["prediction", *probabilities, *reason_names(reasons)]
+    kept = kept_columns(keep, results)
+    names = kept + results
 
     n_joint = sum(len(term.form.columns) > 1 for term in model.terms)
     width = len(model.inputs.schema) + 2 * n_joint + len(names)
     width += 2 * len(model.terms) if reasons else 0
-    query = Query(database, table_parts(table), width)
+    query = Query(database, table, width)
     query.require_room(len(names))
     outputs = [query.step("kept", query.source(column)) for column in kept]
     return query.select(list(zip(names, outputs + _results(model, reasons, query), strict=True)))
 
 
 def _results(model: ScoringModel, n_reasons: int, query: Query) -> list[Expr]:
-    cells = Cells(query, model.inputs.schema, model.term_set.forms)
-    said = [(term, own) for term in model.terms if (own := evidence_of(term.form, cells, query))]
+    cells = CellSteps(query, model.inputs, model.term_set.forms)
+    evidence = [
+        (term, own) for term in model.terms if (own := evidence_of(term.form, cells, query))
+    ]
     if n_reasons:
-        said = [(term, [query.shared("evidence", each) for each in own]) for term, own in said]
+        evidence = [
+            (term, [query.shared("evidence", each) for each in own]) for term, own in evidence
+        ]
     base = [as_double(double(max(score, _IMPOSSIBLE))) for score in model.base]
-    addends = zip(*(own for _term, own in said), base, strict=True)
+    addends = zip(*(own for _term, own in evidence), base, strict=True)
     scores = [query.step("score", total(own)) for own in addends]
     probabilities = softmax(scores, query)
     choice = Choice(model.decision, probabilities, query)
-    reasons = top_reasons(n_reasons, said, scores, choice.place(), query) if n_reasons else []
+    reasons = top_reasons(n_reasons, evidence, scores, choice.place(), query) if n_reasons else []
     return [choice.label(model.classes), *probabilities, *reasons]
-
-
-def table_parts(table: str | Sequence[str]) -> Sequence[str]:
-    parts = table.split(".") if isinstance(table, str) else table
-    if not (0 < len(parts) <= 3 and all(parts)):
-        raise SettingError(
-            _(
-                "{table!r} is not a table's name, such as patients or clinic.public.patients.",
-                table=table,
-            )
-        )
-    return parts
 
 
 def _probability_names(classes: list[str], most_bytes: int | None) -> list[str]:

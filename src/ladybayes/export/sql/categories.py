@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 
 from sqlglot.expressions import Expr
 
-from ladybayes.export.spellings import Spellings, with_equivalents
-from ladybayes.export.sql.expressions import as_double, call, case, double, staircase, whole
+from ladybayes.export.spellings import CategoryKeys, with_equivalents
+from ladybayes.export.sql.expressions import as_double, by_range, call, case, double, whole
 from ladybayes.export.sql.query import Query
 
 # How databases spell the floats that Python names otherwise. The empty name is a missing cell's.
@@ -23,7 +23,7 @@ _MOST_SPLITS = 3  # SQLite's parser takes only so much nesting
 _CHARACTERS_TRIED = 40
 
 
-def category_cell(spellings: Spellings, text: Expr, query: Query) -> Expr:
+def category_cell(spellings: CategoryKeys, text: Expr, query: Query) -> Expr:
     """`text` is the cell as the dialect's `text` reads it, and empty where it is NULL."""
     dialect = query.dialect
     may_be_floats = not spellings.exact.keys().isdisjoint(["inf", "-inf"]) or spellings.by_value
@@ -69,8 +69,8 @@ def _by_text(text: Expr, places: dict[str, int], query: Query, splits: int = _MO
     if len(places) <= _MOST_COMPARISONS or not splits:
         return case([(query.text(name), whole(at)) for name, at in places.items()], of=text)
 
-    by_byte = query.dialect.byte_at is not None
-    units = {name: name.encode() if by_byte else name for name in places}
+    in_hex = query.dialect.in_hex
+    units = {name: name.encode() if in_hex else name for name in places}
 
     def evenness(position: int) -> int:
         sizes = Counter(each[position : position + 1] for each in units.values()).values()
@@ -84,12 +84,13 @@ def _by_text(text: Expr, places: dict[str, int], query: Query, splits: int = _MO
     branches = [
         (query.text(unit), _by_text(text, own, query, splits - 1)) for unit, own in groups.items()
     ]
-    template = query.dialect.byte_at or "SUBSTR(cell, {}, 1)"
-    return case(branches, of=query.dialect.reading(template.format(position + 1), text))
+    if in_hex:
+        text, position = query.dialect.reading(in_hex, text), 2 * position
+    return case(branches, of=call("SUBSTR", text, whole(position + 1), whole(2 if in_hex else 1)))
 
 
 def _by_number(value: Expr, places: list[tuple[float, int]]) -> Expr:
     """Find a value among sorted numbers, or else NULL."""
     runs = [places[at : at + _MOST_COMPARISONS] for at in range(0, len(places), _MOST_COMPARISONS)]
     found = [case([(double(number), whole(at)) for number, at in run], of=value) for run in runs]
-    return staircase(value, [double(run[-1][0]) for run in runs[:-1]], found)
+    return by_range(value, [double(run[-1][0]) for run in runs[:-1]], found)

@@ -24,16 +24,16 @@ _HAS_ZONE = "CAST(cell AS TEXT) ~ '.*:.*[-+Z].*'"
 
 @dataclass(frozen=True)
 class Dialect:
-    """The four fields after the name are SQL, in the dialect, about a column called `cell`."""
+    """`number` to `shown` are templates: SQL in the dialect, about a column called `cell`."""
 
     name: str
     number: str  # a double, with NULL for NaN
     seconds: str  # since 1970 in UTC, as a double
     text: str  # trimmed, with plain spaces for no-break ones, and compared exactly
     is_numeral: str  # whether such text spells a number
-    normalises: bool = False  # whether `text` is in Unicode's NFC
-    byte_at: str | None = None  # one byte of UTF-8 in hex, where SUBSTR varies with the encoding
+    in_hex: str | None = None  # such text's UTF-8, where the database's own encoding may vary
     shown: str = "CAST(cell AS TEXT)"  # as the database writes it
+    normalises: bool = False  # whether `text` is in Unicode's NFC
     greatest: str = "GREATEST"
     fence: str = ""  # ends a subquery that would otherwise be pasted into each of its uses
     has_booleans: bool = True  # or else it stores them as 1 and 0
@@ -78,7 +78,7 @@ _DIALECTS = [
                 ENCODE(CONVERT_TO(CAST(cell AS TEXT), 'UTF8'), 'hex'), {_END_SPACES_IN_HEX}, '', 'g'
                 ), 'c2a0', '20'), 'hex'), 'UTF8') END""",
         normalises=True,
-        byte_at="ENCODE(SUBSTR(CONVERT_TO(cell, 'UTF8'), {}, 1), 'hex')",
+        in_hex="ENCODE(CONVERT_TO(cell, 'UTF8'), 'hex')",
         is_numeral=f"cell ~ {_NUMERAL}",
         fence="OFFSET 0",
         refuses_underflow=True,

@@ -1,4 +1,4 @@
-"""The three forms of term, as SQL. Each function gives the evidence for every class."""
+"""The forms of term, as SQL. Each function gives the evidence for every class."""
 
 import math
 
@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from ladybayes.arrays import Floats
-from ladybayes.export.sql.cells import Cells
+from ladybayes.export.sql.cells import CellSteps
 from ladybayes.export.sql.expressions import (
     call,
     case,
@@ -41,7 +41,7 @@ from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.support import REAL
 
 
-def evidence_of(form: Form, cells: Cells, query: Query) -> list[Expr]:
+def evidence_of(form: Form, cells: CellSteps, query: Query) -> list[Expr]:
     """An empty list for a term that says nothing."""
     if isinstance(form, Curve):
         return _of_curve(form, cells, query) if form.tells_classes_apart.any() else []
@@ -52,7 +52,7 @@ def evidence_of(form: Form, cells: Cells, query: Query) -> list[Expr]:
     return _of_dot(form, cells, query)
 
 
-def _of_curve(curve: Curve, cells: Cells, query: Query) -> list[Expr]:
+def _of_curve(curve: Curve, cells: CellSteps, query: Query) -> list[Expr]:
     """For a curve of one column."""
     cell, (by_class,) = cells.number(curve.columns[0]), curve.coefficients
     tells_missing = by_class[:, IF_MISSING].any()
@@ -71,7 +71,7 @@ def _of_curve(curve: Curve, cells: Cells, query: Query) -> list[Expr]:
     return evidence
 
 
-def _of_lookup(lookup: Lookup, cells: Cells, query: Query) -> list[Expr]:
+def _of_lookup(lookup: Lookup, cells: CellSteps, query: Query) -> list[Expr]:
     place = cells.place(lookup.axes[0])
     for axis in lookup.axes[1:]:
         place = total([times(place, whole(axis.n_cells)), cells.place(axis)])
@@ -81,7 +81,7 @@ def _of_lookup(lookup: Lookup, cells: Cells, query: Query) -> list[Expr]:
     return [element(place, values) for values in by_class.tolist()]
 
 
-def _of_dot(dot: Dot, cells: Cells, query: Query) -> list[Expr]:
+def _of_dot(dot: Dot, cells: CellSteps, query: Query) -> list[Expr]:
     """For a group of columns. A negative count, which Python refuses, makes the evidence NULL."""
     absent = np.zeros_like(dot.table) if dot.absent is None else dot.absent
     addends: list[list[Expr]] = [[] for _ in dot.table.T]

@@ -82,13 +82,13 @@ def clipped(value: Expr, low: float, high: float) -> Expr:
     return case([(below, double(low)), (above, double(high))], value)
 
 
-def staircase(value: Expr, edges: Sequence[Expr], results: Sequence[Expr]) -> Expr:
+def by_range(value: Expr, edges: Sequence[Expr], results: Sequence[Expr]) -> Expr:
     """The result at the first edge that the value does not pass, or else the last, as a tree."""
     if len(results) == 1:
         return results[0]
     size = -(-len(results) // _MOST_BRANCHES)
     *earlier, last = (
-        staircase(value, edges[start : start + size - 1], results[start : start + size])
+        by_range(value, edges[start : start + size - 1], results[start : start + size])
         for start in range(0, len(results), size)
     )
     tests = (exp.LTE(this=value, expression=edge) for edge in edges[size - 1 :: size])
@@ -103,14 +103,14 @@ def element(place: Expr, values: Sequence[float]) -> Expr:
     """
     if len(values) <= _MOST_BRANCHES:
         places = [*map(whole, range(len(values) - 1))]
-        return as_double(staircase(place, places, [*map(double, values)]))
+        return as_double(by_range(place, places, [*map(double, values)]))
     spelled = [*map(repr, values)]
     width, size = max(map(len, spelled)), _NUMBERS_A_STRING
     strings = [
         exp.Literal.string("".join(number.zfill(width) for number in spelled[start : start + size]))
         for start in range(0, len(values), size)
     ]
-    string = staircase(place, [*map(whole, range(size - 1, len(values) - 1, size))], strings)
+    string = by_range(place, [*map(whole, range(size - 1, len(values) - 1, size))], strings)
     within = exp.Mod(this=_bracketed(place), expression=whole(size))
     start = total([times(within, whole(width)), whole(1)])
     return as_double(call("SUBSTR", string, start, whole(width)))

@@ -4,7 +4,7 @@ import numpy as np
 from sqlglot import exp
 from sqlglot.expressions import Expr
 
-from ladybayes.export.sql.cells import Cells
+from ladybayes.export.sql.cells import CellSteps
 from ladybayes.export.sql.expressions import (
     as_double,
     call,
@@ -25,7 +25,7 @@ from ladybayes.scoring.quadratic import Quadratic
 _NEGLIGIBLE = 1e-30  # beside a precision's diagonal, which is at least 1
 
 
-def of_quadratic(form: Quadratic, cells: Cells, query: Query) -> list[Expr]:
+def of_quadratic(form: Quadratic, cells: CellSteps, query: Query) -> list[Expr]:
     us = []  # NULL where a cell is not known
     for name, limits, on_log in zip(form.columns, form.limits, form.on_log, strict=True):
         x = clipped(cells.number(name), *limits)

@@ -23,14 +23,21 @@ _NEGLIGIBLE = 1e-100
 class Query:
     """Each step is a column of the innermost subquery that has all that the step needs."""
 
-    def __init__(self, dialect: Dialect, table: Sequence[str], width: int) -> None:
+    def __init__(self, dialect: Dialect, table: str | Sequence[str], width: int) -> None:
         """`width` is how many steps must be held at once, leaving aside those that are shared."""
         self.dialect = dialect
-        self._table = table
+        self._table = table.split(".") if isinstance(table, str) else table
+        if not (0 < len(self._table) <= 3 and all(self._table)):
+            raise SettingError(
+                _(
+                    "{table!r} is not a table's name, such as patients or clinic.public.patients.",
+                    table=table,
+                )
+            )
         self._room = _MOST_COLUMNS - width
         self._steps: dict[str, Expr] = {}
-        self._born: dict[str, int] = {}  # the subquery that works a step out, from 0 innermost
-        self._needed: dict[str, int] = {}  # the last that reads it
+        self._made_in: dict[str, int] = {}  # the subquery that works a step out, from 0 innermost
+        self._last_read_in: dict[str, int] = {}  # the outermost that reads it
 
     def require_room(self, n_columns: int) -> None:
         if n_columns > self.dialect.most_columns:
@@ -53,7 +60,7 @@ class Query:
         """Work a value out once, and return the column that holds it."""
         name = f"{label}_{len(self._steps)}"
         self._steps[name] = value
-        self._born[name] = self._needed[name] = self._place([value])
+        self._made_in[name] = self._last_read_in[name] = self._place([value])
         return exp.Column(this=exp.Identifier(this=name, quoted=False))
 
     def shared(self, label: str, value: Expr) -> Expr:
@@ -89,8 +96,8 @@ class Query:
         depth = self._place([value for _name, value in outputs])
         layers: dict[int, list[Expr]] = defaultdict(list)
         for name, value in self._steps.items():
-            layers[self._born[name]].append(exp.Alias(this=value, alias=exp.to_identifier(name)))
-            for layer in range(self._born[name] + 1, self._needed[name]):
+            layers[self._made_in[name]].append(exp.Alias(this=value, alias=exp.to_identifier(name)))
+            for layer in range(self._made_in[name] + 1, self._last_read_in[name]):
                 layers[layer].append(exp.column(name))
 
         parts = map(self.identifier, reversed(self._table))
@@ -121,9 +128,9 @@ class Query:
         """Find the first subquery that can work these values out, and carry their needs to it."""
         columns = (column for value in values for column in value.find_all(exp.Column))
         needs = {column.name for column in columns if not column.table}
-        layer = max((self._born[name] + 1 for name in needs), default=0)
+        layer = max((self._made_in[name] + 1 for name in needs), default=0)
         for name in needs:
-            self._needed[name] = max(self._needed[name], layer)
+            self._last_read_in[name] = max(self._last_read_in[name], layer)
         return layer
 
 

@@ -7,19 +7,14 @@ from functools import reduce
 from sqlglot import exp
 from sqlglot.expressions import Expr
 
+from ladybayes.analysis.cell_texts import MOST_CELLS_SHOWN
+from ladybayes.analysis.reasons import LEAST_EVIDENCE, reason_names
 from ladybayes.data.table import Names
 from ladybayes.export.sql.expressions import call, case, double, minus, whole
 from ladybayes.export.sql.query import Query
 from ladybayes.scoring.terms import Term
 
 MOST_REASONS = 20  # each takes two subqueries, and MySQL nests only some sixty
-_LEAST_EVIDENCE = 1e-12  # less is rounding
-_MOST_CELLS_SHOWN = 3
-
-
-def reason_names(most: int) -> list[str]:
-    parts = "column", "value", "evidence"
-    return [f"reason_{rank}_{part}" for rank in range(1, most + 1) for part in parts]
 
 
 def top_reasons(
@@ -43,7 +38,7 @@ def top_reasons(
     for _ in range(most):
         left = _without(leads, taken, whole(0))
         greatest = query.greatest(left)
-        is_reason = exp.GT(this=greatest, expression=double(_LEAST_EVIDENCE))
+        is_reason = exp.GT(this=greatest, expression=double(LEAST_EVIDENCE))
         lead = query.step("reason_lead", case([(is_reason, greatest)]))
         taken.append(_place_of(lead, left, "reason", query))
         columns += [_at(taken[-1], names), _at(taken[-1], values), lead]
@@ -67,7 +62,7 @@ def _at(place: Expr, values: list[Expr]) -> Expr:
 
 def _shown(columns: Names, query: Query) -> Expr:
     """A term's cells as the database writes them. NULL if its one cell is, or if it has many."""
-    if len(columns) > _MOST_CELLS_SHOWN:
+    if len(columns) > MOST_CELLS_SHOWN:
         return exp.Null()
     cells = [query.dialect.reading(query.dialect.shown, query.source(name)) for name in columns]
     if len(cells) > 1:
