@@ -238,6 +238,26 @@ def test_a_forged_file_is_refused_or_scores_soundly(seed, version, tmp_path):
     assert refused > 10
 
 
+@pytest.mark.parametrize(
+    ("field", "junk"), [("mean", 1e308), ("count", -1.0), ("products", np.nan), ("products", 1e308)]
+)
+def test_an_unsound_state_is_refused_when_the_model_is_to_learn(field, junk, saved):
+    X, y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 2
+    model = lb.NaiveBayes("joint_gaussian").fit(X, y)
+    model.save(saved)
+
+    def change(document, tensors):
+        ((_family, (part,)),) = document["state"]["parts"]
+        start, size = part["tallies"][0][field]
+        tensors["numbers"] = tensors["numbers"].copy()
+        tensors["numbers"][start : start + size] = junk
+
+    loaded = lb.load(forge(saved, saved, change))
+    assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    with pytest.raises(lb.ModelFileError, match="cannot learn more"):
+        loaded.partial_fit(X, y)
+
+
 @pytest.mark.parametrize(("field", "junk"), [("threshold", {"kind": "date"}), ("ignored", "x")])
 def test_a_field_of_the_wrong_type(field, junk, tmp_path):
     def change(description, _):

@@ -44,7 +44,7 @@ class Learner:
         size = sample_size(table, settings)
         if len(table) > _MOST_SAMPLES_KEPT * size:
             return cls(model)
-        if any(_is_constant(table, name) for name in model.notes.ignored):
+        if any(_is_constant(table, name) for name in model.plan.notes.ignored):
             rows_awaited = 2 * len(table)
         if len(table) > max(size, rows_awaited) and _has_minority(source.labels):
             return cls(model)
@@ -70,7 +70,7 @@ class Learner:
         tables, batches = zip(*kept, strict=True)
         whole = stacked(tables)
         whole.schema = texts
-        source = MemorySource(whole, joined_labels(batches), model.notes.target)
+        source = MemorySource(whole, joined_labels(batches), model.plan.notes.target)
         return Learner.start(model.settings, source, rows_awaited=self.rows_awaited)
 
 

@@ -3,9 +3,9 @@
 These structures are written to the model file as they are, so their tags and fields are fixed.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ladybayes.data.schema import Kind
 
@@ -74,11 +74,14 @@ class SpecialValues(_Finding, frozen=True, tag="special_values"):
     values: tuple[float, ...]
 
 
+_Day = Annotated[float, Meta(ge=-1e15, le=1e15)]
+
+
 class DateRange(_Finding, frozen=True, tag="date_range"):
     """Other dates give no evidence by their position."""
 
-    first: float
-    last: float
+    first: _Day
+    last: _Day
     as_digits: bool = False  # such as 20240131; else they are days since 1970
 
 

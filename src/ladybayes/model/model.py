@@ -22,6 +22,7 @@ from ladybayes.model.description import (
     described_terms,
 )
 from ladybayes.model.findings import Notes
+from ladybayes.model.giveaways import with_giveaways
 from ladybayes.model.merging import under_plan
 from ladybayes.model.plan import Plan
 from ladybayes.model.reference import Reference
@@ -59,7 +60,6 @@ class Model:
         self.settings, self.plan, self.tallies = settings, plan, tallies
         self.reference = reference  # it describes the rows of one fit, so learning more drops it
         self.inputs: Inputs = plan.inputs
-        self.notes: Notes = plan.notes
         self.training = Training(tallies.classes, tallies.counts, tallies.unlabelled)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
@@ -88,6 +88,11 @@ class Model:
         own = self.inputs.spellings
         binary = {name: {**own.get(name, {}), "binary": "yes"} for name in self.inputs.binary}
         return {**own, **binary, **named_by_values(self.term_set.forms)}
+
+    @cached_property
+    def notes(self) -> Notes:
+        plan = self.plan
+        return plan.notes if plan.notes.learned_weights else with_giveaways(plan, self.tallies)
 
     @cached_property
     def term_set(self) -> TermSet:

@@ -20,7 +20,7 @@ from ladybayes.scoring.terms import TermId, TermSet
 from ladybayes.storage import schema
 from ladybayes.storage.pool import PoolReader, require
 from ladybayes.storage.values import restored_family
-from ladybayes.tallies.comoments import Comoments
+from ladybayes.tallies.comoments import LARGEST_CELL, Comoments
 from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.sums import Sums
@@ -111,8 +111,9 @@ class Reader(PoolReader):
         columns = self.names(stored.columns)
         if isinstance(stored, schema.Comoments):
             cube = len(columns), len(columns), n
-            sums = self.array(stored.mean, *cube), self.array(stored.products, *cube)
-            return Comoments(columns, self.counts(stored.count, *cube), *sums)
+            mean, products = self.array(stored.mean, *cube), self.array(stored.products, *cube)
+            require((abs(mean) < 2 * LARGEST_CELL).all(), "a mean is larger than any cell can be")
+            return Comoments(columns, self.counts(stored.count, *cube), mean, products)
         shape = len(columns), n
         if isinstance(stored, schema.Sums):
             gaps = None if stored.gaps is None else self.counts(stored.gaps, *shape)
