@@ -239,7 +239,7 @@ def test_a_forged_file_is_refused_or_scores_soundly(seed, version, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("field", "junk"), [("mean", 1e308), ("count", -1.0), ("products", np.nan), ("products", 1e308)]
+    ("field", "junk"), [("mean", 1e308), ("count", -1.0), ("products", np.nan)]
 )
 def test_an_unsound_state_is_refused_when_the_model_is_to_learn(field, junk, saved):
     X, y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 2

@@ -71,8 +71,11 @@ def _worded(findings: Iterable[Finding]) -> tuple[str, ...]:
 
 
 def _weight_notes(term: DescribedTerm, in_use: set[str]) -> tuple[str, ...]:
-    if term.weight or term.importance:
+    if term.weight:
         return ()
+    if term.importance:
+        is_own = term.id.role == COLUMN
+        return (_("weight 0: it counts through its learned correction"),) * is_own
     if term.id.role == COLUMN and term.columns[0] in in_use:
         return (_("weight 0 alone: it counts through another term"),)
     return (_("weight 0: it adds nothing to the other columns"),)
