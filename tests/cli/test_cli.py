@@ -47,7 +47,7 @@ def test_options_are_the_parameters(fit, diabetes, options, parameters):
 def test_show_explain_and_export(cli, fit, diabetes, diabetes_csv):
     path = fit("--threshold", 0.3)
     shown = cli("show", path, "--verbose").out
-    assert all(text in shown for text in ("768 rows", "374", "from a probability of 0.3"))
+    assert all(text in shown for text in ("768 rows", "374", "is 30% or more"))
 
     explained = cli("explain", path, diabetes_csv, "--row", 3).out
     assert f"{lb.load(path).predict_proba(diabetes[2:3])[0, 1]:.4f}" in explained

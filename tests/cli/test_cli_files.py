@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import click.core
@@ -48,14 +49,14 @@ def table(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(capsys):
+def run(cli):
+    """Gives the CSV that a command printed, and its notes. A failure raises."""
+
     def run(line):
-        with pytest.raises(SystemExit) as exit:
-            main(line.split())
-        out, err = capsys.readouterr()
-        if exit.value.code:
-            raise RuntimeError(f"{exit.value.code} {err}")
-        return pl.read_csv(out.encode(), infer_schema=False) if out else None, err
+        ran = cli(*line.split())
+        if ran.code:
+            raise RuntimeError(ran.err)
+        return pl.read_csv(ran.out.encode(), infer_schema=False) if ran.out else None, ran.err
 
     return run
 
@@ -67,8 +68,7 @@ def model(run):
 
 
 def write(text):
-    with open("new.csv", "w", encoding="utf-8") as file:  # noqa: PTH123
-        file.write(text)
+    Path("new.csv").write_text(text, "utf-8")
 
 
 def test_the_command_line_scores_as_python_does(run, model, table):
@@ -357,7 +357,7 @@ def test_top_classes_and_reasons_for_one_are_python_s(run, model, table, monkeyp
 
 def test_the_rules_that_act_are_stated(run, model):
     scored, told = run("predict m.lbm train.csv --min-confidence 0.9")
-    assert "abstains under a probability of 0.9" in told
+    assert "no answer unless it is at least 90% sure" in told
     assert scored["best_guess"].null_count() == 0 < scored["prediction"].null_count()
 
 
@@ -369,8 +369,7 @@ def test_a_test_file_is_read_as_the_training_file_was(tmp_path):
     assert (X.floats("x"), X.texts("code"), labels.classes.tolist()) == ([1350], ["12"], ["2"])
 
 
-def test_explain_numbers_rows_as_the_file_does(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_explain_numbers_rows_as_the_file_does(cli, tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n1.5,a\n2.5,a,odd\n3.5,a\n7.5,b\n8.5,b\n9.5,b\n")
     cli("fit", "t.csv", "-t", "y", "--family", "gaussian", "--skip-bad-rows", "-o", "m.lbm")
     explain = "explain", "m.lbm", "t.csv", "--skip-bad-rows", "--row"
@@ -379,8 +378,7 @@ def test_explain_numbers_rows_as_the_file_does(cli, tmp_path, monkeypatch):
     assert "Row 2 has too few or too many cells" in cli(*explain, 2).err
 
 
-def test_new_texts_need_no_subfolders(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_new_texts_need_no_subfolders(cli, tmp_path):
     texts = {f"old/spam/{n}": f"win a prize, now {n}" for n in range(20)}
     texts |= {f"old/ham/{n}": f"see you at lunch {n}" for n in range(20)}
     for name, text in (texts | {"new/1.txt": "a prize, win", "new/2.txt": "lunch, you"}).items():
@@ -391,8 +389,7 @@ def test_new_texts_need_no_subfolders(cli, tmp_path, monkeypatch):
     assert [row.split(",")[0] for row in rows] == ["prediction", "spam", "ham"]
 
 
-def test_booleans_of_json_stay_booleans_in_a_workbook(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_booleans_of_json_stay_booleans_in_a_workbook(cli, tmp_path):
     rows = [{"x": 1, "on": True, "y": "a"}, {"x": 2, "y": "b"}, {"x": 3, "on": False, "y": "b"}]
     (tmp_path / "t.json").write_text(json.dumps(rows))
     cli("fit", "t.json", "-t", "y", "-o", "m.lbm")

@@ -57,6 +57,15 @@ def test_there_is_a_matrix_for_all_classes_and_one_for_each(cli, ladybug_csv, tm
     assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_page_of_many_classes_and_columns_stays_small_and_says_what_it_leaves_out(tmp_path):
+    random, y = np.random.default_rng(0), np.arange(4000) % 40
+    table = {f"c{at}": random.uniform(size=4000) + y % (at + 2) / 9 for at in range(14)}
+    lb.explore(table | {"y": y}, "y", tmp_path / "page.html", columns=list(table))
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert len(page) < 3_000_000 and page.count("<img") > 2
+    assert f"the {page.count('<img') - 1} largest of 40 classes" in page
+
+
 def test_identifiers_never_show_and_rows_and_columns_can_be_left_out(cli, tmp_path):
     rows = [f"p{at}@example.org,{at % 7}.25,ward{at % 3},{at % 2},{at % 2}" for at in range(90)]
     (tmp_path / "t.csv").write_text("\n".join(["mail,size,ward,copy,y", *rows]))

@@ -123,6 +123,22 @@ def test_the_first_screen_says_which_way_each_driver_points(page):
     assert re.search(r"age Values near (3[89]|4[012]) point to “yes”", page("verdict"))
 
 
+def test_a_trend_points_to_the_class_at_the_far_end_though_it_is_small(page):
+    random = np.random.default_rng(0)
+    level = random.choice(3, 3000, p=[0.6, 0.32, 0.08])
+    said({"x": random.normal(0.7 * level), "y": np.array(["low", "middle", "top"])[level]})
+    assert "Higher values point to “top”, and lower ones to “low”." in page("verdict")
+
+
+def test_only_a_score_far_past_guessing_is_too_good():
+    def cautions(table, model):
+        return " ".join(verdict_of(study_of(table, model)).cautions)
+
+    careful = lb.NaiveBayes("gaussian", weights=None, min_confidence=0.99)
+    assert "near to perfect" not in cautions(shifted(4000, 2.5, 0.03), careful)
+    assert "near to perfect" in cautions(shifted(600, 12.0), careful)
+
+
 def test_a_blank_and_a_special_code_have_their_own_directions(page):
     table, rows = shifted(3000, 1.0), np.arange(3000) % 20
     table["x"] = (500 + 100 * table["x"]).round()
@@ -198,6 +214,7 @@ def test_a_page_in_chinese_has_no_english_sentence(tmp_path):
     assert '<html lang="zh">' in page
     text = re.sub(r"<(style|script).*?</\1>|<.*?>", "|", page, flags=re.S)
     assert set(re.findall("[A-Za-z]+ [A-Za-z]+", text)) <= {"interactions auto", "group none"}
+    assert not re.findall(r"。\s+\w|[\u4e00-\u9fff”][,;] ", text)  # English spacing and punctuation
 
 
 @pytest.fixture(scope="module")

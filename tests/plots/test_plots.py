@@ -107,17 +107,21 @@ def test_nomogram_places_values_at_their_log_odds(ax):
 
 def test_effect_is_the_columns_contribution(model, rows, ax):
     plots.effect(model, "visits", rows[0], ax=ax)
-    visits, lean = ax.lines[0].get_data()
+    visits, log_odds = ax.lines[0].get_data()
     why = model.explain({"visits": visits, "size": visits + 1, "sort": ["flat"] * len(visits)})
-    assert lean == pytest.approx(np.diff(why.contributions[:, why.terms.index("visits")]).ravel())
+    assert log_odds == pytest.approx(
+        np.diff(why.contributions[:, why.terms.index("visits")]).ravel()
+    )
 
 
 def test_a_pairs_effect_is_a_grid_of_its_contributions(model, rows, ax):
     plots.effect(model, "size × sort", ax=ax)
     why = model.explain(rows[0])
-    lean = np.diff(why.contributions[:, why.terms.index("size × sort")])
+    log_odds = np.diff(why.contributions[:, why.terms.index("size × sort")])
     shaded = ax.collections[0].get_array()
-    assert np.unique(shaded[shaded != 0].round(9).data) == pytest.approx(np.unique(lean.round(9)))
+    assert np.unique(shaded[shaded != 0].round(9).data) == pytest.approx(
+        np.unique(log_odds.round(9))
+    )
     assert {"size", "sort", "flat", "round"} <= set(texts(ax))
 
 
@@ -209,6 +213,9 @@ def test_long_class_names_stay_distinct(rows, ax):
     y = np.array(["Customer account closed", "Customer account retained"])[rows[1]]
     plots.effect(lb.NaiveBayes().fit(rows[0], y), "sort", ax=ax)
     assert "closed" in ax.get_xlabel() and "retain" in ax.get_xlabel()
+    result = lb.evaluate(lb.NaiveBayes(), rows[0], y)
+    for draw in (plots.roc, plots.ks, plots.calibration):
+        assert "retain" in " ".join(texts(draw(result, ax=Figure().add_subplot())))
 
 
 def test_calibration_matches_scikit_learn(result, ax):

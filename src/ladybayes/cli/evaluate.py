@@ -47,7 +47,7 @@ def evaluate(
 
     if plot is not None:
         from ladybayes import plots
-        from ladybayes.plots.canvas import picture_format
+        from ladybayes.plots.saving import picture_format
 
         picture_format(plot)  # a wrong name is refused before the long work
     source = FileSource.for_fitting(data, target, reading)

@@ -85,9 +85,10 @@ def in_words(finding: found.Finding) -> str:
         case found.GroupedBy():
             return _sentence_on_sample(_grouped(finding), finding.in_sample)
         case found.Copies(copies, rows, in_sample):
-            sentence = _(
-                "{copies:,} of {rows:,} rows are copies of another row, and are held out with it.",
-                copies=copies,
+            sentence = ngettext(
+                "{n:,} of {rows:,} rows is a copy of another row, and is held out with it.",
+                "{n:,} of {rows:,} rows are copies of another row, and are held out with it.",
+                copies,
                 rows=rows,
             )
             return _sentence_on_sample(sentence, in_sample)

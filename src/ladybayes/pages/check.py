@@ -5,8 +5,8 @@ import os
 from ladybayes.display.wording import short_names
 from ladybayes.drift.result import Check
 from ladybayes.i18n import in_language
+from ladybayes.pages.evaluation import EvaluationSection
 from ladybayes.pages.rendering import render, require_html, write
-from ladybayes.pages.scores import evaluation_section
 
 _MOST_COLUMNS, _MOST_CLASSES = 150, 30
 
@@ -21,6 +21,6 @@ def write_check(found: Check, path: str | os.PathLike[str]) -> None:
             found=found,
             columns=[*zip(short_names([each.column for each in columns]), columns, strict=True)],
             classes=[*zip(short_names([each.name for each in classes]), classes, strict=True)],
-            evaluation=found.scores and evaluation_section(found.scores),
+            evaluation=found.scores and EvaluationSection.of(found.scores),
         )
     write(page, path)

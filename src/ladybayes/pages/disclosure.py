@@ -14,7 +14,7 @@ from ladybayes.families.base import require_number
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
-from ladybayes.pages.significance import beats_shares
+from ladybayes.pages.significance import beats_prior
 from ladybayes.planning.groups import find_groups
 from ladybayes.planning.identifiers import identifier_columns
 from ladybayes.planning.sample import sample_size
@@ -34,27 +34,33 @@ class Disclosure:
     @classmethod
     def of(cls, model: Model, table: Table, labels: Labels) -> "Disclosure":
         """Withhold the columns that the model ignores, and those that may name people."""
-        withheld = set(table.names) - model.inputs.schema.keys()
         # A user may split rows as if they were independent. They are still the same people's.
         groups = find_groups(table, labels, model.settings.groups or None).numbers
         groups = np.arange(len(table)) if groups is None else groups
-        rows = np.sort(np.random.default_rng(0).permutation(len(table))[: sample_size(table)])
-        used = table[rows].select(tuple(name for name in table.names if name not in withheld))
-        used.schema = table.schema
-        suspects = identifier_columns(used, groups[rows])
-        suspects |= {name for name in used.names if _is_mostly_rare(table, name, groups)}
-        # A new category gives no evidence, so only texts and numbers can be cleared.
-        strongest = dict.fromkeys(name for term in strongest_terms(model) for name in term.columns)
-        tried = [
-            n for n in strongest if n in suspects and model.inputs.schema[n] is not Kind.CATEGORY
-        ]
-        withheld |= suspects - {n for n in tried[:_MOST_TRIED] if _predicts(used, n, labels[rows])}
+        ignored = set(table.names) - model.inputs.schema.keys()
+        withheld = ignored | _personal_columns(model, table, labels, groups)
         nameable = nameable_in(table, groups)
         return cls(withheld, lambda name: () if name in withheld else nameable(name), groups)
 
     def one_each(self, rows: Integers) -> Integers:
         """The first of these rows from each group."""
         return rows[np.sort(np.unique(self.groups[rows], return_index=True)[1])]
+
+
+def _personal_columns(model: Model, table: Table, labels: Labels, groups: Integers) -> set[str]:
+    """The model's columns of identifiers or rare values, unless their new values predict."""
+    schema = model.inputs.schema
+    rows = np.sort(np.random.default_rng(0).permutation(len(table))[: sample_size(table)])
+    sample = table[rows].select(tuple(name for name in table.names if name in schema))
+    sample.schema = table.schema
+    suspects = identifier_columns(sample, groups[rows])
+    suspects |= {name for name in sample.names if _is_mostly_rare(table, name, groups)}
+    # A new category gives no evidence, so only texts and numbers can predict.
+    strongest = dict.fromkeys(name for term in strongest_terms(model) for name in term.columns)
+    tried = [name for name in strongest if name in suspects and schema[name] is not Kind.CATEGORY]
+    return suspects - {
+        name for name in tried[:_MOST_TRIED] if _predicts(sample, name, labels[rows])
+    }
 
 
 def _is_mostly_rare(table: Table, name: str, groups: Integers) -> bool:
@@ -73,9 +79,7 @@ def _predicts(table: Table, name: str, labels: Labels) -> bool:
     if len(np.unique(codes[rows])) < _FOLDS:
         return False
     column = table[rows].select((name,))
-    return beats_shares(
-        evaluate(Settings(), column, labels[rows], folds=_FOLDS, groups=codes[rows])
-    )
+    return beats_prior(evaluate(Settings(), column, labels[rows], folds=_FOLDS, groups=codes[rows]))
 
 
 def require_first_rows(first_rows: int, rows: bool) -> None:

@@ -1,5 +1,6 @@
 """A first look at a labelled table."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,11 +23,12 @@ from ladybayes.model.settings import Settings
 from ladybayes.pages.dataset import ColumnFacts, Dataset
 from ladybayes.pages.disclosure import Disclosure, require_first_rows
 from ladybayes.pages.rendering import Picture, embedded, render, write
-from ladybayes.plots.canvas import save
+from ladybayes.plots.saving import save
 from ladybayes.plots.scatter import MOST_ROWS, ScatterMatrix
-from ladybayes.plots.terms import largest_classes
 
 _FIRST_ROWS, _MOST_LISTED, _COLUMNS_ON_A_PHONE = 5, 500, 3
+_MOST_PICTURE_BYTES = 2_500_000
+_WIDEST = 11  # inches; a page shrinks a wider picture, which so needs no more pixels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,7 +73,7 @@ class Exploration:
             if ending in (".html", ".htm"):
                 write(self._page(), path)
             elif ending in (".png", ".svg"):
-                save(self._figure(), path)
+                save(_as_one_figure(self._matrix), path)
             else:
                 raise SettingError(
                     _("The name must end in .html, .png or .svg, not {name!r}.", name=name)
@@ -83,7 +85,7 @@ class Exploration:
 
     def _repr_html_(self) -> str:
         with in_language(self.lang):
-            addresses = [_address(self._matrix, None)] if self._matrix.scales else []
+            addresses = [_address(self._matrix, None)] if self._matrix.columns else []
             images = (f'<img src="{each}" style="max-width:100%">' for each in addresses)
             return self._sheet().html() + "".join(images)
 
@@ -113,71 +115,74 @@ class Exploration:
             disclosure.withheld,
         )
 
-    @property
-    def _views(self) -> list[int | None]:
-        """All the classes, and then each alone."""
-        return [None, *largest_classes(self.data.labels.counts).tolist()]
-
     def _sheet(self) -> Sheet:
         data, (n_rows, n_columns) = self.data, self.shape
         sheet = Sheet().say(
             _("{rows:,} rows and {columns:,} columns.", rows=n_rows, columns=n_columns)
         )
-        if self._n_first_rows:
-            (header, *rows), note = data.first_rows(self._n_first_rows, self._disclosure.withheld)
-            sheet.table(header, rows)
-            sheet = sheet.say(note) if note else sheet
-        header, *rows = self._column_rows()
-        sheet.table(header, rows)
+        if self._first_rows:
+            (header, *rows), note = self._first_rows
+            sheet.table(header, rows).say(note)
+        (header, *rows), note = self._column_facts
+        sheet.table(header, rows).say(note)
         sizes = [(c.name, f"{c.rows:,.0f}", percent(c.share, 1)) for c in data.class_sizes()]
         sheet.table([data.target, _("rows"), _("share")], sizes)
-        for sentence in [*data.class_notes(), *self._columns_cut(), *cautions(self._model.notes)]:
-            sheet.say(sentence)
-        return sheet
+        return sheet.say(*data.class_notes(), *cautions(self._model.notes))
 
-    def _column_rows(self) -> list[list[str]]:
+    @property
+    def _first_rows(self) -> tuple[list[list[str]], str] | None:
+        count = self._n_first_rows
+        return self.data.first_rows(count, self._disclosure.withheld) if count else None
+
+    @property
+    def _column_facts(self) -> tuple[list[list[str]], str]:
+        """A header and a row for each column, and a note if some are left out."""
         rows = [
             [short(name, 60), kind_name(kind), f"{missing:,}", f"{distinct:,}"]
             for name, kind, missing, distinct in self.columns[:_MOST_LISTED]
         ]
-        return [[_("column"), _("kind"), _("missing"), _("distinct")], *rows]
-
-    def _columns_cut(self) -> list[str]:
-        is_cut = len(self.data.X.names) > _MOST_LISTED
-        return [_("Only the first {n} columns are listed.", n=_MOST_LISTED)] * is_cut
+        note = _("Only the first {n} columns are listed.", n=_MOST_LISTED)
+        header = [_("column"), _("kind"), _("missing"), _("distinct")]
+        return [header, *rows], note if len(rows) < len(self.columns) else ""
 
     def _page(self) -> str:
-        matrix, names, pictures = self._matrix, self.data.class_names, []
-        narrow = replace(matrix.strongest(_COLUMNS_ON_A_PHONE), side=4.0)
-        for only in self._views if matrix.scales else []:
-            name = _("All classes") if only is None else short(names[only])
-            title = _("Scatter matrix: {name}", name=name)
-            pictures.append(
-                Picture(title, _address(matrix, only), on_a_phone=_address(narrow, only))
-            )
         return render(
             "explore.html",
             data=self.data,
             cautions=cautions(self._model.notes),
-            columns=self._column_rows(),
-            columns_cut=self._columns_cut(),
-            first_rows=self._n_first_rows
-            and self.data.first_rows(self._n_first_rows, self._disclosure.withheld),
-            matrices=pictures,
+            columns=self._column_facts,
+            first_rows=self._first_rows,
+            matrices=_pictures(self._matrix) if self._matrix.columns else [],
         )
 
-    def _figure(self) -> Figure:
-        views, side = self._views, self._matrix.side
-        across = len(views) if len(views) < 4 else int((len(views) - 1) ** 0.5) + 1
-        down = -(-len(views) // across)
-        figure = Figure((side * across, (side + 0.8) * down), layout="constrained")
-        for place, only in enumerate(views, 1):
-            self._matrix.draw(figure.add_subplot(down, across, place), only)
-        return figure
+
+def _pictures(matrix: ScatterMatrix) -> list[Picture]:
+    """Of all classes, and then of each alone, the largest first, while the page has room."""
+    narrow = replace(matrix.strongest(_COLUMNS_ON_A_PHONE), side=4.0)
+    pictures, room = list[Picture](), _MOST_PICTURE_BYTES
+    for only in [None, *sorted(matrix.classes, key=lambda at: -matrix.labels.counts[at])]:
+        address, on_a_phone = _address(matrix, only), _address(narrow, only)
+        room -= len(address) + len(on_a_phone)
+        if pictures and room < 0:
+            break
+        title = _("Scatter matrix: {name}", name=matrix.title(only))
+        pictures.append(Picture(title, address, on_a_phone=on_a_phone))
+    return pictures
 
 
 def _address(matrix: ScatterMatrix, only: int | None) -> str:
-    return embedded(partial(matrix.draw, only=only), matrix.size, 130 if only is None else 80)
+    dpi = (130 if only is None else 80) * min(_WIDEST / matrix.side, 1)
+    return embedded(partial(matrix.draw, only=only), matrix.size, dpi)
+
+
+def _as_one_figure(matrix: ScatterMatrix) -> Figure:
+    views = [None, *matrix.classes]
+    across = len(views) if len(views) < 4 else math.ceil(len(views) ** 0.5)
+    down = math.ceil(len(views) / across)
+    figure = Figure((matrix.side * across, (matrix.side + 0.8) * down), layout="constrained")
+    for place, only in enumerate(views, 1):
+        matrix.draw(figure.add_subplot(down, across, place), only)
+    return figure
 
 
 def explore(
@@ -221,10 +226,8 @@ def explore(
     {'a': 1, 'b': 2}
     """
     with in_language(lang):
-        data, ignored = (
-            Dataset.of(table, target, groups),
-            [ignore] if isinstance(ignore, str) else ignore,
-        )
+        data = Dataset.of(table, target, groups)
+        ignored = [ignore] if isinstance(ignore, str) else ignore
         exploration = Exploration(data, columns, most_rows, rows, first_rows, ignored, lang)
     if output is not None:
         exploration.save(output)

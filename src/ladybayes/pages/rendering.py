@@ -1,7 +1,9 @@
 """The HTML pages: their templates, style and script, and the pictures that they embed."""
 
 import base64
+import io
 import os
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,12 +12,14 @@ from typing import Any, NamedTuple
 import jinja2
 from matplotlib import style
 from matplotlib.figure import Figure
+from PIL import Image
 
 from ladybayes.display import wording
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _, current_language, ngettext
 from ladybayes.io.atomic import whole_file
-from ladybayes.plots.canvas import Size, picture
+from ladybayes.plots.canvas import Size
+from ladybayes.plots.saving import picture
 
 # Matplotlib lays text out in a wide font, so that the reader's own is sure to fit.
 _OWN_FONT = b"text { font-family: system-ui, sans-serif !important } </style>"
@@ -51,7 +55,15 @@ def embedded(draw: Callable[..., object], size: Size, dpi: float = 120) -> str:
         figure = Figure(size, layout="constrained")
         draw(ax=figure.add_subplot())
         svg = picture(figure, "svg", dpi).replace(b"</style>", _OWN_FONT, 1)
+    svg = re.sub(rb'(?<=href="data:image/png;base64,)[^"]+', _with_a_palette, svg)
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+
+
+def _with_a_palette(png: re.Match[bytes]) -> bytes:
+    """Dots and shading have few colours, and so take a quarter of the bytes."""
+    image = Image.open(io.BytesIO(base64.b64decode(png[0])))
+    image.quantize(method=Image.Quantize.FASTOCTREE).save(smaller := io.BytesIO(), "png")
+    return base64.b64encode(smaller.getvalue())
 
 
 @cache
@@ -64,14 +76,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    for write_out in (
-        wording.short,
-        wording.percent,
-        wording.paragraph,
-        wording.quoted,
-        wording.times,
-    ):
-        environment.filters[write_out.__name__] = write_out
+    for name in ("short", "percent", "paragraph", "quoted", "some_of", "times"):
+        environment.filters[name] = getattr(wording, name)
     environment.filters["whole"] = "{:,.0f}".format
     # What these give is plain text, and so is escaped like any other value.
     environment.globals.update(_=_, ngettext=ngettext, language=current_language)

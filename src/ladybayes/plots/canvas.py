@@ -1,20 +1,14 @@
-"""Making axes, keeping labels as plain text, and saving figures."""
+"""Making axes, and labelling them in plain text."""
 
 # mypy: allow-untyped-calls
 
-import io
 import math
-import os
 import sys
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-import matplotlib as mpl
-import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -24,9 +18,7 @@ from rich.cells import cell_len
 
 from ladybayes.data.schema import Kind
 from ladybayes.display.wording import amounts
-from ladybayes.errors import SettingError, listing
 from ladybayes.i18n import _, in_language
-from ladybayes.io.atomic import whole_file
 from ladybayes.plots import fonts
 from ladybayes.plots.colours import FAINT, MUTED
 
@@ -34,7 +26,6 @@ Size = tuple[float, float]
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_DPI, _MOST_PIXELS_ACROSS = 150, 4500
 _FARTHEST_DAY = 7e5  # Matplotlib's dates begin in the year 1
 
 
@@ -133,52 +124,3 @@ def value_axis(ax: Axes, low: float, high: float, kind: Kind) -> None:
     if low < high:
         ax.set_xticks(*round_values(low, high, kind, 6))
         ax.set_xlim(low, high)
-
-
-def save(plot: Any, path: str | os.PathLike[str]) -> None:
-    """Write the figure of some axes as PNG or SVG, by the path's ending.
-
-    In SVG, text stays text, and the viewer draws it with its own fonts.
-    """
-    form = picture_format(path)
-    first = plot if isinstance(plot, Axes | Figure) else np.ravel(plot)[0]
-    figure = first.get_figure(root=True)
-    assert figure is not None
-    content = picture(figure, form)
-    with whole_file(path) as file:
-        file.write(content)
-
-
-def picture_format(path: str | os.PathLike[str]) -> str:
-    form = Path(path).suffix.lower()[1:]
-    if form not in ("png", "svg"):
-        name = Path(path).name
-        raise SettingError(_("A picture's name must end in .png or .svg, not {name!r}.", name=name))
-    return form
-
-
-def picture(figure: Figure, form: str, dpi: float = _DPI) -> bytes:
-    if form == "png":
-        _require_fonts(figure)
-    buffer = io.BytesIO()
-    dpi = min(dpi, _MOST_PIXELS_ACROSS / max(figure.get_size_inches()))
-    metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"]) if form == "svg" else None
-    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(buffer, format=form, dpi=dpi, metadata=metadata)
-    return buffer.getvalue()
-
-
-def _require_fonts(figure: Figure) -> None:
-    texts = figure.findobj(Text)
-    boxes = {
-        each for text in texts for each in fonts.lacking(text.get_text(), text.get_fontfamily())
-    }
-    if boxes:
-        raise SettingError(
-            _(
-                "No installed font has {characters}, so a PNG would show boxes. Save the "
-                "picture as .svg, which keeps text as text, or install a font that has them.",
-                characters=listing(sorted(boxes), 5),
-            )
-        )

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.labels import find_class
-from ladybayes.display.wording import short, short_names
+from ladybayes.display.wording import short_names
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _, ngettext
 from ladybayes.plots.canvas import caption, drawing, legend, takes_lang
@@ -64,9 +64,8 @@ def precision_recall(
         )
 
     with drawing(ax, SIZE) as ax:
-        corner = (
-            "upper right" if checked(result).pooled["average_precision"] < 0.4 else "lower left"
-        )
+        is_low = as_evaluation(result).pooled["average_precision"] < 0.4
+        corner = "upper right" if is_low else "lower left"
         traces = _draw_traces(ax, result, label, trace, _("mean"), corner)
         if len(traces) == 1:
             _draw_guess(ax, traces[0].y[-1], traces[0].y[-1])
@@ -140,8 +139,8 @@ def ks(
             legend(
                 ax,
                 lines,
-                [short(result.class_names[at], 16), _("the other rows"), gap],
-                loc="lower right",
+                [short_names(result.class_names, 16)[at], _("the other rows"), gap],
+                loc="best",
             )
         _unit_square(ax, result)
         caption(ax, "KS", _("rows checked, likeliest first"), _("share passed"))
@@ -161,26 +160,28 @@ def calibration(
     across = _("probability given to the likeliest class")
     if not others:
         chances, came_true = result.probability_of(at), tested.truth == at
-        across = _("probability given to “{name}”", name=short(result.class_names[at], 18))
+        across = _("probability given to “{name}”", name=short_names(result.class_names, 18)[at])
     with drawing(ax, SIZE) as ax:
         _draw_guess(ax, 0, 1)
         if not np.isnan(tested.p_truth).any():  # another library's classifier may give none
             n_bins = int(np.clip(len(chances) // 25, 3, 10))
             bins = np.minimum((chances * n_bins).astype(int), n_bins - 1)
             rows = np.bincount(bins, tested.weights)
-            said, was = (
+            given, observed = (
                 np.bincount(bins, tested.weights * each)[rows > 0] / rows[rows > 0]
                 for each in (chances, came_true)
             )
             own, sizes = colour(0 if others else at), 12 + 130 * rows[rows > 0] / rows.max()
-            ax.plot(said, was, color=own, linewidth=1.5)
-            ax.scatter(said, was, sizes, color=own, edgecolors="white", zorder=3, clip_on=False)
+            ax.plot(given, observed, color=own, linewidth=1.5)
+            ax.scatter(
+                given, observed, sizes, color=own, edgecolors="white", zorder=3, clip_on=False
+            )
         _unit_square(ax, result)
         caption(ax, _("Calibration"), across, _("how often it was true"))
     return ax
 
 
-def checked(result: Evaluation) -> Evaluation:
+def as_evaluation(result: Evaluation) -> Evaluation:
     if not isinstance(result, Evaluation):
         name = type(result).__name__
         raise SettingError(_("This plot needs what evaluate returns, not a {type}.", type=name))
@@ -188,7 +189,7 @@ def checked(result: Evaluation) -> Evaluation:
 
 
 def _classes(result: Evaluation, label: object) -> list[int]:
-    focus, ranked = checked(result).focus, result.ranked.places
+    focus, ranked = as_evaluation(result).focus, result.ranked.places
     if label is not None:
         return [find_class(label, result.classes)]
     shown: list[int] = ranked[largest_classes(result.class_rows[ranked])].tolist()
@@ -230,9 +231,9 @@ def _draw_traces(
             line.set(color=own, linewidth=1.8, linestyle=_DASHES[named.index(at)], zorder=3)
             lines.append(line)
     if lines:
-        names = zip(short_names([result.class_names[at] for at in named], 16), named, strict=True)
+        names = short_names(result.class_names, 16)
         title = _("the hardest of {n}", n=len(traces)) if is_cut else None
-        entries = [f"{name} ({score} {traces[at].score:.2f})" for name, at in names]
+        entries = [f"{names[at]} ({score} {traces[at].score:.2f})" for at in named]
         legend(ax, lines, entries, loc=corner, title=title, title_fontsize=9)
     else:
         ax.text(0.5, 0.8, _("The test rows lack a class to compare."), ha="center", color=MUTED)

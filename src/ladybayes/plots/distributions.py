@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from ladybayes.analysis.labelled_rows import coded_after
-from ladybayes.arrays import Array, Floats
+from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import Labels, as_labels
 from ladybayes.data.table import Table
 from ladybayes.display.wording import short, short_names
@@ -85,10 +86,8 @@ def distributions(
         raise SettingError(
             _("{axes} axes are too few for {n} columns.", axes=len(places), n=len(terms))
         )
-    pairs = zip(terms, places, strict=False)
-    return [
-        draw_distribution(model, term, table, labels, nameable_in(table), ax) for term, ax in pairs
-    ]
+    nameable, pairs = nameable_in(table), zip(terms, places, strict=False)
+    return [draw_distribution(model, term, table, labels, nameable, ax) for term, ax in pairs]
 
 
 def draw_distribution(
@@ -110,16 +109,19 @@ def draw_distribution(
     if len(labels.classes) > len(model.classes):
         raise DataError(not_found(_("class"), labels.classes[-1], model.class_names))
     if isinstance(term.density, Lookup) and isinstance(levels := term.density.axes[0], Levels):
-        shapes = _of_categories(term.density, levels, table, labels, nameable)
+        shares = _of_categories(term.density, levels, table, labels, nameable)
     else:
-        shapes = _of_numbers(term, table.floats(term.columns[0]), labels)
+        shares = _of_numbers(term, table.floats(term.columns[0]), labels)
     with drawing(ax, (5.5, 1.15 * _height(model))) as ax:
         caption(ax, f"{short(term.name, 30)} ({term.family})")
-        _draw(ax, shapes, model)
-        if shapes.names is None:
-            value_axis(ax, shapes.edges[0], shapes.edges[-1], model.inputs.schema[term.name])
+        if len(model.classes) <= _MOST_OVERLAID:
+            _draw_overlaid(ax, shares, model.class_names)
         else:
-            ax.set_xticks(shapes.points, shapes.names)
+            _draw_ridges(ax, shares, model.class_names, largest_classes(model.class_counts))
+        if shares.names is None:
+            value_axis(ax, shares.edges[0], shares.edges[-1], model.inputs.schema[term.name])
+        else:
+            ax.set_xticks(shares.points, shares.names)
             slant_if_crowded(ax, 36)
     return ax
 
@@ -128,44 +130,57 @@ def _height(model: Model) -> float:
     return max(3.1, 1 + 0.19 * len(largest_classes(model.class_counts)))
 
 
-def _draw(ax: Axes, shapes: ClassShares, model: Model) -> None:
-    """A few classes share the axes. More get a line each."""
-    shown, names = largest_classes(model.class_counts), model.class_names
-    overlaid = len(shown) <= _MOST_OVERLAID
-    tallest = shapes.observed[:, shown].max(initial=0.0) or 1.0
-    tallest = np.clip(shapes.fitted[:, shown].max(initial=0.0), tallest, 1.5 * tallest)
-    handles: list[Any] = []
-    for row, label in enumerate(shown):
-        observed, fitted = shapes.observed[:, label], shapes.fitted[:, label]
-        floor, scale = (0, 1.0) if overlaid else (len(shown) - 1 - row, 0.9 / tallest)
-        if not overlaid:
-            scale = 0.9 / max(observed.max(initial=0.0), 0.3 * tallest)
-            fitted = np.minimum(fitted, 1.3 / scale)
-        own = colour(label if overlaid else 0)
-        if shapes.names is None:
-            heights = floor + scale * observed
-            ax.stairs(heights, shapes.edges, baseline=floor, fill=True, color=own, alpha=0.3, lw=0)
-            handles += ax.plot(
-                shapes.points, floor + scale * fitted, color=own, lw=1.2 + overlaid / 2
-            )
-        else:
-            width = 0.8 / len(shown) if overlaid else 0.8
-            middles = shapes.points + overlaid * (width * (row + 0.5) - 0.4)
-            ax.bar(middles, scale * observed, width, floor, color=own, alpha=0.45, linewidth=0)
-            ends = middles - width / 2, middles + width / 2
-            handles.append(ax.hlines(floor + scale * fitted, *ends, color=own, linewidth=1.7))
-    if overlaid:
-        ax.set_ylim(0, 1.22 * tallest)
-        ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-        ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-        ax.set_ylabel(_("share of the class"))
-        shortened = short_names([names[at] for at in shown], 42 // len(shown))
-        options = {"ncols": len(shown), "handlelength": 1.2, "columnspacing": 1, "borderpad": 0}
-        legend(ax, handles, shortened, loc="upper right", **options)
-    else:
-        rows = np.arange(len(shown))[::-1] + 0.4
-        ax.set_yticks(rows, short_names([names[at] for at in shown], 16), color=INK, size=8)
-        ax.set(ylim=(0, len(shown) + 0.3), ylabel=largest_of(len(shown), len(names)))
+def _draw_overlaid(ax: Axes, shares: ClassShares, names: list[str]) -> None:
+    """A few classes share the axes. Their bars of a category stand side by side."""
+    handles, width = [], 0.8 / len(names)
+    for label in range(len(names)):
+        heights = shares.observed[:, label], shares.fitted[:, label]
+        shift = width * (label + 0.5) - 0.4
+        handles.append(_draw_class(ax, shares, *heights, colour(label), shift=shift, width=width))
+    ax.set_ylim(0, 1.22 * _tallest(shares, np.arange(len(names))))
+    ax.yaxis.set_major_formatter(lambda share, _place: f"{100 * share:g}%")
+    ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    ax.set_ylabel(_("share of the class"))
+    options = {"ncols": len(names), "handlelength": 1.2, "columnspacing": 1, "borderpad": 0}
+    legend(ax, handles, short_names(names, 42 // len(names)), loc="upper right", **options)
+
+
+def _draw_ridges(ax: Axes, shares: ClassShares, names: list[str], shown: Integers) -> None:
+    """Each class has a line of its own, and is scaled to fill it."""
+    floors, tallest = np.arange(len(shown))[::-1], _tallest(shares, shown)
+    for floor, label in zip(floors, shown, strict=True):
+        observed, fitted = shares.observed[:, label], shares.fitted[:, label]
+        scale = 0.9 / max(observed.max(initial=0.0), 0.3 * tallest)
+        _draw_class(ax, shares, scale * observed, np.minimum(scale * fitted, 1.3), colour(0), floor)
+    ax.set_yticks(floors + 0.4, short_names([names[at] for at in shown], 16), color=INK, size=8)
+    ax.set(ylim=(0, len(shown) + 0.3), ylabel=largest_of(len(shown), len(names)))
+
+
+def _tallest(shares: ClassShares, shown: Integers) -> float:
+    """The height to make room for. A spike of a fitted curve may run off the top."""
+    observed = shares.observed[:, shown].max(initial=0.0) or 1.0
+    return float(np.clip(shares.fitted[:, shown].max(initial=0.0), observed, 1.5 * observed))
+
+
+def _draw_class(
+    ax: Axes,
+    shares: ClassShares,
+    observed: Floats,
+    fitted: Floats,
+    ink: str,
+    floor: float = 0,
+    shift: float = 0,
+    width: float = 0.8,
+) -> Artist:
+    """Draw bars and the fitted line over them, and give the line."""
+    if shares.names is None:
+        ax.stairs(
+            floor + observed, shares.edges, baseline=floor, fill=True, color=ink, alpha=0.3, lw=0
+        )
+        return ax.plot(shares.points, floor + fitted, color=ink, lw=1.5)[0]
+    middles = shares.points + shift
+    ax.bar(middles, observed, width, floor, color=ink, alpha=0.45, linewidth=0)
+    return ax.hlines(floor + fitted, middles - width / 2, middles + width / 2, color=ink, lw=1.7)
 
 
 def counts_by_class(cells: Array, n_cells: int, labels: Labels) -> Floats:
@@ -175,8 +190,7 @@ def counts_by_class(cells: Array, n_cells: int, labels: Labels) -> Floats:
 
 
 def _shares(counts: Floats) -> Floats:
-    shares: Floats = counts / np.maximum(counts.sum(axis=0), 1e-300)
-    return shares
+    return np.asarray(counts / np.maximum(counts.sum(axis=0), 1e-300))
 
 
 def _of_categories(

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from rich.cells import cell_len
 
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.schema import Kind
@@ -82,7 +83,7 @@ def _strongest_values(profile: Profile, most: int) -> Profile:
     brought = np.sqrt(profile.mass) * np.ptp(profile.scores, axis=1)
     order = np.argsort(-brought, kind="stable")
     favoured = profile.scores[order].argmax(axis=1)
-    turns = np.tril(favoured[:, None] == favoured).sum(axis=1)
+    turns = np.tril(favoured[:, None] == favoured).sum(axis=1)  # each value's rank in its class
     kept = order[np.argsort(turns, kind="stable")[:most]]
     if all(profile.labels[at].isdecimal() for at in kept):
         return profile.only(np.array(sorted(kept, key=lambda at: int(profile.labels[at])), int))
@@ -126,7 +127,8 @@ def _draw_bars(ax: Axes, lengths: Floats, labels: list[str], names: list[str]) -
     limit = 1.1 * max(np.abs(lengths).max(), 0.5)
     ax.set_xticks(*_odds_ticks(-limit, limit, 4.5))
     ax.set(xlim=(-limit, limit), ylim=(len(places) - 1 + spare, -spare))
-    ax.set_xlabel(_("← for “{left}”  |  for “{right}” →", left=names[0], right=names[1]))
+    sides = _("← for “{left}”  |  for “{right}” →", left=names[0], right=names[1])
+    ax.set_xlabel(sides, loc="center" if cell_len(sides) < 36 else "right")  # or it may be cut off
 
 
 def _draw_rules(ax: Axes, profile: Profile, term: DescribedTerm, names: list[str]) -> None:
@@ -158,7 +160,7 @@ def _draw_pair(ax: Axes, model: Model, term: DescribedTerm, nameable: Nameable) 
         _shade(ax, across, up, log_odds.T, low, high)
     for axis, names, column in zip((ax.xaxis, ax.yaxis), cells.names, term.columns, strict=True):
         step = 1 if len(names) <= _MOST_VALUES else len(names) // 6
-        axis.set_ticks(range(len(names))[::-step], short_names(names, 13)[::-step], size=8)
+        axis.set_ticks(range(len(names))[::-step], short_names(names, 17)[::-step], size=8)
         axis.set_label_text(short(column, 28))
     slant_if_crowded(ax, 24)
 

@@ -18,7 +18,7 @@ from ladybayes.plots.canvas import (
     takes_lang,
 )
 from ladybayes.plots.colours import AGAINST, FOR, INK, SEQUENTIAL
-from ladybayes.plots.curves import SIZE, calibration, checked, precision_recall, roc
+from ladybayes.plots.curves import SIZE, as_evaluation, calibration, precision_recall, roc
 from ladybayes.plots.terms import largest_classes
 
 
@@ -26,7 +26,8 @@ from ladybayes.plots.terms import largest_classes
 def evaluation(result: Evaluation, *, lang: str | None = None) -> list[Axes]:
     """Draw the confusion matrix, the three curves and, given several splits, their accuracies."""
     plots: list[Callable[..., Axes]] = [confusion, roc, precision_recall, calibration]
-    plots += [accuracy_spread] * (checked(result).validation.n_splits > 1)
+    if as_evaluation(result).validation.n_splits > 1:
+        plots.append(accuracy_spread)
     if (side := _confusion_side(result)) < 6:
         axes = grid(len(plots), SIZE, across=len(plots) - 2)
     else:
@@ -40,7 +41,7 @@ def evaluation(result: Evaluation, *, lang: str | None = None) -> list[Axes]:
 @takes_lang
 def confusion(result: Evaluation, *, ax: Axes | None = None, lang: str | None = None) -> Axes:
     """Draw the rows by true and predicted class, shaded by their share of the true class."""
-    totals = checked(result).class_rows
+    totals = as_evaluation(result).class_rows
     shown, side = largest_classes(totals), _confusion_side(result)
     counts = result.confusion_among(shown)
     shares = counts / np.maximum(totals[shown, None], 1e-300)
@@ -66,7 +67,7 @@ def confusion(result: Evaluation, *, ax: Axes | None = None, lang: str | None = 
 @takes_lang
 def accuracy_spread(result: Evaluation, *, ax: Axes | None = None, lang: str | None = None) -> Axes:
     """Draw a histogram of the splits' accuracies, with their mean and the baseline's."""
-    accuracy = checked(result).accuracy
+    accuracy = as_evaluation(result).accuracy
     values = accuracy.values[~np.isnan(accuracy.values)]
     # Accuracies are whole rows apart, and bins that ignored that would look like a comb.
     grain = np.diff(np.unique(values.round(12))).min(initial=0.01)

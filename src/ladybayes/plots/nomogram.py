@@ -6,15 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from rich.cells import cell_len
 
-from ladybayes.arrays import Floats
 from ladybayes.data.labels import find_class
-from ladybayes.data.schema import Kind
+from ladybayes.data.table import Table
 from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
+from ladybayes.model.description import DescribedTerm
+from ladybayes.model.model import Model
 from ladybayes.plots.canvas import caption, drawing, round_values, takes_lang
 from ladybayes.plots.colours import FAINT, INK, sides
-from ladybayes.plots.profiles import Profile, profile_of
+from ladybayes.plots.profiles import profile_of
 from ladybayes.plots.terms import is_joint, model_of, strongest_terms, title_of
 
 _CHARACTERS_ACROSS = 115
@@ -52,31 +53,26 @@ def nomogram(
     if first == second or not model.scoring.priors[[first, second]].all():
         raise DataError(_("This plot needs two classes with a prior above 0."))
     terms = strongest_terms(model)
-    scales, table = [], None if X is None else model.read(X)
-    for term in [term for term in terms if not is_joint(term)][:most]:
-        profile = profile_of(model, term, table)
-        kind = model.inputs.schema[term.columns[0]]
-        scales.append(
-            (short(title_of(term), 28), _marks(profile, profile.log_odds(first, second), kind))
-        )
+    table = None if X is None else model.read(X)
+    drawn = [term for term in terms if not is_joint(term)][:most]
+    scales = [_marks(model, term, table, first, second) for term in drawn]
 
     base = model.scoring.base[first] - model.scoring.base[second]
-    ends = [
-        -base - 2.3,
-        -base + 2.3,
-        0.0,
-        *(place for _name, marks in scales for place, _label in marks),
-    ]
+    # The last scale always reaches from a chance of 9% to one of 91%.
+    ends = [-base - 2.3, -base + 2.3, 0.0, *(place for marks in scales for place, _label in marks)]
     low, high = min(ends) - 0.06 * np.ptp(ends), max(ends) + 0.06 * np.ptp(ends)
     chances = [(np.log(p / (1 - p)) - base, f"{100 * p:g}%") for p in _CHANCES]
     names = short_names([model.class_names[at] for at in (first, second)], 24)
     with drawing(ax, (10, 1.9 + 0.52 * len(scales))) as ax:
-        for row, (_name, marks) in enumerate(scales):
+        for row, marks in enumerate(scales):
             _draw_scale(ax, row, marks, high - low, sides(first, len(model.classes)))
         last = len(scales) + 0.3
         chances = [each for each in chances if low < each[0] < high]
         _draw_scale(ax, last, chances, high - low, (INK, INK))
-        rows = [*(name for name, marks in scales), _("sum → chance of {name}", name=names[0])]
+        rows = [
+            *(short(title_of(term), 28) for term in drawn),
+            _("sum → chance of {name}", name=names[0]),
+        ]
         ax.set_yticks([*range(len(scales)), last], rows)
         ax.set(xlim=(low, high), ylim=(last + 0.7, -0.7))
         ax.grid(axis="x", color=FAINT, linewidth=0.6)
@@ -94,13 +90,15 @@ def nomogram(
     return ax
 
 
-def _marks(profile: Profile, log_odds: Floats, kind: Kind) -> Marks:
+def _marks(
+    model: Model, term: DescribedTerm, table: Table | None, label: int, against: int
+) -> Marks:
     """Values and their places on the scale, those most worth a label first."""
-    if not len(log_odds):
+    profile, kind = profile_of(model, term, table), model.inputs.schema[term.columns[0]]
+    if not len(log_odds := profile.log_odds(label, against)):
         return []
-    marks = list(
-        zip(log_odds.tolist(), (label.replace("\n", ", ") for label in profile.labels), strict=True)
-    )
+    labels = [text.replace("\n", ", ") for text in profile.labels]
+    marks = list(zip(log_odds.tolist(), labels, strict=True))
     ends = [marks[log_odds.argmax()], marks[log_odds.argmin()]]
     if profile.points is not None and len(log_odds) > 10:
         values, labels = round_values(profile.points[0], profile.points[-1], kind, 10)

@@ -37,7 +37,9 @@ def nameable_in(table: Table, groups: Integers | None = None) -> Nameable:
         rows = np.repeat(np.arange(len(table)), np.diff(tokens.indptr))
         # Among many texts, the copies of one may all be one person's.
         owners: list[Array] = [people, codes] if len(categories) > _MANY_CHOICES else [people]
-        counts = [_distinct(tokens.indices, each[rows], len(tokens.vocabulary)) for each in owners]
+        counts = [
+            _owner_counts(tokens.indices, each[rows], len(tokens.vocabulary)) for each in owners
+        ]
         return set(compress(tokens.vocabulary, np.min(counts, axis=0) >= LEAST_PEOPLE))
 
     return names
@@ -45,7 +47,7 @@ def nameable_in(table: Table, groups: Integers | None = None) -> Nameable:
 
 def are_common(codes: Array, n_categories: int, people: Integers) -> Mask:
     """Which of a column's categories enough people have. A blank has the code -1."""
-    return _common_categories(_distinct(codes[codes >= 0], people[codes >= 0], n_categories))
+    return _common_categories(_owner_counts(codes[codes >= 0], people[codes >= 0], n_categories))
 
 
 def nameable_by_counts(term: DescribedTerm) -> Nameable:
@@ -72,7 +74,8 @@ def _common_categories(people: Array) -> Mask:
     return np.asarray(people >= least)
 
 
-def _distinct(values: Array, owners: Array, n_values: int) -> Integers:
+def _owner_counts(values: Array, owners: Array, n_values: int) -> Integers:
     """How many different owners each value has."""
-    pairs = np.unique(owners.astype(np.int64) * n_values + values)
-    return np.bincount(pairs % max(n_values, 1), minlength=n_values)
+    pairs = np.sort(owners.astype(np.int64) * n_values + values)
+    distinct = pairs[np.diff(pairs, prepend=-1) > 0]  # np.unique hashes, which is far slower
+    return np.bincount(distinct % max(n_values, 1), minlength=n_values)

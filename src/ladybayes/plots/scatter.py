@@ -1,7 +1,9 @@
 """A scatter matrix. Its panels are squares of one Axes, which draws far faster than one each."""
 
+from bisect import bisect_left
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,7 @@ from ladybayes.i18n import _, ngettext
 from ladybayes.plots.canvas import drawing, largest_of, legend, takes_lang
 from ladybayes.plots.colours import FAINT, MUTED, colour, marker
 from ladybayes.plots.privacy import Nameable, nameable_in
-from ladybayes.plots.scatter_columns import GAP, Scale, scale_of, strongest_columns
+from ladybayes.plots.scatter_columns import GAP, PanelColumn, panel_column, strongest_columns
 from ladybayes.plots.terms import largest_classes
 
 MOST_ROWS = 2000
@@ -35,7 +37,7 @@ _SQUARE = np.array([(GAP, GAP), (1 - GAP, GAP), (1 - GAP, 1 - GAP), (GAP, 1 - GA
 class ScatterMatrix:
     """The columns and rows that a scatter matrix shows."""
 
-    scales: list[Scale]
+    columns: list[PanelColumn]
     ranking: list[str]  # their names, the strongest first
     side: float  # in inches
     labels: Labels
@@ -59,32 +61,35 @@ class ScatterMatrix:
             names, n_ranked = [column_called(each, table.names) for each in columns], 0
             ranking = names
         random = np.random.default_rng(0)
-        # Each row is as likely as any other, but a small class is topped up so that it shows.
-        share = max(most_rows, 1) / labels.counts.sum()
-        rates = np.maximum(share, _FEWEST_OF_A_CLASS / np.maximum(labels.counts, 1))
-        keys = random.random(len(table)) / rates[labels.codes]
-        order = np.argsort(np.where(labels.row_weights > 0, keys, np.inf))
-        sampled = random.permutation(order[: min(most_rows, int(labels.counts.sum()))])
-        scales = [scale_of(table, name, nameable, random) for name in names]
-        return cls(scales, ranking, 3.2 + 0.9 * len(scales), labels, sampled, n_ranked)
+        sampled = _sampled_rows(labels, most_rows, random)
+        chosen = [panel_column(table, name, nameable, random) for name in names]
+        return cls(chosen, ranking, 3.2 + 0.9 * len(chosen), labels, sampled, n_ranked)
 
     def strongest(self, count: int) -> "ScatterMatrix":
         return replace(
-            self, scales=[each for each in self.scales if each.name in self.ranking[:count]]
+            self, columns=[each for each in self.columns if each.name in self.ranking[:count]]
         )
+
+    @cached_property
+    def classes(self) -> list[int]:
+        """Those that the picture of all classes has room for."""
+        return [int(label) for label in largest_classes(self.labels.counts)]
+
+    def title(self, only: int | None) -> str:
+        return _("All classes") if only is None else short(class_name(self.labels.classes[only]))
 
     @property
     def size(self) -> tuple[float, float]:
         """With room for the notes above and the legend below."""
-        lines = len(largest_classes(self.labels.counts)) / self._legend_columns()
+        lines = len(self.classes) / self._legend_columns()
         return self.side, self.side + 0.5 + 0.2 * int(lines)
 
     def draw(self, ax: Axes | None, only: int | None = None) -> Axes:
         """All the classes, or one alone on the same scales."""
-        if not self.scales:
+        if not self.columns:
             raise DataError(_("There is no column of numbers, dates or categories to draw."))
-        labels, size = self.labels, len(self.scales)
-        classes = largest_classes(labels.counts).tolist() if only is None else [only]
+        labels, size = self.labels, len(self.columns)
+        classes = self.classes if only is None else [only]
         rows = self.sampled[np.isin(labels.codes[self.sampled], classes)]
         with drawing(ax, self.size) as ax:
             self._draw_frame(ax)
@@ -93,14 +98,8 @@ class ScatterMatrix:
                 self._draw_histograms(ax, classes, MUTED)
             else:
                 for label in classes:
-                    self._draw_histograms(ax, [label], colour(self._place(label)))
-            name = _("All classes") if only is None else short(class_name(labels.classes[only]))
-            note = self._note(classes, len(rows), only is None)
-            above = 13 * (note.count("\n") + 1)  # points
-            ax.annotate(
-                name, (0, 1), (0, above), "axes fraction", "offset points", size=13, va="bottom"
-            )
-            ax.text(0, 1.0, note, fontsize=9, color=MUTED, va="bottom", transform=ax.transAxes)
+                    self._draw_histograms(ax, [label], colour(self._style_of(label)))
+            self._draw_title(ax, self.title(only), self._note(classes, len(rows), only is None))
             if only is None:
                 self._draw_legend(ax)
             start = -self._tick_room - 0.33 * self._inch
@@ -109,8 +108,15 @@ class ScatterMatrix:
             ax.set_axis_off()
         return ax
 
+    def _draw_title(self, ax: Axes, title: str, note: str) -> None:
+        above = 13 * (note.count("\n") + 1)  # points
+        ax.annotate(
+            title, (0, 1), (0, above), "axes fraction", "offset points", size=13, va="bottom"
+        )
+        ax.text(0, 1.0, note, fontsize=9, color=MUTED, va="bottom", transform=ax.transAxes)
+
     def _note(self, classes: list[int], n_dots: int, is_of_all: bool) -> str:
-        n_rows, size = self.labels.counts[classes].sum(), len(self.scales)
+        n_rows, size = self.labels.counts[classes].sum(), len(self.columns)
         notes = [ngettext("{n:,} row", "{n:,} rows", int(n_rows))]
         if n_dots < n_rows:
             notes = [_("dots are a sample of {shown:,} of {n:,.0f} rows", shown=n_dots, n=n_rows)]
@@ -118,39 +124,40 @@ class ScatterMatrix:
             notes.append(_("the {shown} strongest of {n:,} columns", shown=size, n=self.n_ranked))
         if is_of_all:
             notes.append(largest_of(len(classes), len(self.labels.classes)))
-        return ("; " if self.side > 7 else "\n").join(filter(None, notes))
+        return (_("; ") if self.side > 7 else "\n").join(filter(None, notes))
 
     @property
     def _inch(self) -> float:
-        return len(self.scales) / (self.side - 1.2)
+        """In the axes' units, in which a panel is 1 wide."""
+        return len(self.columns) / (self.side - 1.2)
 
     @property
     def _tick_room(self) -> float:
-        widths = (cell_len(label) for scale in self.scales for _place, label in scale.ticks)
+        widths = (cell_len(label) for column in self.columns for _place, label in column.ticks)
         return (0.12 + 0.068 * max(widths, default=0)) * self._inch
 
-    def _place(self, label: int) -> int:
-        """Among the classes that are drawn, so that no two of them look alike."""
-        return int(largest_classes(self.labels.counts).searchsorted(label))
+    def _style_of(self, label: int) -> int:
+        """A class's place among those that are drawn, so that no two of them look alike."""
+        return bisect_left(self.classes, label)
 
     def _draw_frame(self, ax: Axes) -> None:
-        size = len(self.scales)
+        size = len(self.columns)
         squares = [_SQUARE + corner for corner in np.ndindex(size, size)]
         ax.add_collection(PolyCollection(squares, facecolors="none", edgecolors=FAINT, lw=0.8))
         most = int(12.5 / self._inch)
-        for at, scale in enumerate(self.scales):
-            name, up = "\n".join(chop_cells(short(scale.name, 2 * most), most)[:2]), size - 1 - at
+        for at, column in enumerate(self.columns):
+            name, up = "\n".join(chop_cells(short(column.name, 2 * most), most)[:2]), size - 1 - at
             ax.text(at + 0.5, -self._tick_room, name, ha="center", va="top", fontsize=9)
             ax.text(
                 -self._tick_room, up + 0.5, name, ha="right", va="center", rotation=90, fontsize=9
             )
-            for place, label in scale.ticks:
+            for place, label in column.ticks:
                 style: Any = {"fontsize": 7.5, "color": MUTED}
                 ax.text(at + place, 0, label, ha="center", va="top", rotation=90, **style)
                 ax.text(0, up + place, label, ha="right", va="center", **style)
 
     def _draw_dots(self, ax: Axes, rows: Integers) -> None:
-        size = len(self.scales)
+        size = len(self.columns)
         area = float(np.clip(900 / len(self.sampled) ** 0.75, 4, 30))
         style: Any = {"lw": 0, "alpha": 0.55, "rasterized": True}
         across, up = np.nonzero(~np.eye(size, dtype=bool))
@@ -158,25 +165,25 @@ class ScatterMatrix:
         for layer in np.array_split(rows, 4):
             for label in np.unique(self.labels.codes[layer]):
                 own = layer[self.labels.codes[layer] == label]
-                places = np.array([scale.places[own] for scale in self.scales])
+                places = np.array([column.places[own] for column in self.columns])
                 x, y = across[:, None] + places[across], size - 1 - up[:, None] + places[up]
-                at = self._place(label)
+                at = self._style_of(label)
                 ax.scatter(x, y, area, color=colour(at), marker=marker(at), **style)
 
     def _draw_histograms(self, ax: Axes, classes: list[int], ink: str) -> None:
         """Of all these classes' rows, each scaled to its panel's height."""
         own = np.isin(self.labels.codes, classes) & (self.labels.row_weights > 0)
         outlines = []
-        for at, scale in enumerate(self.scales):
-            counts = np.histogram(scale.places[own], scale.edges)[0]
+        for at, column in enumerate(self.columns):
+            counts = np.histogram(column.places[own], column.edges)[0]
             heights = np.concatenate([[0], counts.repeat(2), [0]]) / max(counts.max(), 1)
-            up = len(self.scales) - 1 - at + GAP
-            outlines.append(np.column_stack([at + scale.edges.repeat(2), up + 0.84 * heights]))
+            up = len(self.columns) - 1 - at + GAP
+            outlines.append(np.column_stack([at + column.edges.repeat(2), up + 0.84 * heights]))
         ax.add_collection(PolyCollection(outlines, color=ink, alpha=0.3, lw=0))
         ax.add_collection(LineCollection(outlines, color=ink, lw=1.1))
 
     def _legend_names(self) -> list[str]:
-        shown = self.labels.classes[largest_classes(self.labels.counts)]
+        shown = self.labels.classes[self.classes]
         return short_names(list(map(class_name, shown)), 20)
 
     def _legend_columns(self) -> int:
@@ -188,6 +195,15 @@ class ScatterMatrix:
         marks = [Line2D([], [], color=colour(at), marker=marker(at), ls="") for at in places]
         options = {"ncols": across, "handletextpad": 0, "columnspacing": 0.8, "borderaxespad": 0}
         legend(ax, marks, names, loc="upper center", bbox_to_anchor=(0.54, -0.01), **options)
+
+
+def _sampled_rows(labels: Labels, most: int, random: np.random.Generator) -> Integers:
+    """Each row is as likely as any other, but a small class is topped up so that it shows."""
+    share = max(most, 1) / labels.counts.sum()
+    rates = np.maximum(share, _FEWEST_OF_A_CLASS / np.maximum(labels.counts, 1))
+    keys = random.random(len(labels)) / rates[labels.codes]
+    order = np.argsort(np.where(labels.row_weights > 0, keys, np.inf))
+    return random.permutation(order[: min(most, int(labels.counts.sum()))])
 
 
 @takes_lang

@@ -22,7 +22,7 @@ GAP = 0.04  # around a panel, which is 1 wide with it
 _MOST_COLUMNS, _MOST_CATEGORIES, _ROWS_RANKED = 8, 6, 10_000
 
 
-class Scale(NamedTuple):
+class PanelColumn(NamedTuple):
     """A column laid along a panel's side, from 0 to 1."""
 
     name: str
@@ -39,9 +39,9 @@ def strongest_columns(table: Table, labels: Labels, withheld: Container[str]) ->
     for name in table.names:
         if name in withheld or table.kind(name) is Kind.TEXT:
             continue
-        scale = scale_of(sample, name, nameable, None)
-        cells = np.searchsorted(scale.edges, scale.places)  # a blank falls past the last edge
-        counts = counts_by_class(cells, len(scale.edges) + 1, sample_labels)
+        column = panel_column(sample, name, nameable, None)
+        cells = np.searchsorted(column.edges, column.places)  # a blank falls past the last edge
+        counts = counts_by_class(cells, len(column.edges) + 1, sample_labels)
         counts = counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
         if len(counts) > 1:
             # Pearson's chi-squared, less its degrees of freedom.
@@ -50,9 +50,9 @@ def strongest_columns(table: Table, labels: Labels, withheld: Container[str]) ->
     return sorted(strengths, key=lambda name: -strengths[name])[:_MOST_COLUMNS]
 
 
-def scale_of(
+def panel_column(
     table: Table, name: str, nameable: Nameable, random: np.random.Generator | None
-) -> Scale:
+) -> PanelColumn:
     kind = table.kind(name)
     jitter = random.uniform(-0.3, 0.3, len(table)) if random else 0.0
     if kind in (Kind.NUMBER, Kind.DATE):
@@ -77,4 +77,4 @@ def scale_of(
         return np.interp(some, edges[[0, -1]], [1.5 * GAP, 1 - 1.5 * GAP], np.nan, np.nan)
 
     marks = zip(placed(ticks).tolist(), short_names(labels, 11), strict=True)
-    return Scale(name, placed(values), placed(edges), list(marks))
+    return PanelColumn(name, placed(values), placed(edges), list(marks))

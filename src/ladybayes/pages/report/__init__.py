@@ -2,16 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ladybayes.analysis.summary import Treatment, treatments
+from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Sheet
 from ladybayes.display.wording import kind_name, paragraph
 from ladybayes.export.javascript import scorer_script
 from ladybayes.i18n import in_language
 from ladybayes.pages.dataset import Dataset
-from ladybayes.pages.decision import rules_of
 from ladybayes.pages.disclosure import require_first_rows
+from ladybayes.pages.evaluation import EvaluationSection
 from ladybayes.pages.rendering import render, require_html, write
 from ladybayes.pages.report import pictures
 from ladybayes.pages.report.directions import direction_of
@@ -20,10 +21,16 @@ from ladybayes.pages.report.mistakes import worst_mistakes
 from ladybayes.pages.report.study import Study
 from ladybayes.pages.report.verdict import verdict_of
 from ladybayes.pages.report.what_if import form_data
-from ladybayes.pages.scores import evaluation_section
 from ladybayes.plots.terms import title_of
 
 _MOST_COLUMNS, _MOST_DRIVERS, _MOST_LEADING = 150, 12, 4
+
+
+class ListedColumn(NamedTuple):
+    treatment: Treatment
+    kind: str
+    missing: float  # a share of the rows
+    is_active: bool
 
 
 def report(
@@ -89,13 +96,13 @@ def write_report(
     columns, interactions = treatments(study.model), gain_from_interactions(study)
     drivers = [term for term in study.drivers if term.importance][:_MOST_DRIVERS]
     leading = drivers[:_MOST_LEADING] if verdict.tone != "poor" else []
-    evaluation = evaluation_section(study.evaluation)
-    evaluation["sentences"].append(interactions)
+    evaluation = EvaluationSection.of(study.evaluation)
     page = render(
         "report.html",
         data=data,
         verdict=verdict,
-        rules=rules_of(study.evaluation),
+        rules=decision_sentences(study.evaluation.decision, study.class_names),
+        interactions=interactions,
         groups=groups,
         leading=[(title_of(term), direction_of(study, term)) for term in leading],
         distributions=pictures.distributions(study),
@@ -104,21 +111,21 @@ def write_report(
         columns_left_out=max(len(columns) - _MOST_COLUMNS, 0),
         drivers=[(title_of(term), term.importance) for term in drivers],
         effects=pictures.effects(study),
-        words=pictures.words(study),
+        words=pictures.telling_words(study),
         evaluation=evaluation,
         mistakes=mistakes,
         what_if=form_data(study, {mistake.row: mistake.name for mistake in mistakes}),
         scorer=scorer_script(),
     )
     write(page, output)
-    paragraphs = map(paragraph, [verdict.sentences, evaluation["deciding"], groups])
+    paragraphs = map(paragraph, [verdict.sentences, evaluation.decision, groups])
     return Sheet().say(
         verdict.headline, verdict.scores, *paragraphs, interactions, *verdict.cautions
     )
 
 
-def _listed(study: Study, columns: list[Treatment]) -> list[tuple[Treatment, str, float, bool]]:
-    """The most important columns, each with its kind, its share of blanks and whether it acts."""
+def _listed(study: Study, columns: list[Treatment]) -> list[ListedColumn]:
+    """The most important columns, in the table's order."""
     kept = set(sorted(columns, key=lambda each: -each.importance)[:_MOST_COLUMNS])
     data, active = study.data, {*study.active_columns, *(term.name for term in study.drivers)}
 
@@ -126,7 +133,7 @@ def _listed(study: Study, columns: list[Treatment]) -> list[tuple[Treatment, str
         return data.facts(name).missing / len(data.X) if name in data.X.places else 0.0
 
     return [
-        (each, kind_name(each.kind), blanks(each.column), each.column in active)
+        ListedColumn(each, kind_name(each.kind), blanks(each.column), each.column in active)
         for each in columns
         if each in kept
     ]

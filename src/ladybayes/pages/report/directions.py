@@ -34,22 +34,29 @@ def direction_of(study: Study, term: DescribedTerm) -> str:
     profile = _common_values(whole)
     if not profile.mass.any():
         return _("No value is common enough to show.")
-    # How much likelier each value makes each class than the column's usual value does.
-    chances = _chances(study, profile.scores)
-    is_alone = len(chances) == 1 or isinstance(term.form, Dot)
-    usual = study.model.scoring.priors if is_alone else np.average(chances, 0, profile.mass)
-    gains, trend, special = chances - usual, "", []
+    trend, special = "", []
     if whole.points is not None:
-        trend = _trend(gains, names, study.model.inputs.schema[term.columns[0]] is Kind.DATE)
+        is_date = study.model.inputs.schema[term.columns[0]] is Kind.DATE
+        trend = _trend(_chances(study, profile.scores), names, is_date)
         special = _of_special_values(study, term, whole.points, names)
-    merits = gains * (np.sqrt(profile.mass)[:, None] if isinstance(term.form, Dot) else 1)
-    labels = [1, 0] if len(names) == 2 else np.argsort(-merits.max(axis=0))[:2].tolist()
-    signs = [
-        _sign(term, profile, int(merits[:, label].argmax()), names[label])
+    return paragraph([trend or _of_telling_values(study, term, profile, names), *special])
+
+
+def _of_telling_values(
+    study: Study, term: DescribedTerm, profile: Profile, names: list[str]
+) -> str:
+    """For two classes, the value that makes each likeliest, against the column's usual value."""
+    chances, priors = _chances(study, profile.scores), study.model.scoring.priors
+    if isinstance(term.form, Dot):  # words have no usual value, and a rare one tells little
+        gains = (chances - priors) * np.sqrt(profile.mass)[:, None]
+    else:
+        gains = chances - (np.average(chances, 0, profile.mass) if len(chances) > 1 else priors)
+    labels = [1, 0] if len(names) == 2 else np.argsort(-gains.max(axis=0))[:2].tolist()
+    return paragraph(
+        _points_to(term, profile, int(gains[:, label].argmax()), names[label])
         for label in labels
-        if merits[:, label].max() > 0
-    ]
-    return paragraph([trend or paragraph(signs), *special])
+        if gains[:, label].max() > 0
+    )
 
 
 def _chances(study: Study, evidence: Floats) -> Floats:
@@ -104,11 +111,13 @@ def _common_values(profile: Profile) -> Profile:
     return replace(profile.only(places), mass=counts.astype(float))
 
 
-def _trend(gains: Floats, names: list[str], is_date: bool) -> str:
-    steps = np.diff(gains, axis=0)
-    rises, travel = steps.sum(axis=0), np.abs(steps).sum(axis=0)
+def _trend(chances: Floats, names: list[str], is_date: bool) -> str:
+    """Empty unless the chances of the classes at the two ends move steadily."""
+    # On the square-root scale, a small class at the far end outranks a large one in the middle.
+    rises = np.sqrt(chances[-1]) - np.sqrt(chances[0])
     low, high = int(rises.argmin()), int(rises.argmax())
-    if (np.abs(rises) <= (2 * _STEADY - 1) * travel)[[low, high]].any():
+    steps = np.diff(chances[:, [low, high]], axis=0)
+    if (np.abs(steps.sum(axis=0)) <= (2 * _STEADY - 1) * np.abs(steps).sum(axis=0)).any():
         return ""
     sides = {"high": names[high], "low": names[low]}
     if is_date:
@@ -116,7 +125,7 @@ def _trend(gains: Floats, names: list[str], is_date: bool) -> str:
     return _("Higher values point to {high}, and lower ones to {low}.", **sides)
 
 
-def _sign(term: DescribedTerm, profile: Profile, at: int, label: str) -> str:
+def _points_to(term: DescribedTerm, profile: Profile, at: int, label: str) -> str:
     values = profile.labels[at].split("\n")
     if profile.points is not None:
         return _("Values near {value} point to {label}.", value=values[0], label=label)

@@ -40,12 +40,12 @@ class Mistake(NamedTuple):
 
 def worst_mistakes(study: Study) -> list[Mistake]:
     result = study.evaluation
-    known = result.mistakes()
-    known = known[result.held_out.truth[known] < len(study.model.classes)]
+    wrong = result.mistakes()
+    wrong = wrong[result.held_out.truth[wrong] < len(study.model.classes)]  # not of a new class
     if result.validation.method != "test":  # one person's rows would all tell the same story
-        rows = result.held_out.rows[known]
-        known = known[np.isin(rows, study.disclosure.one_each(rows))]
-    worst, found = known[:_MOST_MISTAKES].tolist(), dict[int, Mistake]()
+        rows = result.held_out.rows[wrong]
+        wrong = wrong[np.isin(rows, study.disclosure.one_each(rows))]
+    worst, found = wrong[:_MOST_MISTAKES].tolist(), dict[int, Mistake]()
     for test in [test for _train, test in result.splits] or [result.held_out.rows]:
         if own := [at for at in worst if result.held_out.rows[at] in test]:
             model = result.model_that_tested(result.held_out.rows[own[0]])
@@ -59,35 +59,37 @@ def _explained(study: Study, model: Model, at: int) -> Mistake:
     left, right = (0, 1) if len(study.model.classes) == 2 else (truth, predicted)
     cells = model.read(study.tested[np.array([row])])
     parts, texts = _evidence(study, model, cells)
-    reasons = [Reason(name, value, own[right] - own[left]) for name, value, own in parts]
-    reasons.sort(key=lambda reason: -abs(reason.log_odds))
-    count = min(sum(abs(reason.log_odds) >= _NEGLIGIBLE for reason in reasons), _MOST_LISTED)
-    if abs(rest := sum(reason.log_odds for reason in reasons[count:])) >= _NEGLIGIBLE:
-        name = ngettext("{n:,} other term", "{n:,} other terms", len(reasons) - count)
-        reasons[count], count = Reason(name, "", rest), count + 1
-    del reasons[count:]
-    # The weaker reasons are folded away only once their sum no longer leads.
-    sizes = [reason.log_odds for reason in reasons]
-    folded = (
-        n
-        for n in range(_FEWEST_OPEN, _MOST_OPEN)
-        if abs(sum(sizes[n:])) <= max(map(abs, sizes), default=0)
-    )
-    n_open, base = next(folded, _MOST_OPEN), model.scoring.base[right] - model.scoring.base[left]
+    reasons = _ranked([Reason(name, value, own[right] - own[left]) for name, value, own in parts])
+    n_open, base = _how_many_open(reasons), model.scoring.base[right] - model.scoring.base[left]
     start = [Reason(_("Before any evidence"), "", base)] if np.isfinite(base) else []
-    chances = [tested.p_truth[at], tested.p_predicted[at]]
-    sides, shown = [names[left], names[right]], start + reasons[:n_open]
     return Mistake(
-        row,
-        _name_of(study, row),
-        names[truth],
-        names[predicted],
-        chances,
-        sides,
-        shown,
-        reasons[n_open:],
-        texts,
+        row=row,
+        name=_name_of(study, row),
+        truth=names[truth],
+        predicted=names[predicted],
+        chances=[tested.p_truth[at], tested.p_predicted[at]],
+        sides=[names[left], names[right]],
+        reasons=start + reasons[:n_open],
+        weaker=reasons[n_open:],
+        texts=texts,
     )
+
+
+def _ranked(reasons: list[Reason]) -> list[Reason]:
+    """The strongest first. Those that are not worth listing are summed as one."""
+    reasons = sorted(reasons, key=lambda reason: -abs(reason.log_odds))
+    listed = [reason for reason in reasons[:_MOST_LISTED] if abs(reason.log_odds) >= _NEGLIGIBLE]
+    others = [reason.log_odds for reason in reasons[len(listed) :]]
+    name = ngettext("{n:,} other term", "{n:,} other terms", len(others))
+    return [*listed, Reason(name, "", sum(others))] if abs(sum(others)) >= _NEGLIGIBLE else listed
+
+
+def _how_many_open(reasons: list[Reason]) -> int:
+    """The weaker reasons are folded away only once their sum is not the longest bar."""
+    sizes = [reason.log_odds for reason in reasons]
+    longest = max(map(abs, sizes), default=0)
+    enough = (n for n in range(_FEWEST_OPEN, _MOST_OPEN) if abs(sum(sizes[n:])) <= longest)
+    return next(enough, _MOST_OPEN)
 
 
 def _name_of(study: Study, row: int) -> str:

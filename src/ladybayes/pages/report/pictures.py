@@ -50,7 +50,7 @@ def effects(study: Study) -> list[Picture]:
     ]
 
 
-def words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
+def telling_words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
     """For each text column, the words that speak most for each class."""
     labels, found = largest_classes(study.model.class_counts).tolist(), []
     most = _MOST_WORDS if len(labels) < 9 else _MOST_WORDS // 2
@@ -64,7 +64,8 @@ def words(study: Study) -> list[tuple[str, dict[str, list[str]]]]:
             rows = study.disclosure.one_each(np.flatnonzero(study.data.labels.codes == label))
             texts = study.table[rows[:_MOST_TEXTS]].category_names(term.columns[0])
             by_class[study.class_names[label]] = list(as_phrases(tokens, texts).values())[:most]
-        found += [(term.name, by_class)] * any(by_class.values())
+        if any(by_class.values()):
+            found.append((term.name, by_class))
     return found
 
 

@@ -40,17 +40,8 @@ class Study:
                     label=listing(data.class_names),
                 )
             )
-        model, X = _model_for(data, given), data.X
-        if not X.places.keys() >= model.inputs.schema.keys():
-            X = model.read(X)
-        known = {
-            *model.inputs.names,
-            model.settings.groups,
-            time if isinstance(time, str) else None,
-        }
-        if not known >= set(X.names):
-            X = X.select(tuple(name for name in X.names if name in known))
-            X.source_rows = data.X.source_rows
+        model = _model_for(data, given)
+        X = _columns_for(model, data.X, time)
         options: dict[str, Any] = {"test": test, "time": time}
         if test is None and time is None:
             n_rows = int(data.labels.counts.sum())
@@ -88,6 +79,17 @@ class Study:
 
     def profile(self, term: DescribedTerm) -> Profile:
         return profile_of(self.model, as_rules(term), self.table, self.disclosure.nameable)
+
+
+def _columns_for(model: Model, X: Table, time: Any) -> Table:
+    """The columns that the model was given, so that fitting it afresh learns from no others."""
+    named = X if X.places.keys() >= model.inputs.schema.keys() else model.read(X)
+    wanted = {*model.inputs.names, model.settings.groups, time if isinstance(time, str) else None}
+    if wanted >= set(named.names):
+        return named
+    chosen = named.select(tuple(name for name in named.names if name in wanted))
+    chosen.source_rows = X.source_rows
+    return chosen
 
 
 def _model_for(data: Dataset, given: Any) -> Model:

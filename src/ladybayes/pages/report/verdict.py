@@ -8,18 +8,20 @@ from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.analysis.predictions import Predictions
 from ladybayes.display.cautions import cautions
 from ladybayes.display.wording import amount, percent, quoted
-from ladybayes.i18n import _
+from ladybayes.i18n import N_, _
 from ladybayes.model.findings import Giveaway
 from ladybayes.pages.report.study import Study
-from ladybayes.pages.significance import SURE, beats_shares, z_score
+from ladybayes.pages.significance import SIGNIFICANT, beats_prior, rank_sum_z, z_score
 from ladybayes.scoring.decision import ABSTAIN
 
 Tone = Literal["good", "doubtful", "poor"]
 
 _SLIGHT, _GREAT = 0.15, 0.6  # shares of the guess's loss that the model saves
-_SURE_OF_RANKS = 3.0  # folds share training rows, so noise that one ranks well, all do
+# Folds share training rows, so they agree on noise, and the rank-sum test needs a wider margin.
+_SIGNIFICANT_RANKS = 3.0
 _GOOD_LIFT, _GREAT_LIFT = 2, 5
-_TOO_GOOD, _FEW_ROWS = 0.995, 100
+_TOO_FEW_MISTAKES = 0.01  # as a share of the guess's
+_FEW_ROWS = 100
 
 
 class Bar(NamedTuple):
@@ -82,32 +84,21 @@ def _by_answers(study: Study, result: Evaluation, answered: Predictions) -> Verd
     guess = int(counts.argmax() if costs is None else (counts @ costs).argmin())
     answers = np.stack([answered.predicted, np.full(len(truth), guess)])
     losses = 1.0 - (answers == truth) if costs is None else costs[truth, answers]
-    means, label = losses.mean(axis=1), quoted(study.class_names[guess])
-    decimals = int(abs(means[0] - means[1]) < 0.03)
-    right, guessed = (percent(share, decimals) for share in (answers == truth).mean(axis=1))
-    sentences = [_("On rows it had not seen, it was right {right} of the time.", right=right)]
-    if len(truth) < len(result.held_out.rows):
-        share = percent(1 - len(truth) / len(result.held_out.rows))
-        sentences = [
-            _(
-                "It gave no answer for {share} of the rows it had not seen, and on the others it "
-                "was "
-                "right {right} of the time.",
-                share=share,
-                right=right,
-            )
-        ]
+    own, guessed = losses.mean(axis=1)
+    label, accuracies = quoted(study.class_names[guess]), (answers == truth).mean(axis=1)
+    right, guess_right = (percent(share, int(abs(own - guessed) < 0.03)) for share in accuracies)
     if costs is None:
-        measure, lengths = _("Share of its answers that were right"), 1 - means
-        figures = [percent(share, 1) for share in lengths]
+        measure, lengths = _("Share of its answers that were right"), accuracies
+        figures = [percent(share, 1) for share in accuracies]
         rival = _(
             "Always guessing {label} would be right {right} of the time.",
             label=label,
-            right=guessed,
+            right=guess_right,
         )
     else:
-        measure, lengths = _("Cost of the mistakes in 100 rows"), means.clip(0) / (means.max() or 1)
-        figures = [amount(100 * mean) for mean in means]
+        measure = _("Cost of the mistakes in 100 rows")
+        lengths = np.maximum([own, guessed], 0) / (max(own, guessed) or 1)
+        figures = [amount(100 * own), amount(100 * guessed)]
         rival = _(
             "At the costs that were set, its mistakes cost {own} in every 100 rows. Always "
             "guessing {label} would cost {guess}.",
@@ -117,25 +108,34 @@ def _by_answers(study: Study, result: Evaluation, answered: Predictions) -> Verd
         )
     names = _("This model"), _("Always guessing {label}", label=label)
     lead = z_score(result, losses[1] - losses[0], answered.rows)
-    saved = (means[1] - means[0]) / (abs(means[1]) or 1.0)
-    tone, headline = _headline(lead, saved, beats_shares(result))
-    return Verdict(
-        tone, headline, [*sentences, rival], measure, tuple(map(Bar, names, lengths, figures))
+    tone, headline = _headline(lead, (guessed - own) / (abs(guessed) or 1.0), beats_prior(result))
+    sentences = [_how_often_right(right, 1 - len(truth) / len(result.held_out.rows)), rival]
+    return Verdict(tone, headline, sentences, measure, tuple(map(Bar, names, lengths, figures)))
+
+
+def _how_often_right(right: str, abstained: float) -> str:
+    if not abstained:
+        return _("On rows it had not seen, it was right {right} of the time.", right=right)
+    return _(
+        "It gave no answer for {share} of the rows it had not seen, and on the others it was "
+        "right {right} of the time.",
+        share=percent(abstained),
+        right=right,
     )
 
 
 def _headline(lead: float, saved: float, has_useful_probabilities: bool) -> tuple[Tone, str]:
-    if lead >= SURE and saved > _GREAT:
+    if lead >= SIGNIFICANT and saved > _GREAT:
         return "good", _("The model does far better than guessing")
-    if lead >= SURE and saved > _SLIGHT:
+    if lead >= SIGNIFICANT and saved > _SLIGHT:
         return "good", _("The model does clearly better than guessing")
-    if lead >= SURE:
+    if lead >= SIGNIFICANT:
         return "doubtful", _("The model does a little better than guessing")
     if has_useful_probabilities:
         return "doubtful", _(
             "Its probabilities are useful, but its answers are no better than guessing"
         )
-    if lead <= -SURE:
+    if lead <= -SIGNIFICANT:
         return "poor", _("The model does worse than guessing")
     if saved > _SLIGHT:
         return "doubtful", _("The model may beat guessing, but the rows are too few to tell")
@@ -145,37 +145,14 @@ def _headline(lead: float, saved: float, has_useful_probabilities: bool) -> tupl
 def _by_ranking(study: Study, result: Evaluation) -> Verdict:
     """A rare class is judged by how near the top its rows come, with the rank-sum test."""
     assert result.focus is not None
-    tested, label = result.held_out, quoted(study.class_names[result.focus])
-    chances, is_own = result.probability_of(result.focus), tested.truth == result.focus
-    ordered = np.sort(chances)
-    ranks = (ordered.searchsorted(chances) + ordered.searchsorted(chances, "right")) / 2
-    lead = z_score(result, (is_own - is_own.mean()) * (ranks - ranks.mean()), tested.rows)
+    label = quoted(study.class_names[result.focus])
     lift, gain = float(result.pooled["lift"][0]), float(result.pooled["gain"][0])
-    tone: Tone = "poor" if lead < _SURE_OF_RANKS else "good" if lift >= _GOOD_LIFT else "doubtful"
-    if tone == "poor" and lead >= SURE and lift >= _GOOD_LIFT:
-        tone, headline = (
-            "doubtful",
-            _("The model may beat guessing, but the rows are too few to tell"),
-        )
-    elif tone == "poor":
-        headline = _("The model does no better than guessing")
-    elif lift >= _GREAT_LIFT:
-        headline = _(
-            "The model picks out the rare {label} rows far better than guessing", label=label
-        )
-    elif lift >= _GOOD_LIFT:
-        headline = _(
-            "The model picks out the rare {label} rows clearly better than guessing", label=label
-        )
-    else:
-        headline = _(
-            "The model picks out the rare {label} rows a little better than guessing", label=label
-        )
+    tone, headline = _ranking_headline(rank_sum_z(result, result.focus), lift)
     sentence = _(
         "Only {share} of the rows are {label}, so what counts is whether it puts those first. The "
         "tenth of rows that it rates likeliest holds {gain} of them, which is {lift:.1f} times as "
         "many as a random tenth.",
-        share=percent(is_own.mean(), 1),
+        share=percent((result.held_out.truth == result.focus).mean(), 1),
         label=label,
         gain=percent(gain),
         lift=lift,
@@ -188,7 +165,21 @@ def _by_ranking(study: Study, result: Evaluation) -> Verdict:
         precision=result.pooled["average_precision"],
         ks=result.pooled["ks"],
     )
-    return Verdict(tone, headline, [sentence], measure, bars, scores=scores)
+    return Verdict(tone, _(headline, label=label), [sentence], measure, bars, scores=scores)
+
+
+def _ranking_headline(lead: float, lift: float) -> tuple[Tone, str]:
+    if lead >= _SIGNIFICANT_RANKS and lift >= _GREAT_LIFT:
+        return "good", N_("The model picks out the rare {label} rows far better than guessing")
+    if lead >= _SIGNIFICANT_RANKS and lift >= _GOOD_LIFT:
+        return "good", N_("The model picks out the rare {label} rows clearly better than guessing")
+    if lead >= _SIGNIFICANT_RANKS:
+        return "doubtful", N_(
+            "The model picks out the rare {label} rows a little better than guessing"
+        )
+    if lead >= SIGNIFICANT and lift >= _GOOD_LIFT:
+        return "doubtful", N_("The model may beat guessing, but the rows are too few to tell")
+    return "poor", N_("The model does no better than guessing")
 
 
 def _what_it_finds(study: Study, result: Evaluation) -> str:
@@ -233,7 +224,8 @@ def _on_later_rows(result: Evaluation, forward: Evaluation) -> str:
 
 def _cautions(study: Study) -> list[str]:
     said, result = cautions(study.model.notes), study.evaluation
-    is_too_good = result.accuracy.mean >= _TOO_GOOD > result.baseline.mean
+    wrong_guesses = 1 - result.class_rows.max() / result.class_rows.sum()
+    is_too_good = 1 - result.pooled["likeliest_accuracy"] < _TOO_FEW_MISTAKES * wrong_guesses
     if is_too_good and not study.model.notes.columns_with(Giveaway):
         said.append(
             _(

@@ -14,11 +14,11 @@ from jinja2.utils import htmlsafe_json_dumps
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.data.tokens import tokenize
+from ladybayes.display.decision import rule_sentences
 from ladybayes.display.wording import paragraph, short, short_names
 from ladybayes.export.javascript import script_data
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
-from ladybayes.pages.decision import answering_rules
 from ladybayes.pages.report.fields import Field, field_for
 from ladybayes.pages.report.study import Study
 from ladybayes.plots.terms import is_text, title_of
@@ -30,31 +30,37 @@ from ladybayes.scoring.terms import COLUMN, Term
 
 Json = dict[str, Any]
 
-_MOST_FIELDS, _MOST_BYTES, _MOST_HELD_NUMBERS = 64, 2_000_000, 10_000
-_TEXTS_SHARE, _BYTES_A_NUMBER = 0.8, 11
+_MOST_FIELDS, _MOST_BYTES = 64, 2_000_000
+_MOST_HELD_NUMBERS = 10_000  # each starting row has one for each class
+_TEXTS_SHARE = 0.8  # of the bytes
+_BYTES_A_NUMBER = 11  # in base 64
 
 
 def form_data(study: Study, rows: dict[int, str]) -> Json | None:
     """The form starts from a typical row, which is made up, or from one of these named rows."""
     names = [_("a typical row"), *rows.values()][: _MOST_HELD_NUMBERS // len(study.class_names)]
     shown = study.model.read(study.tested[np.array([*rows][: len(names) - 1], np.int64)])
-    form = _Form(study, shown)
-    free, terms = form.what_fits()
-    if not free or not names:
+    builder = _FormBuilder(study, shown)
+    editable, terms = builder.within_size_limit()
+    if not editable or not names:
         return None
-    listed = list(dict.fromkeys([*free, *(name for term in terms for name in term.form.columns)]))
-    listed = [name for name in listed if name in form.fields]
-    held = form.held(terms, len(names))
+    listed = list(
+        dict.fromkeys([*editable, *(name for term in terms for name in term.form.columns)])
+    )
+    listed = [name for name in listed if name in builder.fields]
+    held = builder.held_evidence(terms, len(names))
     return {
-        "model": form.script_data(terms),
+        "model": builder.script_data(terms),
         "classes": study.class_names,
         "sides": short_names(study.model.class_names, 14),
         "isOwn": [term.id.role == COLUMN for term in terms],
-        "fields": [form.fields[name].control | {"isFixed": name not in free} for name in listed],
+        "fields": [
+            builder.fields[name].control | {"isFixed": name not in editable} for name in listed
+        ],
         "starts": [
             {
                 "name": name,
-                "values": [form.fields[each].values[at] for each in listed],
+                "values": [builder.fields[each].values[at] for each in listed],
                 "held": held and held[at],
             }
             for at, name in enumerate(names)
@@ -62,12 +68,12 @@ def form_data(study: Study, rows: dict[int, str]) -> Json | None:
         "unknown": [
             short(name) for name in study.active_columns if name in study.disclosure.withheld
         ],
-        "rule": paragraph(answering_rules(study.evaluation)),
+        "rule": paragraph(rule_sentences(study.evaluation.decision, study.class_names)),
         "messages": _messages(),
     }
 
 
-class _Form:
+class _FormBuilder:
     def __init__(self, study: Study, shown: Table) -> None:
         self.study, self.shown, disclosure = study, shown, study.disclosure
         # A withheld column is unknown to the form, and so a table that needs it says nothing.
@@ -85,31 +91,31 @@ class _Form:
             name: field_for(name, study.table, shown, disclosure.nameable) for name in self.terms_of
         }
 
-    def what_fits(self) -> tuple[list[str], list[Term]]:
+    def within_size_limit(self) -> tuple[list[str], list[Term]]:
         """The columns that can be changed, the strongest first, and their terms."""
         wanted = list(self.fields)[:_MOST_FIELDS]
-        free, terms = [], dict[Any, Term]()
+        editable, terms = [], dict[Any, Term]()
         overhead = len(htmlsafe_json_dumps(self.script_data([])))
         room = _MOST_BYTES - 2 * overhead
         for name in wanted:
             new = [
-                Term(term.id, short(title_of(term), 80), self._cut_down(term, wanted))
+                Term(term.id, short(title_of(term), 80), self._published(term, wanted))
                 for term in self.terms_of[name]
                 if term.id not in terms
             ]
             size = len(htmlsafe_json_dumps([self.script_data(new), self.fields[name]])) - overhead
             if size <= room:
-                free.append(name)
+                editable.append(name)
                 terms |= {term.id: term for term in new}
                 room -= size
-        return free, list(terms.values())
+        return editable, list(terms.values())
 
     def script_data(self, terms: list[Term]) -> Json:
         scoring = self.study.model.scoring
         schema = {name: scoring.inputs.schema[name] for term in terms for name in term.form.columns}
         return script_data(replace(scoring, inputs=Inputs(tuple(schema), True, schema)), terms)
 
-    def held(self, scripted: list[Term], n_starts: int) -> list[list[float]] | None:
+    def held_evidence(self, scripted: list[Term], n_starts: int) -> list[list[float]] | None:
         """Each starting row's evidence from all that the script leaves out."""
         schema = self.study.model.inputs.schema
 
@@ -129,13 +135,13 @@ class _Form:
         rest = (rest - rest.max(axis=1, keepdims=True)).round(10)
         return rest.tolist() if np.abs(rest).max() > 1e-8 else None
 
-    def _cut_down(self, term: DescribedTerm, wanted: list[str]) -> Form:
-        """A term's form, without the names and the columns that the page does not hold."""
+    def _published(self, term: DescribedTerm, wanted: list[str]) -> Form:
+        """A term's form, without the names and the columns that the page leaves out."""
         form = term.form
         if isinstance(form, Lookup):
             return self._offered_cells(form)
         if isinstance(form, Dot) and form.vocabulary is not None:
-            kept = self._held_tokens(form, term)
+            kept = self._published_tokens(form, term)
             tokens = tuple(form.vocabulary[at] for at in kept)
             return replace(form, vocabulary=tokens, table=form.table[kept])
         if isinstance(form, Dot) and len(form.columns) > len(wanted):
@@ -156,7 +162,7 @@ class _Form:
                 axes[at] = Levels(axis.column, names)
         return Lookup(tuple(axes), table)
 
-    def _held_tokens(self, dot: Dot, term: DescribedTerm) -> list[int]:
+    def _published_tokens(self, dot: Dot, term: DescribedTerm) -> list[int]:
         """Those of the rows shown, and then the commonest that may be named, while they fit."""
         assert dot.vocabulary is not None and term.counts is not None
         column, order = dot.columns[0], np.argsort(-term.counts.sum(axis=1), kind="stable")
