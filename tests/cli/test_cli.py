@@ -68,6 +68,8 @@ def test_show_explain_and_export(cli, fit, diabetes, diabetes_csv):
         ("--target Outcome --family gauss", "Did you mean 'gaussian'"),
         ("--target Outcome --family Insulin=lognormal", "'Insulin' holds 0"),
         ("--target Outcome --moment-bins 10", "needs a --family"),
+        ("--target Outcome --group outcome", "'Outcome' is the target"),
+        ("--target Outcome --plot absent/scores.png", "no folder 'absent'"),
         ("--target Outcome --weights some", "--weights takes"),
         ("--target Outcome --cost 1=5", "two names"),
         ("--target Outcome --pick-threshold", "needs the costs"),

@@ -5,7 +5,7 @@ from typing import Any
 
 from ladybayes.cli import options
 from ladybayes.cli.model_options import model_options
-from ladybayes.cli.model_settings import ModelOptions, Texts
+from ladybayes.cli.model_settings import ModelOptions, Texts, predictor_finder
 from ladybayes.cli.options import command, flag, option
 from ladybayes.cli.reading_options import reading_options
 from ladybayes.i18n import N_
@@ -51,13 +51,14 @@ def evaluate(
 
         picture_format(plot)  # a wrong name is refused before the long work
     source = FileSource.for_fitting(data, target, reading)
-    source.read_for(settings := model.settings(source.find))
+    find = predictor_finder(source.find, target)
+    source.read_for(settings := model.settings(find))
     result = analysis.evaluate(
         settings,
         *read_whole(source),
         shuffle=not no_shuffle,
         seed=model.seed,
-        time=time and source.find(time),
+        time=time and find(time),
         test=read_alike(test, source) if test else None,
         **splitting,
     )

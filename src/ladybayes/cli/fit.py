@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ladybayes.cli.model_options import model_options
-from ladybayes.cli.model_settings import ModelOptions, Texts
+from ladybayes.cli.model_settings import ModelOptions, Texts, predictor_finder
 from ladybayes.cli.options import command, data_argument, option, output_option, target_option
 from ladybayes.cli.reading_options import reading_options
 from ladybayes.errors import ModelFileError, SettingError, listing
@@ -49,9 +49,6 @@ def fit(
         raise SettingError(
             _("--update keeps the saved model's settings, so it takes no model option.")
         )
-    if not destination.parent.is_dir():  # better known before a long fit than after
-        folder = str(destination.parent)
-        raise SettingError(_("There is no folder {folder!r} to save the model in.", folder=folder))
     if _holds_other_data(destination):
         raise SettingError(
             _("{path} exists and is no model. Save under another name.", path=destination)
@@ -63,11 +60,11 @@ def fit(
     with locked(destination) if update else nullcontext():
         old = load(update) if update else None
         with _opened(data, target, reading, old, scheduler) as source:
-            new = (
-                driver.update(old, source)
-                if old
-                else driver.fit_source(model.settings(source.find), source)
-            )
+            if old:
+                new = driver.update(old, source)
+            else:
+                settings = model.settings(predictor_finder(source.find, target))
+                new = driver.fit_source(settings, source)
         if old and not old.notes.target:
             _require_a_known_class(new, old, target)
         save(new.checked(), destination)

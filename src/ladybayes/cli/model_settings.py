@@ -108,6 +108,19 @@ class ModelOptions(DecisionOptions):
         return _numbers("--prior", self.prior, "uniform or CLASS=PROBABILITY") or None
 
 
+def predictor_finder(find: FindColumn, target: str) -> FindColumn:
+    """Finds any column but the target, which an option about the other columns cannot name."""
+
+    def find_predictor(name: str) -> str:
+        if (found := find(name)) == find(target):
+            raise SettingError(
+                _("{name!r} is the target, so no other option can name it.", name=found)
+            )
+        return found
+
+    return find_predictor
+
+
 def group_setting(text: str | None, find: FindColumn) -> str | Literal[False] | None:
     if text is None:
         return None

@@ -82,24 +82,22 @@ def command(description: str) -> Callable[[Function], click.Command]:
 
 class _Command(TranslatedHelp):
     def invoke(self, ctx: click.Context) -> Any:
-        _protect_inputs(ctx.params)
+        for path in filter(None, map(ctx.params.get, _OUTPUTS)):
+            _check_output(path, ctx.params)  # better known before long work than after
         return super().invoke(ctx)
 
 
-def _protect_inputs(given: dict[str, Any]) -> None:
-    outputs = [given[name] for name in _OUTPUTS if given.get(name) and given[name].is_file()]
-    if not outputs:
+def _check_output(path: Path, given: dict[str, Any]) -> None:
+    if not path.parent.is_dir():
+        raise SettingError(_("There is no folder {folder!r} to write in.", folder=str(path.parent)))
+    if not path.is_file():
         return
     from ladybayes.io.sources import matching_files
 
     patterns = [given.get("model_path"), *given.get("data", ()), *given.get("test", ())]
     inputs = [Path(file) for each in patterns if each for file in matching_files(str(each))]
-    for path in outputs:
-        folders = path.resolve().parents
-        if any(path.samefile(each) or each.resolve() in folders for each in inputs):
-            raise SettingError(
-                _("{path} is an input. Write the result under another name.", path=path)
-            )
+    if any(path.samefile(each) or each.resolve() in path.resolve().parents for each in inputs):
+        raise SettingError(_("{path} is an input. Write the result under another name.", path=path))
 
 
 def print_result(result: Any, as_json: bool) -> None:

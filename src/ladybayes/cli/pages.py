@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ladybayes.cli import options
 from ladybayes.cli.model_options import group_option, model_options
-from ladybayes.cli.model_settings import ModelOptions, Texts, group_setting
+from ladybayes.cli.model_settings import ModelOptions, Texts, group_setting, predictor_finder
 from ladybayes.cli.options import command, flag, option, output_option
 from ladybayes.cli.reading_options import reading_options
 from ladybayes.i18n import N_, _
@@ -42,12 +42,13 @@ def explore(
     from ladybayes.pages.explore import Exploration
 
     source = FileSource.for_fitting(data, target, reading)
+    find = predictor_finder(source.find, target)
     exploration = Exploration(
-        Dataset.read(source, data, group_setting(group, source.find)),
-        list(map(source.find, column)) or None,
+        Dataset.read(source, data, group_setting(group, find)),
+        list(map(find, column)) or None,
         rows=not no_rows,
         first_rows=first_rows,
-        ignore=list(map(source.find, ignore)),
+        ignore=list(map(find, ignore)),
     )
     if output is not None:
         exploration.save(output)
@@ -81,14 +82,15 @@ def report(
     from ladybayes.pages.report import write_report
 
     source = FileSource.for_fitting(data, target, reading)
-    source.read_for(settings := model.settings(source.find))
+    find = predictor_finder(source.find, target)
+    source.read_for(settings := model.settings(find))
     verdict = write_report(
         Dataset.read(source, data),
         output,
         settings,
         rows=not no_rows,
         first_rows=first_rows or 0,
-        time=time and source.find(time),
+        time=time and find(time),
         test=read_alike(test, source) if test else None,
     )
     print(verdict.say(_("The report is in {path}.", path=output)).text())
