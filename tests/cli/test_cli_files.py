@@ -22,10 +22,9 @@ from ladybayes import progress
 from ladybayes.analysis import prediction_columns
 from ladybayes.cli import app, main
 from ladybayes.data.table import stacked
-from ladybayes.fitting.files import FileSource
-from ladybayes.fitting.whole_files import read_alike, read_whole
 from ladybayes.io import xlsx_writer
 from ladybayes.io.reader import TableReader
+from ladybayes.pages.dataset import Dataset
 
 ROWS = 300
 
@@ -364,8 +363,7 @@ def test_the_rules_that_act_are_stated(run, model):
 def test_a_test_file_is_read_as_the_training_file_was(tmp_path):
     write("code;x;note;y\n007;1,5;a;01\n12;1.300,5;b;2\n")
     (tmp_path / "test.csv").write_text("Y;X;code\n2;1.350;12\n")
-    read_whole(source := FileSource.for_fitting("new.csv", "y"))
-    X, labels = read_alike("test.csv", source)
+    X, labels = Dataset.of("new.csv", "y").other_rows("test.csv")
     assert (X.floats("x"), X.texts("code"), labels.classes.tolist()) == ([1350], ["12"], ["2"])
 
 

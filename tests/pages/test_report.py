@@ -331,16 +331,21 @@ def test_bad_input_is_named(options, message, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_commands_load_neither_scikit_learn_nor_pandas(ladybug_csv, tmp_path):
+def test_the_commands_load_only_what_they_need(ladybug_csv, tmp_path):
     script = """
 import sys
 from ladybayes.cli import main
-for command, *options in (["explore"], ["report", "--no-rows"]):
+for command, unneeded in [
+    ("evaluate", {"polars", "matplotlib"}),
+    ("explore", {"polars", "matplotlib"}),
+    ("explore -o explore.html", set()),
+    ("report --no-rows", {"sklearn", "pandas", "matplotlib.pyplot"}),
+]:
     try:
-        main([command, sys.argv[1], "--target", "冬眠", "-o", f"{command}.html", *options])
+        main([*command.split(), sys.argv[1], "--target", "冬眠"])
     except SystemExit as stop:
         assert not stop.code, stop.code
-assert not {"sklearn", "pandas", "matplotlib.pyplot"} & set(sys.modules)
+    assert not unneeded & set(sys.modules), command
 """
     command = [sys.executable, "-c", script, ladybug_csv]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")

@@ -12,7 +12,8 @@ from sklearn import metrics
 import ladybayes as lb
 from ladybayes import plots
 from ladybayes.data.schema import Kind
-from ladybayes.plots import canvas, colours, fonts
+from ladybayes.display import colours
+from ladybayes.plots import canvas, fonts
 from ladybayes.plots.phrases import as_phrases, by_clause
 
 PNG = b"\x89PNG"

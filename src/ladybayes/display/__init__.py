@@ -1,1 +1,1 @@
-"""Text for a reader: figures in words, and tables for a terminal or a notebook."""
+"""What sheets, plots and pages share: wording, tables, colours, and what may be named."""

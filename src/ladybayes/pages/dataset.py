@@ -15,14 +15,14 @@ from ladybayes.data.labels import Labels, labelled, refuse_continuous
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table, column_called
+from ladybayes.display.colours import COLOURS
+from ladybayes.display.terms import largest_classes
 from ladybayes.display.wording import short, short_names, some_of
 from ladybayes.errors import DataError
 from ladybayes.fitting.files import FileSource
-from ladybayes.fitting.whole_files import read_whole
+from ladybayes.fitting.whole_files import read_alike, read_whole
 from ladybayes.i18n import _
 from ladybayes.model.settings import Settings
-from ladybayes.plots.colours import COLOURS
-from ladybayes.plots.terms import largest_classes
 
 _MOST_ACROSS = 40
 
@@ -48,6 +48,7 @@ class Dataset:
     target: str
     files: str  # their names without their folders, or ""
     groups: str | Literal[False] | None = None  # as in `Settings`; an array's are in `labels`
+    source: FileSource | None = None
 
     @classmethod
     def of(cls, table: Any, target: object, groups: Any = None) -> "Dataset":
@@ -63,7 +64,9 @@ class Dataset:
     @classmethod
     def read(cls, source: FileSource, files: Sequence[str], groups: Any = None) -> "Dataset":
         names = ", ".join(Path(file).name for file in files if file != "-")
-        return cls._checked(*read_whole(source), source.target, names, groups)
+        return replace(
+            cls._checked(*read_whole(source), source.target, names, groups), source=source
+        )
 
     @classmethod
     def _checked(cls, X: Table, labels: Labels, target: str, files: str, groups: Any) -> "Dataset":
@@ -75,6 +78,13 @@ class Dataset:
         if groups is None or groups is False or isinstance(groups, str):
             return cls(settled, labels, target, files, groups)
         return cls(settled, with_groups(labels, groups), target, files)
+
+    def other_rows(self, table: Any) -> tuple[Table, Labels]:
+        """Another frame or file with this target. A file is read as this table's own was."""
+        if self.source and isinstance(table, str | os.PathLike):
+            return read_alike(table, self.source)
+        other = Dataset.of(table, self.target)
+        return other.X, other.labels
 
     def grouped(self, settings: Settings) -> Settings:
         return settings if self.groups is None else replace(settings, groups=self.groups)

@@ -9,6 +9,8 @@ from ladybayes.arrays import Integers
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
+from ladybayes.display.privacy import Nameable, are_common, nameable_in
+from ladybayes.display.terms import strongest_terms
 from ladybayes.errors import SettingError
 from ladybayes.families.base import require_number
 from ladybayes.i18n import _
@@ -18,8 +20,6 @@ from ladybayes.pages.significance import beats_prior
 from ladybayes.planning.groups import find_groups
 from ladybayes.planning.identifiers import identifier_columns
 from ladybayes.planning.sample import sample_size
-from ladybayes.plots.privacy import Nameable, are_common, nameable_in
-from ladybayes.plots.terms import strongest_terms
 
 _MOST_FIRST_ROWS = 50
 _MOST_TRIED, _MOST_TESTED, _FOLDS = 30, 4000, 3  # columns; rows of each

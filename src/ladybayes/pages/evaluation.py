@@ -9,11 +9,11 @@ import numpy as np
 from ladybayes import plots
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.display.decision import decision_sentences
+from ladybayes.display.terms import largest_classes
 from ladybayes.display.wording import percent, quoted, short_names
 from ladybayes.i18n import N_, _
 from ladybayes.pages.rendering import Picture, embedded
 from ladybayes.pages.significance import accuracy_interval
-from ladybayes.plots.terms import largest_classes
 from ladybayes.scoring.decision import ABSTAIN
 
 Plot = Callable[..., object]

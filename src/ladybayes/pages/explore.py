@@ -1,15 +1,11 @@
-"""A first look at a labelled table."""
+"""A first look at a labelled table. Matplotlib is slow to import, so it waits for a picture."""
 
-import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from ladybayes.data.table import column_called
 from ladybayes.display.cautions import cautions
@@ -22,13 +18,13 @@ from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.pages.dataset import ColumnFacts, Dataset
 from ladybayes.pages.disclosure import Disclosure, require_first_rows
-from ladybayes.pages.rendering import Picture, embedded, render, write
-from ladybayes.plots.saving import save
-from ladybayes.plots.scatter import MOST_ROWS, ScatterMatrix
 
-_FIRST_ROWS, _MOST_LISTED, _COLUMNS_ON_A_PHONE = 5, 500, 3
-_MOST_PICTURE_BYTES = 2_500_000
-_WIDEST = 11  # inches; a page shrinks a wider picture, which so needs no more pixels
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ladybayes.plots.scatter import ScatterMatrix
+
+_FIRST_ROWS, _MOST_LISTED, _MOST_DOTS = 5, 500, 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +33,7 @@ class Exploration:
 
     data: Dataset
     shown_columns: list[Any] | None = None
-    most_rows: int = MOST_ROWS
+    most_rows: int = _MOST_DOTS
     rows: bool = True
     first_rows: int | None = None
     ignore: Sequence[Any] = ()
@@ -61,19 +57,22 @@ class Exploration:
         labels = self.data.labels
         return dict(zip(labels.classes.tolist(), map(int, labels.counts), strict=True))
 
-    def plot(self, ax: Axes | None = None) -> Axes:
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the scatter matrix of all classes."""
         with in_language(self.lang):
             return self._matrix.draw(ax)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a page (.html), or one picture (.png or .svg) of all the matrices."""
+        from ladybayes.pages.matrices import as_one_figure
+        from ladybayes.plots.saving import save
+
         ending, name = Path(path).suffix.lower(), Path(path).name
         with in_language(self.lang):
             if ending in (".html", ".htm"):
-                write(self._page(), path)
+                self._write_page(path)
             elif ending in (".png", ".svg"):
-                save(_as_one_figure(self._matrix), path)
+                save(as_one_figure(self._matrix), path)
             else:
                 raise SettingError(
                     _("The name must end in .html, .png or .svg, not {name!r}.", name=name)
@@ -84,8 +83,10 @@ class Exploration:
             return self._sheet().text()
 
     def _repr_html_(self) -> str:
+        from ladybayes.pages.matrices import address_of
+
         with in_language(self.lang):
-            addresses = [_address(self._matrix, None)] if self._matrix.columns else []
+            addresses = [address_of(self._matrix, None)] if self._matrix.columns else []
             images = (f'<img src="{each}" style="max-width:100%">' for each in addresses)
             return self._sheet().html() + "".join(images)
 
@@ -104,7 +105,9 @@ class Exploration:
         return Disclosure.of(self._model, self.data.X, self.data.labels)
 
     @cached_property
-    def _matrix(self) -> ScatterMatrix:
+    def _matrix(self) -> "ScatterMatrix":
+        from ladybayes.plots.scatter import ScatterMatrix
+
         data, disclosure = self.data, self._disclosure
         return ScatterMatrix.of(
             data.X,
@@ -145,44 +148,19 @@ class Exploration:
         header = [_("column"), _("kind"), _("missing"), _("distinct")]
         return [header, *rows], note if len(rows) < len(self.columns) else ""
 
-    def _page(self) -> str:
-        return render(
+    def _write_page(self, path: str | os.PathLike[str]) -> None:
+        from ladybayes.pages.matrices import as_pictures
+        from ladybayes.pages.rendering import render, write
+
+        page = render(
             "explore.html",
             data=self.data,
             cautions=cautions(self._model.notes),
             columns=self._column_facts,
             first_rows=self._first_rows,
-            matrices=_pictures(self._matrix) if self._matrix.columns else [],
+            matrices=as_pictures(self._matrix) if self._matrix.columns else [],
         )
-
-
-def _pictures(matrix: ScatterMatrix) -> list[Picture]:
-    """Of all classes, and then of each alone, the largest first, while the page has room."""
-    narrow = replace(matrix.strongest(_COLUMNS_ON_A_PHONE), side=4.0)
-    pictures, room = list[Picture](), _MOST_PICTURE_BYTES
-    for only in [None, *sorted(matrix.classes, key=lambda at: -matrix.labels.counts[at])]:
-        address, on_a_phone = _address(matrix, only), _address(narrow, only)
-        room -= len(address) + len(on_a_phone)
-        if pictures and room < 0:
-            break
-        title = _("Scatter matrix: {name}", name=matrix.title(only))
-        pictures.append(Picture(title, address, on_a_phone=on_a_phone))
-    return pictures
-
-
-def _address(matrix: ScatterMatrix, only: int | None) -> str:
-    dpi = (130 if only is None else 80) * min(_WIDEST / matrix.side, 1)
-    return embedded(partial(matrix.draw, only=only), matrix.size, dpi)
-
-
-def _as_one_figure(matrix: ScatterMatrix) -> Figure:
-    views = [None, *matrix.classes]
-    across = len(views) if len(views) < 4 else math.ceil(len(views) ** 0.5)
-    down = math.ceil(len(views) / across)
-    figure = Figure((matrix.side * across, (matrix.side + 0.8) * down), layout="constrained")
-    for place, only in enumerate(views, 1):
-        matrix.draw(figure.add_subplot(down, across, place), only)
-    return figure
+        write(page, path)
 
 
 def explore(
@@ -191,7 +169,7 @@ def explore(
     output: str | os.PathLike[str] | None = None,
     *,
     columns: list[Any] | None = None,
-    most_rows: int = MOST_ROWS,
+    most_rows: int = _MOST_DOTS,
     rows: bool = True,
     first_rows: int | None = None,
     ignore: Sequence[Any] = (),

@@ -17,10 +17,10 @@ from matplotlib.ticker import MaxNLocator
 from rich.cells import cell_len
 
 from ladybayes.data.schema import Kind
+from ladybayes.display.colours import FAINT, MUTED
 from ladybayes.display.wording import amounts
 from ladybayes.i18n import _, in_language
 from ladybayes.plots import fonts
-from ladybayes.plots.colours import FAINT, MUTED
 
 Size = tuple[float, float]
 Arguments = ParamSpec("Arguments")

@@ -10,12 +10,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.labels import find_class
+from ladybayes.display.colours import FAINT, INK, MUTED, colour
+from ladybayes.display.terms import largest_classes
 from ladybayes.display.wording import short_names
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _, ngettext
 from ladybayes.plots.canvas import caption, drawing, legend, takes_lang
-from ladybayes.plots.colours import FAINT, INK, MUTED, colour
-from ladybayes.plots.terms import largest_classes
 
 SIZE = (4.6, 4.2)
 

@@ -12,6 +12,9 @@ from ladybayes.analysis.labelled_rows import coded_after
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import Labels, as_labels
 from ladybayes.data.table import Table
+from ladybayes.display.colours import INK, colour
+from ladybayes.display.privacy import Nameable, nameable_in
+from ladybayes.display.terms import has_distribution, largest_classes, model_of, term_called
 from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError, SettingError, not_found
 from ladybayes.i18n import _
@@ -27,11 +30,8 @@ from ladybayes.plots.canvas import (
     takes_lang,
     value_axis,
 )
-from ladybayes.plots.colours import INK, colour
-from ladybayes.plots.privacy import Nameable, nameable_in
 from ladybayes.plots.profiles import commonest
 from ladybayes.plots.ranges import histogram_edges
-from ladybayes.plots.terms import has_distribution, largest_classes, model_of, term_called
 from ladybayes.scoring.axes import MISSING, Bins, Levels
 from ladybayes.scoring.forms import CONSTANT, LARGEST, SHARPNESS, Curve, Lookup
 from ladybayes.scoring.scorer import evidence_at

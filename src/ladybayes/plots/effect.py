@@ -4,11 +4,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from rich.cells import cell_len
 
 from ladybayes.arrays import Floats, Integers
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
+from ladybayes.display.colours import AGAINST, FOR, INK, MUTED
+from ladybayes.display.privacy import Nameable, nameable_by_counts
+from ladybayes.display.terms import is_joint, largest_classes, model_of, term_called, title_of
 from ladybayes.display.wording import short, short_names, times
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
@@ -21,17 +25,15 @@ from ladybayes.plots.canvas import (
     takes_lang,
     value_axis,
 )
-from ladybayes.plots.colours import AGAINST, DIVERGING, FOR, INK, MUTED
 from ladybayes.plots.joint import draw_joint
-from ladybayes.plots.privacy import Nameable, nameable_by_counts
 from ladybayes.plots.profiles import Profile, as_rules, profile_of, slice_of
-from ladybayes.plots.terms import is_joint, largest_classes, model_of, term_called, title_of
 from ladybayes.scoring.calendar import CALENDAR_PARTS
 from ladybayes.scoring.forms import Lookup
 from ladybayes.scoring.quadratic import Quadratic
 
 _MOST_VALUES, _MOST_RULES = 12, 6
 _FACTORS = (1.1, 1.2, 1.5, 2, 3, 5, 10, 30, 100, 1000, 10**6)
+_DIVERGING = LinearSegmentedColormap.from_list("against_for", [AGAINST, "white", FOR])
 
 
 @takes_lang
@@ -185,7 +187,7 @@ def _draw_grid(ax: Axes, profile: Profile, names: list[str], shown: Integers, ki
 
 def _shade(ax: Axes, across: Any, up: Any, evidence: Floats, low: str, high: str) -> None:
     limit = max(float(np.quantile(np.abs(evidence), 0.98)), 0.5)
-    mesh = ax.pcolormesh(across, up, evidence, cmap=DIVERGING, vmin=-limit, vmax=limit)
+    mesh = ax.pcolormesh(across, up, evidence, cmap=_DIVERGING, vmin=-limit, vmax=limit)
     mesh.set_rasterized(True)
     bar = ax.figure.colorbar(mesh, ax.inset_axes((1.03, 0.1, 0.035, 0.8)))
     labels = [f"{times(limit)}\n{low}", times(0), f"{high}\n{times(limit)}"]

@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 
 from ladybayes.analysis.evaluation import Evaluation
+from ladybayes.display.colours import AGAINST, FOR, INK
+from ladybayes.display.terms import largest_classes
 from ladybayes.display.wording import percent, short_names
 from ladybayes.i18n import _, ngettext
 from ladybayes.plots.canvas import (
@@ -17,9 +20,9 @@ from ladybayes.plots.canvas import (
     new_figure,
     takes_lang,
 )
-from ladybayes.plots.colours import AGAINST, FOR, INK, SEQUENTIAL
 from ladybayes.plots.curves import SIZE, as_evaluation, calibration, precision_recall, roc
-from ladybayes.plots.terms import largest_classes
+
+_SEQUENTIAL = LinearSegmentedColormap.from_list("shares", ["white", AGAINST])
 
 
 @takes_lang
@@ -47,7 +50,7 @@ def confusion(result: Evaluation, *, ax: Axes | None = None, lang: str | None = 
     shares = counts / np.maximum(totals[shown, None], 1e-300)
     names = short_names([result.class_names[at] for at in shown], 18)
     with drawing(ax, (side + 0.4, side)) as ax:
-        ax.imshow(shares, cmap=SEQUENTIAL, vmin=0, vmax=1, interpolation="none")
+        ax.imshow(shares, cmap=_SEQUENTIAL, vmin=0, vmax=1, interpolation="none")
         size = 11 if len(shown) < 7 else 8 if len(shown) < 15 else 6.5
         for true, predicted in np.argwhere((counts > 0) | (len(shown) < 7)):
             ink = "white" if shares[true, predicted] > 0.7 else INK

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ladybayes.arrays import Floats
+from ladybayes.display.colours import COLOURS, colour
+from ladybayes.display.terms import largest_classes
 from ladybayes.display.wording import short, short_names
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.plots.canvas import caption, legend
-from ladybayes.plots.colours import COLOURS, colour
-from ladybayes.plots.terms import largest_classes
 from ladybayes.scoring.quadratic import Quadratic
 
 _RADIUS = np.sqrt(-2 * np.log(0.2))  # in standard deviations: 80% of a 2-D normal lies within it

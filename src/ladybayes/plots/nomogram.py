@@ -8,15 +8,15 @@ from rich.cells import cell_len
 
 from ladybayes.data.labels import find_class
 from ladybayes.data.table import Table
+from ladybayes.display.colours import FAINT, INK, sides
+from ladybayes.display.terms import is_joint, model_of, strongest_terms, title_of
 from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.plots.canvas import caption, drawing, round_values, takes_lang
-from ladybayes.plots.colours import FAINT, INK, sides
 from ladybayes.plots.profiles import profile_of
-from ladybayes.plots.terms import is_joint, model_of, strongest_terms, title_of
 
 _CHARACTERS_ACROSS = 115
 _CHANCES = (0.5, 0.01, 0.99, 0.1, 0.9, 0.25, 0.75, 0.05, 0.95, 0.001, 0.999, 0.4, 0.6)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ladybayes.arrays import Floats
 from ladybayes.data.words import stands_alone
-from ladybayes.plots.privacy import LEAST_PEOPLE
+from ladybayes.display.privacy import LEAST_PEOPLE
 
 _USUALLY, _LONGEST, _FEWEST_TEXTS = 0.5, 8, 2  # a share of a phrase's texts; characters
 

@@ -10,14 +10,14 @@ from ladybayes.arrays import Floats, Integers, Mask
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.display.calendar import part_names
+from ladybayes.display.privacy import LEAST_PEOPLE, Nameable, nameable_by_counts
+from ladybayes.display.terms import has_distribution
 from ladybayes.display.wording import amounts, short_names
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.model.model import Model
 from ladybayes.plots.phrases import as_phrases
-from ladybayes.plots.privacy import LEAST_PEOPLE, Nameable, nameable_by_counts
 from ladybayes.plots.ranges import TAIL, bin_middles, bin_names, rounded, usual_range
-from ladybayes.plots.terms import has_distribution
 from ladybayes.scoring.axes import MISSING, UNSEEN, Bins, Levels
 from ladybayes.scoring.forms import Curve, Dot, Lookup
 from ladybayes.scoring.quadratic import Quadratic

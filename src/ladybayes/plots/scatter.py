@@ -17,16 +17,14 @@ from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, as_labels, find_class
 from ladybayes.data.names import class_name
 from ladybayes.data.table import Table, column_called
+from ladybayes.display.colours import FAINT, MUTED, colour, marker
+from ladybayes.display.privacy import Nameable, nameable_in
+from ladybayes.display.terms import largest_classes
 from ladybayes.display.wording import short, short_names
 from ladybayes.errors import DataError
 from ladybayes.i18n import _, ngettext
 from ladybayes.plots.canvas import drawing, largest_of, legend, takes_lang
-from ladybayes.plots.colours import FAINT, MUTED, colour, marker
-from ladybayes.plots.privacy import Nameable, nameable_in
 from ladybayes.plots.scatter_columns import GAP, PanelColumn, panel_column, strongest_columns
-from ladybayes.plots.terms import largest_classes
-
-MOST_ROWS = 2000
 
 _FEWEST_OF_A_CLASS = 30
 _MOST_OVERLAID = 4  # more classes than this share one histogram
@@ -213,7 +211,7 @@ def scatter_matrix(
     columns: Sequence[object] | None = None,
     *,
     only: object = None,
-    most_rows: int = MOST_ROWS,
+    most_rows: int = 2000,
     ax: Axes | None = None,
     lang: str | None = None,
 ) -> Axes:

@@ -9,13 +9,13 @@ from ladybayes.arrays import Floats
 from ladybayes.data.labels import Labels
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
+from ladybayes.display.privacy import Nameable, nameable_in
+from ladybayes.display.terms import largest_classes
 from ladybayes.display.wording import short_names
 from ladybayes.i18n import _
 from ladybayes.plots.canvas import round_values
 from ladybayes.plots.distributions import counts_by_class
-from ladybayes.plots.privacy import Nameable, nameable_in
 from ladybayes.plots.ranges import histogram_edges
-from ladybayes.plots.terms import largest_classes
 
 GAP = 0.04  # around a panel, which is 1 wide with it
 

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ladybayes.analysis.explain import Explanation, explain
+from ladybayes.display.colours import MUTED, sides
+from ladybayes.display.terms import model_of
 from ladybayes.display.wording import percent, short, short_names
 from ladybayes.errors import DataError, SettingError
 from ladybayes.i18n import _, ngettext
 from ladybayes.plots.canvas import caption, drawing, takes_lang
-from ladybayes.plots.colours import MUTED, sides
-from ladybayes.plots.terms import model_of
 
 
 @takes_lang

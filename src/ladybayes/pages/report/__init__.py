@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ladybayes.analysis.summary import Treatment, treatments
 from ladybayes.display.decision import decision_sentences
 from ladybayes.display.sheet import Sheet
+from ladybayes.display.terms import title_of
 from ladybayes.display.wording import kind_name, paragraph
 from ladybayes.export.javascript import scorer_script
 from ladybayes.i18n import in_language
@@ -21,7 +22,6 @@ from ladybayes.pages.report.mistakes import worst_mistakes
 from ladybayes.pages.report.study import Study
 from ladybayes.pages.report.verdict import verdict_of
 from ladybayes.pages.report.what_if import form_data
-from ladybayes.plots.terms import title_of
 
 _MOST_COLUMNS, _MOST_DRIVERS, _MOST_LEADING = 150, 12, 4
 
@@ -71,8 +71,7 @@ def report(
     with in_language(lang):
         data = Dataset.of(table, target, groups)
         if test is not None and not isinstance(test, tuple):
-            other = Dataset.of(test, data.target)
-            test = other.X, other.labels
+            test = data.other_rows(test)
         write_report(data, output, model, rows=rows, first_rows=first_rows, time=time, test=test)
     return Path(output)
 

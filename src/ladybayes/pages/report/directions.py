@@ -7,14 +7,14 @@ import numpy as np
 from ladybayes.arrays import Floats
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
+from ladybayes.display.privacy import LEAST_PEOPLE
+from ladybayes.display.terms import is_joint, is_text
 from ladybayes.display.wording import joined_by_and, paragraph, quoted, short_names
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.pages.report.study import Study
-from ladybayes.plots.privacy import LEAST_PEOPLE
 from ladybayes.plots.profiles import Profile
 from ladybayes.plots.ranges import TAIL
-from ladybayes.plots.terms import is_joint, is_text
 from ladybayes.scoring.forms import Dot
 from ladybayes.scoring.quadratic import Quadratic
 from ladybayes.scoring.scorer import evidence_at

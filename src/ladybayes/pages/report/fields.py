@@ -8,9 +8,9 @@ from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.names import category_name, class_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
+from ladybayes.display.privacy import Nameable
 from ladybayes.display.wording import amounts, short, short_names
 from ladybayes.i18n import _
-from ladybayes.plots.privacy import Nameable
 from ladybayes.plots.ranges import rounded, usual_range
 
 _MOST_CHOICES = 300

@@ -7,12 +7,12 @@ import numpy as np
 from ladybayes.analysis.explain import explain
 from ladybayes.arrays import Floats
 from ladybayes.data.table import Table
+from ladybayes.display.terms import is_text, title_of
 from ladybayes.display.wording import short
 from ladybayes.i18n import _, ngettext
 from ladybayes.model.model import Model
 from ladybayes.pages.report.study import Study
 from ladybayes.plots.phrases import by_clause
-from ladybayes.plots.terms import is_text, title_of
 from ladybayes.scoring.forms import Dot
 
 _MOST_MISTAKES, _MOST_TEXTS, _MOST_CELLS = 6, 2, 3

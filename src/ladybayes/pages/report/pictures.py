@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ladybayes.display.terms import has_distribution, is_text, largest_classes, title_of
 from ladybayes.display.wording import short
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
@@ -15,7 +16,6 @@ from ladybayes.plots.distributions import draw_distribution
 from ladybayes.plots.effect import draw_effect
 from ladybayes.plots.phrases import as_phrases
 from ladybayes.plots.profiles import telling_features
-from ladybayes.plots.terms import has_distribution, is_text, largest_classes, title_of
 from ladybayes.scoring.forms import Dot
 
 _WIDTH, _MOST_EFFECTS, _MOST_INTERACTIONS, _MOST_DISTRIBUTIONS = 3.8, 6, 3, 3

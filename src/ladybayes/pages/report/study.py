@@ -7,6 +7,7 @@ from typing import Any
 from ladybayes.analysis.evaluate import evaluate
 from ladybayes.analysis.evaluation import Evaluation
 from ladybayes.data.table import Table
+from ladybayes.display.terms import strongest_terms
 from ladybayes.display.wording import short_names
 from ladybayes.errors import DataError, SettingError, listing
 from ladybayes.fitting.driver import fit, seed_of
@@ -17,7 +18,6 @@ from ladybayes.model.settings import Settings
 from ladybayes.pages.dataset import Dataset
 from ladybayes.pages.disclosure import Disclosure
 from ladybayes.plots.profiles import Profile, as_rules, profile_of
-from ladybayes.plots.terms import strongest_terms
 
 _FOLDS = 5
 _ROWS_FOR_ONE_SPLIT = 200_000  # a quarter of so many rows is test enough

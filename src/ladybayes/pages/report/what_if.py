@@ -15,13 +15,13 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.data.tokens import tokenize
 from ladybayes.display.decision import rule_sentences
+from ladybayes.display.terms import is_text, title_of
 from ladybayes.display.wording import paragraph, short, short_names
 from ladybayes.export.javascript import script_data
 from ladybayes.i18n import _
 from ladybayes.model.description import DescribedTerm
 from ladybayes.pages.report.fields import Field, field_for
 from ladybayes.pages.report.study import Study
-from ladybayes.plots.terms import is_text, title_of
 from ladybayes.scoring.axes import MISSING, UNSEEN, Levels
 from ladybayes.scoring.forms import Dot, Form, Lookup
 from ladybayes.scoring.inputs import Inputs

@@ -1,4 +1,4 @@
-"""Finding the model, the terms and the classes to draw."""
+"""Finding the model, the terms and the classes to show."""
 
 from typing import Any
 

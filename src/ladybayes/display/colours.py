@@ -1,16 +1,11 @@
 """Colours that stay apart for colour-blind readers: the palette of Okabe and Ito."""
 
-from matplotlib.colors import LinearSegmentedColormap
-
 AGAINST, FOR = "#0072b2", "#d55e00"
 INK, MUTED, FAINT = "#1f2933", "#566270", "#dde2e7"
 
 COLOURS = (AGAINST, FOR, "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333")
 # More colours than these cannot be told apart, so shapes do the rest: 42 classes are all distinct.
 _MARKERS = ("o", "^", "s", "D", "v", "P")
-
-DIVERGING = LinearSegmentedColormap.from_list("against_for", [AGAINST, "#ffffff", FOR])
-SEQUENTIAL = LinearSegmentedColormap.from_list("shares", ["#ffffff", AGAINST])
 
 
 def colour(label: int) -> str:
