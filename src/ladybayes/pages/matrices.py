@@ -30,7 +30,7 @@ def as_pictures(matrix: ScatterMatrix) -> list[Picture]:
 
 def address_of(matrix: ScatterMatrix, only: int | None) -> str:
     dpi = (130 if only is None else 80) * min(_WIDEST / matrix.side, 1)
-    return embedded(partial(matrix.draw, only=only), matrix.size, dpi)
+    return embedded(partial(matrix.draw, only=only), matrix.size, dpi, few_colours=True)
 
 
 def as_one_figure(matrix: ScatterMatrix) -> Figure:

@@ -49,18 +49,21 @@ def write(page: str, path: str | os.PathLike[str]) -> None:
         file.write(page.encode(errors="replace"))
 
 
-def embedded(draw: Callable[..., object], size: Size, dpi: float = 120) -> str:
+def embedded(
+    draw: Callable[..., object], size: Size, dpi: float = 120, few_colours: bool = False
+) -> str:
     """A picture as the address of an image, whatever Matplotlib style the caller has set."""
     with style.context("default"):
         figure = Figure(size, layout="constrained")
         draw(ax=figure.add_subplot())
         svg = picture(figure, "svg", dpi).replace(b"</style>", _OWN_FONT, 1)
-    svg = re.sub(rb'(?<=href="data:image/png;base64,)[^"]+', _with_a_palette, svg)
+    if few_colours:
+        svg = re.sub(rb'(?<=href="data:image/png;base64,)[^"]+', _with_a_palette, svg)
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
 def _with_a_palette(png: re.Match[bytes]) -> bytes:
-    """Dots and shading have few colours, and so take a quarter of the bytes."""
+    """Dots then take a quarter of the bytes. It would not suit shading, whose faint tones merge."""
     image = Image.open(io.BytesIO(base64.b64decode(png[0])))
     image.quantize(method=Image.Quantize.FASTOCTREE).save(smaller := io.BytesIO(), "png")
     return base64.b64encode(smaller.getvalue())

@@ -85,11 +85,12 @@ def _ranked(reasons: list[Reason]) -> list[Reason]:
 
 
 def _how_many_open(reasons: list[Reason]) -> int:
-    """The weaker reasons are folded away only once their sum is not the longest bar."""
+    """The weaker reasons are folded away only if they are several, and their sum does not lead."""
     sizes = [reason.log_odds for reason in reasons]
     longest = max(map(abs, sizes), default=0)
     enough = (n for n in range(_FEWEST_OPEN, _MOST_OPEN) if abs(sum(sizes[n:])) <= longest)
-    return next(enough, _MOST_OPEN)
+    n_open = next(enough, _MOST_OPEN)
+    return n_open if len(reasons) > n_open + 1 else len(reasons)
 
 
 def _name_of(study: Study, row: int) -> str:
