@@ -45,18 +45,14 @@ def worst_mistakes(study: Study) -> list[Mistake]:
     if result.validation.method != "test":  # one person's rows would all tell the same story
         rows = result.held_out.rows[wrong]
         wrong = wrong[np.isin(rows, study.disclosure.one_each(rows))]
-    worst, found = wrong[:_MOST_MISTAKES].tolist(), dict[int, Mistake]()
-    for test in [test for _train, test in result.splits] or [result.held_out.rows]:
-        if own := [at for at in worst if result.held_out.rows[at] in test]:
-            model = result.model_that_tested(result.held_out.rows[own[0]])
-            found |= {at: _explained(study, model, at) for at in own}
-    return [found[at] for at in worst]
+    return [_explained(study, at) for at in wrong[:_MOST_MISTAKES]]
 
 
-def _explained(study: Study, model: Model, at: int) -> Mistake:
+def _explained(study: Study, at: int) -> Mistake:
     tested, names = study.evaluation.held_out, study.class_names
     row, truth, predicted = int(tested.rows[at]), tested.truth[at], tested.predicted[at]
     left, right = (0, 1) if len(study.model.classes) == 2 else (truth, predicted)
+    model = study.evaluation.model_that_tested(row)
     cells = model.read(study.tested[np.array([row])])
     parts, texts = _evidence(study, model, cells)
     reasons = _ranked([Reason(name, value, own[right] - own[left]) for name, value, own in parts])
