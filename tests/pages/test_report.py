@@ -136,7 +136,9 @@ def test_only_a_score_far_past_guessing_is_too_good():
 
     careful = lb.NaiveBayes("gaussian", weights=None, min_confidence=0.99)
     assert "near to perfect" not in cautions(shifted(4000, 2.5, 0.03), careful)
-    assert "near to perfect" in cautions(shifted(600, 12.0), careful)
+    random, y = np.random.default_rng(0), np.arange(600) % 2
+    together = {f"x{at}": random.normal(2.5 * y) for at in range(10)}  # none gives it away alone
+    assert "near to perfect" in cautions(together | {"y": y}, careful)
 
 
 def test_a_blank_and_a_special_code_have_their_own_directions(page):

@@ -73,11 +73,10 @@ class Dataset:
         refuse_continuous(labels.classes, labels.counts)
         if not labels.counts.any():
             raise DataError(_("No row has a label in the column {name!r}.", name=target))
-        settled, labels = X.settled(), without_slips(labels)
-        settled.source_rows = X.source_rows
+        X, labels = X.settled(), without_slips(labels)
         if groups is None or groups is False or isinstance(groups, str):
-            return cls(settled, labels, target, files, groups)
-        return cls(settled, with_groups(labels, groups), target, files)
+            return cls(X, labels, target, files, groups)
+        return cls(X, with_groups(labels, groups), target, files)
 
     def other_rows(self, table: Any) -> tuple[Table, Labels]:
         """Another frame or file with this target. A file is read as this table's own was."""
