@@ -20,6 +20,9 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 Step = Callable[[], object]
 """A kernel bound to its arrays, so that it can be run again when their contents change."""
 
+on_first_compilation: list[Callable[[], object]] = []
+"""What to call when this process first finds that a kernel is not in the cache."""
+
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache on disk, where a damaged file or a full disk costs only a compilation."""
@@ -33,7 +36,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()
-        _announce_compiling()
+        _before_compiling()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -56,7 +59,9 @@ def _fingerprint(loop: Any) -> str:
 
 
 @cache
-def _announce_compiling() -> None:
+def _before_compiling() -> None:
+    for callback in on_first_compilation:
+        callback()
     if sys.stderr is not None and sys.stderr.isatty():
         print(_("ladybayes is compiling for this machine; later runs skip this."), file=sys.stderr)
 

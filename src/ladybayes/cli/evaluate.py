@@ -42,6 +42,7 @@ def evaluate(
     **splitting: Any,
 ) -> None:
     from ladybayes.analysis import evaluate as analysis
+    from ladybayes.cli.precompile import share_compiling
     from ladybayes.fitting.files import FileSource
     from ladybayes.fitting.whole_files import read_alike, read_whole
 
@@ -50,6 +51,7 @@ def evaluate(
         from ladybayes.plots.saving import picture_format
 
         picture_format(plot)  # a wrong name is refused before the long work
+    share_compiling()
     source = FileSource.for_fitting(data, target, reading)
     find = predictor_finder(source.find, target)
     source.read_for(settings := model.settings(find))

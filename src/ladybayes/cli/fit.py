@@ -54,9 +54,11 @@ def fit(
             _("{path} exists and is no model. Save under another name.", path=destination)
         )
 
+    from ladybayes.cli.precompile import share_compiling
     from ladybayes.fitting import driver
     from ladybayes.storage.file import load, locked, save
 
+    share_compiling()
     with locked(destination) if update else nullcontext():
         old = load(update) if update else None
         with _opened(data, target, reading, old, scheduler) as source:

@@ -76,11 +76,13 @@ def report(
     model: ModelOptions,
     reading: ReadOptions,
 ) -> None:
+    from ladybayes.cli.precompile import share_compiling
     from ladybayes.fitting.files import FileSource
     from ladybayes.fitting.whole_files import read_alike
     from ladybayes.pages.dataset import Dataset
     from ladybayes.pages.report import write_report
 
+    share_compiling()
     source = FileSource.for_fitting(data, target, reading)
     find = predictor_finder(source.find, target)
     source.read_for(settings := model.settings(find))

@@ -77,7 +77,7 @@ class Booster:
             self._probabilities = np.zeros((len(codes), -(-self.n_classes // LANES) * LANES))
             self._probabilities[:, : self.n_classes] = odds.T
         self._progress: list[_Progress] = []
-        self._work = np.empty((4, 0))
+        self._work = np.empty((2, 0))
 
     @property
     def tables(self) -> list[BoostedTable]:
@@ -88,8 +88,8 @@ class Booster:
             size = math.prod(table.shape) * self._probabilities.shape[1]
             progress = _Progress(table, np.ones(size), np.zeros(size))
             self._progress.append(progress)
-            if size > self._work.shape[1]:
-                self._work = np.empty((4, size))
+            if 2 * size > self._work.shape[1]:
+                self._work = np.empty((2, 2 * size))
             if table.is_monotone:
                 self._hold_monotone(progress)
 

@@ -37,30 +37,29 @@ def take_step(
     `sides` has each axis's number of cells, its first bin to smooth, and how many are smoothed.
     """
     size = len(factors)
-    residuals, hessians, near_residuals, near_hessians = work[0], work[1], work[2], work[3]
-    for at in range(size):
-        residuals[at] = hessians[at] = 0.0
-    _add_up(cells, codes, weights, probabilities, residuals, hessians)
-    _smooth(residuals, size, sides, bandwidths, narrowed, near_residuals)
-    _smooth(hessians, size, sides, bandwidths, narrowed, near_hessians)
+    sums, near = work[0], work[1]  # each has the residuals, and then the hessians
+    for at in range(2 * size):
+        sums[at] = 0.0
+    _add_up(cells, codes, weights, probabilities, sums, size)
+    _smooth(sums, size, sides, bandwidths, narrowed, near)
 
     gain, noise = 0.0, 0.0  # what the step gains, and what it would if the residuals were noise
     agreement = 0.0
     for at in range(size):
-        inverse = 1 / (near_hessians[at] + ridge)
-        near_residuals[at] *= inverse
-        gain += near_residuals[at] * residuals[at]
-        noise += inverse * hessians[at]
-        agreement += steps[at] * residuals[at]
+        inverse = 1 / (near[np.uint64(size + at)] + ridge)
+        near[at] *= inverse
+        gain += near[at] * sums[at]
+        noise += inverse * sums[np.uint64(size + at)]
+        agreement += steps[at] * sums[at]
     rate *= gain / (gain + caution * noise) if gain > 0 else 0.0
     momentum = momentum if agreement > 0 else 0.0  # adaptive restart: the last step overshot
 
     for at in range(size):
-        step = rate * near_residuals[at] + momentum * steps[at]
+        step = rate * near[at] + momentum * steps[at]
         steps[at] = step = 1.0 if step > 1.0 else -1.0 if step < -1.0 else step
-        residuals[at] = (2 + step) / (2 - step)  # nearly exp(step), and much quicker
-        factors[at] *= residuals[at]
-    _multiply(cells, residuals, probabilities)
+        sums[at] = (2 + step) / (2 - step)  # nearly exp(step), and much quicker
+        factors[at] *= sums[at]
+    _multiply(cells, sums, probabilities)
 
 
 @helper
@@ -69,33 +68,33 @@ def _add_up(
     codes: Codes,
     weights: Floats,
     probabilities: Floats,
-    residuals: Floats,
-    hessians: Floats,
+    sums: Floats,
+    size: int,
 ) -> None:
     width = probabilities.shape[1]
     if width == 1:
         for row in range(len(cells)):
             chance = probabilities[row, 0]
-            residuals[cells[row]] += weights[row] * (codes[row] - chance)
-            hessians[cells[row]] += weights[row] * (chance - chance * chance)
+            sums[cells[row]] += weights[row] * (codes[row] - chance)
+            sums[np.uint64(size + cells[row])] += weights[row] * (chance - chance * chance)
         return
     for row in range(len(cells)):
         weight, first = weights[row], cells[row] * width
         if weight > 0:
             for label in range(0, width, LANES):
                 at, chances = first + label, vector_at(probabilities, row * width + label)
-                store(residuals, at, fused(-weight, chances, vector_at(residuals, at)))
+                store(sums, at, fused(-weight, chances, vector_at(sums, at)))
                 rest = fused(-weight, chances, weight)
-                store(hessians, at, fused(chances, rest, vector_at(hessians, at)))
-            residuals[np.uint64(first + codes[row])] += weight
+                store(sums, size + at, fused(chances, rest, vector_at(sums, size + at)))
+            sums[np.uint64(first + codes[row])] += weight
 
 
 @helper
 def _smooth(
     sums: Floats, size: int, sides: Integers, bandwidths: Floats, narrowed: float, out: Floats
 ) -> None:
-    """Along each axis, add to a bin decay^distance of every other one: a pass up, then down."""
-    for at in range(size):
+    """Along each axis of two tables, add to a bin decay^distance of every other one."""
+    for at in range(2 * size):
         out[at] = sums[at]
     stride = size
     for axis in range(len(sides)):
@@ -105,9 +104,9 @@ def _smooth(
         # A vector may be mixed at once if it lies clear of the one that it reads.
         in_vectors = length - length % LANES if stride >= LANES else 0
         decay = math.exp(-1 / (narrowed * bandwidths[axis] + 1e-9))
-        for way in range(2):  # 0 is up, and 1 is down
+        for way in range(2):  # a pass up, and then one down
             step, kept = 1 - 2 * way, 1 - way * decay * decay
-            for start in range(sides[axis, 1] * stride, size, whole):
+            for start in range(sides[axis, 1] * stride, 2 * size, whole):
                 first = start + stride if way == 0 else start + length - 1
                 for done in range(0, in_vectors, LANES):
                     at = first + step * done - way * (LANES - 1)

@@ -36,11 +36,11 @@ class CurveStack:
         start = 0
         for curve in curves:
             rules = self._rules[start : (start := start + len(curve.columns))]
-            rules[:, :_FLOOR], rules[:, _FLOOR] = curve.limits, curve.floors
+            support = curve.support
+            rules[:, :_FLOOR], rules[:, _FLOOR] = curve.limits.clip(support.least), curve.floors
             # Far out, a curve that is the same in all classes would drown the others in rounding.
             rules[:, _IS_USED] = keep_constants or curve.tells_classes_apart
             is_bell = not curve.coefficients[..., LINEAR:CENTRE].any()
-            support = curve.support
             rules[:, _IS_BELL:] = is_bell, support.least, support.whole, curve.on_log
 
     def reader(self, table: Table) -> StackReader:
@@ -48,7 +48,7 @@ class CurveStack:
         return StackReader(lambda rows, scores: self.step(grid, rows.start, scores)(), grid)
 
     def step(self, grid: Grid, start: int, scores: Floats) -> Step:
-        work = aligned_zeros(4, TILE)
+        work = aligned_zeros(3, TILE)
         return partial(
             _add_curves, grid.places, start, self._rules, self._coefficients, work, scores
         )
@@ -60,28 +60,28 @@ def _add_curves(
 ) -> None:
     """Add each term to its own plane of (planes, classes, rows), or all to the only one."""
     n_planes, n_classes, n_rows = scores.shape
-    cells, xs, logs, lowest = work[0], work[1], work[2], work[3]
+    xs, logs, lowest = work[0], work[1], work[2]
     for tile in range(0, n_rows, TILE):
         length = min(TILE, n_rows - tile)
         size, first = np.uint64(length), np.uint64(tile)  # unsigned indices need no wrap-around
         for term in range(len(rules)):
-            least, whole = rules[term, _LEAST], rules[term, _WHOLE]
+            least, whole = rules[term, _LEAST], rules[term, _WHOLE] != 0
             low, high, floor = rules[term, _LOW], rules[term, _HIGH], rules[term, _FLOOR]
             plane = term if n_planes > 1 else 0
             if not rules[term, _IS_USED]:
                 continue
 
-            read_column(places, term, start + tile, length, cells, np.int64(1))
-            gaps = 0
+            read_column(places, term, start + tile, length, xs, np.int64(1))
+            needs_clipping, gaps = whole, 0
             for i in range(size):
-                cell = cells[i]
-                inside = (
-                    (cell >= least) & (cell < np.inf) & ((whole == 0) | (cell == np.floor(cell)))
-                )
-                cell = low if cell < low else cell
-                xs[i] = (high if cell > high else cell) if inside else np.nan
-                logs[i], lowest[i] = 0.0, -np.inf
-                gaps += not inside
+                needs_clipping |= not (low <= xs[i]) & (xs[i] <= high)
+            if needs_clipping:  # a cell outside the support becomes infinite, and a blank stays NaN
+                for i in range(size):
+                    x = xs[i]
+                    is_outside = (x < least) | (x == np.inf) | (whole & (x > np.floor(x)))
+                    x = low if x < low else x
+                    xs[i] = np.inf if is_outside else high if x > high else x
+                    gaps += not xs[i] < np.inf
             if least > 0:
                 for i in range(size):
                     logs[i] = log(xs[i])
@@ -89,7 +89,7 @@ def _add_curves(
 
             # The compiler makes shorter loops for the common case: a bell with every cell present.
             is_plain = rules[term, _IS_BELL] != 0 and gaps == 0
-            for label in range(n_classes if floor < np.inf else 0):
+            for label in range(0 if is_plain and floor == np.inf else n_classes):
                 own = coefficients[term, label]
                 height, centre, sharpness = own[CONSTANT] - floor, own[CENTRE], own[SHARPNESS]
                 linear, log_linear = own[LINEAR], own[LOG_LINEAR]
@@ -97,7 +97,7 @@ def _add_curves(
                     value = _bell(us[i], height, centre, sharpness)
                     if not is_plain:
                         value = value + linear * xs[i] + log_linear * logs[i]
-                    lowest[i] = value if value > lowest[i] else lowest[i]
+                    lowest[i] = value if (label == 0) | (value > lowest[i]) else lowest[i]
 
             for label in range(n_classes):
                 own = coefficients[term, label]
@@ -114,8 +114,8 @@ def _add_curves(
                         value = value + linear * xs[i] + log_linear * logs[i]
                     value = value if value > lowest[i] + offset else lowest[i] + offset
                     if not is_plain:
-                        otherwise = if_missing if np.isnan(cells[i]) else 0.0
-                        value = otherwise if np.isnan(xs[i]) else value
+                        otherwise = if_missing if np.isnan(xs[i]) else 0.0
+                        value = value if xs[i] < np.inf else otherwise
                     scores[plane, label, first + i] += value
 
 

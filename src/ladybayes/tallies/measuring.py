@@ -13,7 +13,7 @@ from ladybayes.data.memory import Grid
 from ladybayes.data.table import Names
 from ladybayes.intrinsics import CACHE_LINE, prefetch
 from ladybayes.scoring.support import REAL, Support
-from ladybayes.tallies.moments import COUNT, DEVIATION, MEAN, RESIDUE, Moments
+from ladybayes.tallies.moments import Moments
 from ladybayes.threads import BLOCK_CELLS, in_parallel, shares, spans
 
 _PANEL = 64  # columns read together where a row's cells are not neighbours in memory
@@ -97,24 +97,13 @@ def _measure(
     return Moments.side_by_side(totals), any(outside for _, outside in results)
 
 
+@np.errstate(all="ignore")  # `measure` notices an overflow, and measures again
 def _from_sums(columns: Names, sums: Floats) -> Moments:
-    arrays = np.zeros((5, sums.shape[2], len(sums)))
-    _finish(sums, arrays)
-    return Moments(columns, *arrays)
-
-
-@kernel
-def _finish(sums: Floats, moments: Floats) -> None:
-    for label in range(len(sums)):
-        for column in range(sums.shape[2]):
-            count, pivot = sums[label, _COUNT, column], sums[label, _PIVOT, column]
-            if count > 0:
-                shift = sums[label, _SUM, column] / count
-                variance = sums[label, _SQUARES, column] / count - shift * shift
-                moments[COUNT, column, label] = count
-                moments[MEAN, column, label] = pivot + shift
-                moments[DEVIATION, column, label] = 0.0 if variance < 0 else np.sqrt(variance)
-                moments[RESIDUE, column, label] = pivot - (pivot + shift) + shift
+    pivot, count, total, squares = sums.transpose(1, 2, 0).copy()
+    rows = np.where(count > 0, count, 1.0)
+    shift = total / rows
+    deviation = np.sqrt(np.maximum(squares / rows - shift * shift, 0.0))
+    return Moments.around(columns, count, np.where(count > 0, pivot, 0.0), shift, deviation)
 
 
 @kernel
