@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from scipy import sparse
 
 import ladybayes as lb
 from ladybayes.drift.watch import DriftWatch
@@ -79,17 +80,37 @@ def test_a_column_that_has_moved_is_named(model, new, change):
             model.predict_proba(rows)
 
 
-def test_only_rows_that_fail_the_screen_get_a_closer_look(new, monkeypatch):
-    model, looks = lb.NaiveBayes().fit(customers(2000, 0).drop("note"), "left"), []
-    look_at = DriftWatch.look_at
-    monkeypatch.setattr(DriftWatch, "look_at", lambda *given: looks.append(look_at(*given)))
-    for score in model.predict, model.predict_joint_log_proba, model.predict_frame:
-        looks.clear()
-        score(new)
-        assert not looks
-        for name, change in ("glucose", pl.col("glucose") / 18), ("plan", pl.lit("M2M")):
-            with pytest.warns(lb.DriftWarning, match=f"column '{name}'"):
-                score(new.with_columns(change.alias(name)))
+@pytest.fixture
+def looks(monkeypatch):
+    """An entry for each batch that has had a closer look."""
+    made, look_at = [], DriftWatch.look_at
+    monkeypatch.setattr(DriftWatch, "look_at", lambda *given: made.append(look_at(*given)))
+    return made
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_joint_log_proba", "predict_frame"])
+def test_only_rows_that_fail_the_screen_get_a_closer_look(model, new, method, looks):
+    getattr(model, method)(new)
+    assert not looks
+    for name, change in (
+        ("glucose", pl.col("glucose") / 18),
+        ("plan", pl.lit("M2M")),
+        ("note", pl.lit("")),
+    ):
+        with pytest.warns(lb.DriftWarning, match=f"column '{name}'"):
+            getattr(model, method)(new.with_columns(change.alias(name)))
+
+
+@pytest.mark.parametrize("layout", [sparse.csr_array, np.asarray])
+@pytest.mark.parametrize("family", ["multinomial", "bernoulli"])
+def test_counts_in_other_columns_have_drifted(family, layout, looks):
+    y, rates = np.arange(1000) % 2, 3 / np.arange(1, 41) ** 2
+    X = np.random.default_rng(0).poisson(np.where(y[:, None], rates, np.roll(rates, 1)))
+    model = lb.NaiveBayes(family).fit(sparse.csr_array(X), y)
+    model.predict(sparse.csr_array(X))
+    assert not looks
+    with pytest.warns(lb.DriftWarning, match=family):
+        model.predict(layout(X[:, ::-1]))
 
 
 def test_a_shift_in_the_later_rows_of_a_long_frame_is_named(new):

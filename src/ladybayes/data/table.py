@@ -71,8 +71,8 @@ class Table(ABC):
         self.schema: Schema = {}  # kinds that are settled; the others are found from the cells
         self.binary: frozenset[str] = frozenset()  # number columns in which no and yes are 0 and 1
         self.source_rows: range | Integers = range(n_rows)  # in the user's table, for messages
-        # A `Scorer` calls this with its forms and its readers, for each run of rows that it reads.
-        self.observer: Callable[[Any, Any], object] | None = None
+        # A `Scorer` calls this with its forms, its readers and their rows, for each run of rows.
+        self.observer: Callable[[Any, Any, int], object] | None = None
         self._made: dict[tuple[str, str], Any] = {}
 
     @abstractmethod

@@ -17,6 +17,7 @@ from ladybayes.scoring.terms import COLUMN
 
 _TENTHS = np.array([NormalDist().inv_cdf(tenth / 10) for tenth in range(1, 10)])
 _MOST_CATEGORIES, _MOST_FEATURES = 20, 8  # that are compared one by one
+N_FEATURE_POOLS = _MOST_FEATURES + 2
 # Among many categories, one with fewer rows is pooled with the other rare ones, since its own
 # share is mostly chance.
 _FEWEST_COMMON = 30
@@ -112,7 +113,7 @@ def _of_moments(term: DescribedTerm, curve: Curve) -> Baseline:
 def _of_features(term: DescribedTerm, dot: Dot, blank: float) -> Baseline:
     assert term.counts is not None
     totals = term.counts.sum(axis=1) / (term.mean or 1.0)  # in occurrences, for a text
-    pools, n_pools = _pools_of_categories(totals, _MOST_FEATURES), _MOST_FEATURES + 2
+    pools, n_pools = _pools_of_categories(totals, _MOST_FEATURES), N_FEATURE_POOLS
     shares = np.bincount(pools, totals, n_pools) * (1 - term.dropped) / (totals.sum() or 1.0)
     shares[0] += term.dropped
     shares *= 1 - blank

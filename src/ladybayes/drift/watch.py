@@ -27,7 +27,6 @@ _FEWEST_ROWS = 50  # fewer can be unusual together for any reason
 _MOST_COLUMNS = 64
 _FEWEST_SAMPLED, _MOST_SAMPLED, _ROWS_FOR_EACH_SAMPLED = 128, 512, 400  # of each batch
 _MAJOR_SHIFT = 0.25  # as a stability index, by the usual rule of thumb
-_SUSPECT_SHIFT = 0.2  # lower, since the screen only estimates that index
 _LEAST_IMPACT = 0.02  # as a share of the furthest that any column could move the probabilities
 
 
@@ -47,7 +46,7 @@ def _watched_of(model: Model) -> _Watched:
         shares = model.class_counts / model.class_counts.sum()
         least = _LEAST_IMPACT * (1 - shares @ shares)
         baselines = [b for b in baselines_of(model, _MOST_COLUMNS) if b.importance > least]
-        screen = DriftScreen.of(baselines, model.scoring.scorer, _SUSPECT_SHIFT)
+        screen = DriftScreen(baselines, model.scoring.scorer) if baselines else None
         found = _watched[model] = _Watched(DriftMeter(baselines, model), screen, least)
     return found
 
@@ -96,10 +95,10 @@ class DriftWatch:
             names=listing(names, 5),
         )
 
-    def _screen(self, forms: Sequence[Form], readers: Sequence[StackReader]) -> None:
+    def _screen(self, forms: Sequence[Form], readers: Sequence[StackReader], n_rows: int) -> None:
         screen = _watched_of(self._model).screen
         if screen and forms is self._model.term_set.forms:
-            self._passes.append(screen.passes(readers, _sample_size))
+            self._passes.append(screen.passes(readers, n_rows))
 
     def _moved_columns(self) -> list[str]:
         """The largest impact first."""
@@ -113,13 +112,10 @@ class DriftWatch:
         return sorted((n for n in impacts if impacts[n] > least), key=lambda n: -impacts[n])
 
 
-def _sample_size(n_rows: int) -> int:
-    return min(max(n_rows // _ROWS_FOR_EACH_SAMPLED, _FEWEST_SAMPLED), _MOST_SAMPLED, n_rows)
-
-
 def _sample_of(table: Table, names: Names) -> Table:
     """Pick the rows before a frame's columns are converted, which costs as much as scoring them."""
-    rows = rows_throughout(len(table), _sample_size(len(table)))
+    size = min(max(len(table) // _ROWS_FOR_EACH_SAMPLED, _FEWEST_SAMPLED), _MOST_SAMPLED)
+    rows = rows_throughout(len(table), size)
     if not isinstance(table, FrameTable) or isinstance(table, RecordTable):
         return table[rows]
     sample = FrameTable(names, [_taken(table.raw(name), rows) for name in names], len(rows))

@@ -58,14 +58,15 @@ class DotStack:
 
     def reader(self, table: Table) -> StackReader:
         if self.dot.vocabulary is not None:
-            return StackReader(self._text_reader(table.tokens(self.columns[0], self.dot.tokenizer)))
+            tokens = table.tokens(self.columns[0], self.dot.tokenizer)
+            return StackReader(self._text_reader(tokens), features=tokens)
         summed = not np.isnan(self.dot.threshold)
         if (sparse := table.sparse_rows(self.columns, summed)) is not None:
             multiply = partial(_sparse, sparse)
         else:
             multiply = partial(_dense, table.grid(self.columns))
         threshold = threshold_in(table.dtype_of(self.columns), self.dot.threshold)
-        return StackReader(partial(self._add, table, multiply, threshold))
+        return StackReader(partial(self._add, table, multiply, threshold), features=sparse)
 
     def add_text(self, text: str, scores: Floats) -> None:
         """Add one text's evidence to (classes,)."""

@@ -105,7 +105,7 @@ class Scorer:
         def readers(source: Table) -> list[Consumer]:
             found = [stack.reader(source) for stack in self.stacks]
             if table.observer:
-                table.observer(self.forms, found)
+                table.observer(self.forms, found, len(source))
             return [each.add for each in found]
 
         jobs = self._converting_jobs(table)
