@@ -173,7 +173,31 @@ def test_arff(file):
         (2, 0, None, "y", "1"),
     ]
     with pytest.raises(DataError, match=r"Line 11 .* ARFF"):
-        read_table(file(text.replace('"x",1', '"x",2')))
+        read_table(file(text.replace("?,3,", "?,three,")))
+
+
+@pytest.mark.parametrize("gap", ["", " ", " \t"])
+@pytest.mark.parametrize("quote", "'\"")
+def test_arff_cells_in_either_quotes(file, gap, quote):
+    cells = ["a, b", "it's", 'a "b"', "50% {x}", "a\\b", "a\nb", "?", "好"]
+    escapes = str.maketrans({"\\": r"\\", "\n": r"\n", quote: "\\" + quote})
+    rows = [f"{n},{gap}{quote}{cell.translate(escapes)}{quote}" for n, cell in enumerate(cells)]
+    header = ["@relation r", "@attribute n numeric", "@attribute s string", "@data"]
+    table = read_table(file("\r\n".join([*header, *rows, f"?,{gap}?"])))
+    assert table.rows() == [*enumerate(cells), (None, None)]
+
+
+@pytest.mark.parametrize("row", ["1", "1,a,b", "x,a", "{2 1}", "{0}"])
+def test_a_bad_arff_row_is_refused_with_its_line(file, row):
+    text = "@relation r\n@attribute n real\n@attribute c {a}\n@data\n" + "1,a\n\n% c\n" * 30_000
+    with pytest.raises(DataError, match=r"Line 90,005 .* ARFF"):
+        read_table(file(text + row))
+
+
+def test_libsvm_with_comments_query_ids_and_a_late_index(file):
+    table = read_table(file("1 qid:3 1:4 # a\n\n-1\n" * 40_000 + "+1 1:.5\t7:-2e1 "))
+    assert table.columns == ["label", "x1", "x7"]
+    assert table.tail(3).rows() == [(1, 4, 0), (-1, 0, 0), (1, 0.5, -20)]
 
 
 def test_libsvm(file):
@@ -231,3 +255,4 @@ def test_a_workbook_s_times_read_as_categories_are_named_by_the_clock(tmp_path):
         None,
         "15:30:00",
     ]
+    assert read_table(path, categories=["n"], missing=["2"])["n"].to_list() == ["1", None, "3"]

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from ladybayes.data.cells import CODE, are_codes, read_integers
+from ladybayes.data.cells import CODE, are_codes, read_bare
 from ladybayes.data.strings import tidy_words
 
 CELLS = ["0", "7", "-12", "007", " 01", "5 ", "-", "1-2", "0.5", "1234567890123456", "中", "", None]
@@ -34,7 +34,7 @@ def test_codes(columns):
 def test_integers(columns):
     for column in filter(filled, columns):
         expected = set(filled(column)) <= {"0", "7", "-12", "5 ", "-", ""}
-        assert (read_integers(column) is not None) == expected, column
+        assert (read_bare(column, "integers") is not None) == expected, column
 
 
 def test_tidying(columns):

@@ -9,7 +9,7 @@ import pytest
 
 from ladybayes.data.schema import Kind
 from ladybayes.errors import DataError
-from ladybayes.io import structured, text, value_counts
+from ladybayes.io import fragments, text, value_counts
 from ladybayes.io.frames import read_table, whole_table
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.reader import TableReader
@@ -49,6 +49,7 @@ def column(tmp_path):
             *(datetime.date(2024, *d) for d in [(1, 2), (2, 13)]),
         ),
         (["1.234"] * ROWS, ['"1,5"'], 1234.0, 1.5),
+        (["T", "F"] * ROWS, ["t"], "T", "T"),
         (["Yes"] * ROWS, ["no", "NO", "YES"], "Yes", "Yes"),
     ],
 )
@@ -107,7 +108,7 @@ def test_batches_are_bounded_repeatable_and_shared_out(tmp_path):
     lengths = list(reader.map(length, shares.append))
     assert sum(lengths) == 10 * ROWS
     assert max(lengths) < 1000
-    assert lengths == [length(batch) for batch in reader]
+    assert lengths == list(reader.map(length))
     assert shares == sorted(shares)
     assert shares[0] < 0.1 < shares[-1] == 1
     assert sum(sum(reader.map(length, share=(n, 3))) for n in range(3)) == 10 * ROWS
@@ -128,6 +129,21 @@ def test_a_wide_file_keeps_its_rows_and_line_numbers(tmp_path):
         read_table(path)
 
 
+def test_one_odd_column_leaves_its_bare_neighbours_as_they_are(tmp_path):
+    rows = [f"{n},{n},{n}.5,{n}.5" for n in range(ROWS)]
+    (tmp_path / "t.csv").write_text("\n".join(["a,b,c,d", *rows, '7,007,NA,"1,234.5"']))
+    assert read_table(tmp_path / "t.csv").tail(2).rows() == [
+        (ROWS - 1, str(ROWS - 1), ROWS - 0.5, ROWS - 0.5),
+        (7, "007", None, 1234.5),
+    ]
+
+
+def test_a_late_open_quote_is_named_as_the_cause(column, monkeypatch):
+    monkeypatch.setattr(fragments, "MAX_CELL_BYTES", 5000)
+    with pytest.raises(DataError, match=r"line 3,002 .* quote left open"):
+        column([*range(ROWS), '"5', *range(ROWS)])
+
+
 def test_all_stray_words_are_listed_at_once_and_can_be_named_missing(column):
     cells = ["tbd", *range(ROWS), "待定", *range(ROWS), "ask Bo"]
     with pytest.raises(DataError, match=r"line 2 .*All such cells: 'tbd', '待定', 'ask Bo'"):
@@ -145,7 +161,7 @@ def test_rows_keep_their_own_numbers_when_others_are_left_out(tmp_path):
 
 
 def test_json_lines_of_many_keys_come_in_batches_of_few_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(structured, "BATCH_CELLS", 1000)
+    monkeypatch.setattr(fragments, "BATCH_CELLS", 1000)
     (tmp_path / "t.jsonl").write_text("".join(f'{{"k{n % 50}": {n}}}\n' for n in range(500)))
-    assert max(batch.n_rows for batch in TableReader(tmp_path / "t.jsonl")) == 20
+    assert max(TableReader(tmp_path / "t.jsonl").map(lambda batch: batch.n_rows)) == 20
     assert read_table(tmp_path / "t.jsonl").sum_horizontal().to_list() == list(range(500))

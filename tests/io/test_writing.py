@@ -133,7 +133,7 @@ def test_a_workbook_keeps_types_and_text_stays_text(tmp_path):
 
 def test_what_excel_cannot_hold_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx_writer, "MAX_ROWS", 5)
-    for frames in [FRAME, FRAME], [pl.DataFrame({"t": ["x" * 40_000]})]:
+    for frames in [FRAME, FRAME], [pl.DataFrame({"t": ["🐞" * 20_000]})]:
         with pytest.raises(DataError, match=r"\.csv or \.parquet"):
             write_frames(frames, tmp_path / "out.xlsx")
     assert not any(tmp_path.iterdir())

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.arrays import Array, Floats, Mask
+from ladybayes.arrays import EXACT_IN_FLOAT, Array, Floats, Mask
 from ladybayes.data.dates import (
     MICROSECONDS_A_DAY,
     DateOrder,
@@ -20,6 +20,8 @@ from ladybayes.data.names import SHORT_TRUTH_PAIRS, TRUTH_PAIRS
 from ladybayes.data.numerals import (
     BLANKS,
     CLOCK,
+    are_mostly_digits,
+    are_plain_decimals,
     decimal_mark,
     may_be_choices,
     read_numbers,
@@ -30,6 +32,9 @@ from ladybayes.data.schema import Kind
 from ladybayes.data.strings import as_mask, from_mask, matches, octets_of, plain_forms, without
 from ladybayes.errors import DataError, listing
 from ladybayes.i18n import _
+
+Bare = Literal["integers", "decimals"]
+"""Numbers as a program writes them, which a cast reads."""
 
 FEW_VALUES = 20
 """So many distinct numbers could still be the names of categories."""
@@ -106,9 +111,18 @@ def are_codes(cells: pa.Array) -> bool:
     return bool(matches(cells, CODE).any() and not matches(cells, r"[.,]\d").any())
 
 
-def read_integers(cells: pa.Array) -> Floats | None:
-    """Read quickly, if every cell is a blank or a number that has no point and is no code."""
-    if b"." in octets_of(cells)[0].tobytes() or are_codes(cells):
+def bare_form(cells: pa.Array) -> Bare | None:
+    """Tell whether all cells but blanks are bare numbers, in which any point is plainly decimal."""
+    if not are_mostly_digits(cells):
+        return None
+    if read_bare(cells, "integers") is not None:
+        return "integers"
+    return "decimals" if are_plain_decimals(cells) else None
+
+
+def read_bare(cells: pa.Array, form: Bare) -> Floats | None:
+    """Read cells if they are all blank or of this form. An integer has no point, and is no code."""
+    if form == "integers" and (b"." in octets_of(cells)[0].tobytes() or are_codes(cells)):
         return None
     return read_plain_numbers(cells, ".")
 
@@ -131,6 +145,11 @@ def changed_as_labels(cells: pa.Array) -> Mask:
 
 def are_whole(numbers: Floats) -> bool:
     return all(not (part > np.floor(part)).any() for part in (numbers[:64], numbers))
+
+
+def are_integers(numbers: Floats) -> bool:
+    """Tell whether all are whole, and small enough for a float to have held them exactly."""
+    return are_whole(numbers) and not (np.abs(numbers) >= EXACT_IN_FLOAT).any()
 
 
 def blanks(cells: pa.Array) -> Mask:

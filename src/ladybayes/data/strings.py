@@ -14,16 +14,19 @@ import pyarrow.compute as pc
 from ladybayes.arrays import Array, Floats, Mask
 
 _OFFSET_TYPES = {pa.string(): np.int32, pa.large_string(): np.int64}
+_TEXT_IDS = {each.id for each in (pa.string(), pa.large_string(), pa.string_view(), pa.null())}
+
+CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 def is_text(column: pa.Array) -> bool:
     """Tell whether a column holds strings, coded or not, or has no type at all."""
     stored = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    return stored in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+    return stored.id in _TEXT_IDS
 
 
 def as_text(column: pa.Array) -> pa.Array:
-    return pc.cast(column, pa.string())
+    return column if pa.types.is_string(column.type) else pc.cast(column, pa.string())
 
 
 def as_mask(flags: pa.Array) -> Mask:
@@ -35,7 +38,8 @@ def as_mask(flags: pa.Array) -> Mask:
 
 def as_floats(values: pa.Array) -> Floats:
     """Cast to float64, with null as NaN. Raises ArrowInvalid if a cell is no plain number."""
-    values = pc.cast(values, pa.float64())
+    if not pa.types.is_float64(values.type):
+        values = pc.cast(values, pa.float64())
     if not len(values):
         return np.empty(0)
     floats = np.frombuffer(values.buffers()[1], np.float64, len(values), 8 * values.offset)
@@ -47,6 +51,10 @@ def from_floats(values: Floats) -> pa.Array:
     valid = pa.py_buffer(np.packbits(values == values, bitorder="little"))
     data = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.float64(), len(values), [valid, data])
+
+
+def from_microseconds(moments: Floats) -> pa.Array:
+    return from_floats(moments).cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
 
 
 def from_mask(mask: Mask) -> pa.Array:
@@ -95,10 +103,6 @@ def octets_of(cells: pa.Array) -> tuple[Array, Array]:
     starts = np.frombuffer(offsets, _OFFSET_TYPES[cells.type], len(cells) + 1 + cells.offset)
     starts = starts[cells.offset :]
     return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
-
-
-def holds_only(cells: pa.Array, characters: bytes) -> bool:
-    return not octets_of(cells)[0].tobytes().translate(None, characters)
 
 
 def matches(cells: pa.Array, pattern: str) -> Mask:

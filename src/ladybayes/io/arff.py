@@ -1,44 +1,111 @@
-"""Weka's ARFF."""
+"""Weka's ARFF: a line for each attribute, then CSV in single quotes, whose rows may be sparse."""
 
 import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import compress
 
-import arff
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 
+from ladybayes.data.strings import CODED, as_floats, matches, one_piece
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
-from ladybayes.io.fragments import tidy_name
-from ladybayes.io.python_values import ValueTable
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, batch_rows, line_of, tidy_name
+from ladybayes.io.python_values import stored_numbers
+from ladybayes.io.records import Block
 from ladybayes.io.text import TextFile
 
-_ATTRIBUTE = r"""(?im)^[ \t]*@attribute\s+('[^'\n]*'|"[^"\n]*"|[^\s{]+)\s*"""
+_QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
+_CELL = rf"\s*({_QUOTED}|[^,]*?)\s*,"
+_ATTRIBUTE = rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|integer|real|numeric|string|date)"
+_PLAIN_CELL = r"""'([^'\\]|\\[^nrt])*'| ?[^\s,'"%{\\]+"""  # as Arrow reads it
 
 
-class ArffFile(ValueTable):
+class ArffFile(Fragment):
     def __init__(self, text: TextFile) -> None:
-        self.name, self.size = text.name, text.size
-        source = text.whole().decode()
-        # liac-arff wants single spaces, knows no dates, and would cut the fraction off an integer.
-        source = re.sub(rf"{_ATTRIBUTE}(.*)", _plain_attribute, source)
-        source = re.sub(r"(?im)^[ \t]*@relation\b.*", "@relation table", source, count=1)
+        self.name, self.size, self._text = text.name, text.size, text
+        self.names, self._types, self._zeros = [], {}, []  # a sparse row leaves out its zeros
+        for number, line in enumerate((line.decode().strip() for line in text.lines()), 1):
+            if found := re.match(_ATTRIBUTE, line):
+                first = re.match(r"\{" + _CELL, found[2][:-1] + ",")  # of the nominal values
+                is_text = found[2].lower() in ("string", "date")
+                stored = CODED if first else pa.string() if is_text else pa.float64()
+                self._types[str(len(self.names))] = stored
+                self._zeros.append(first[1] if first else "0")
+                self.names.append(tidy_name(_unquoted(found[1])))
+            elif self.names and line.lower().startswith("@data"):
+                self._data_line = number
+                return
+            elif line and not line.lower().startswith(("%", "@relation")):
+                break
+        raise self._invalid(number)
+
+    def batches(self) -> Iterator[PendingBatch]:
+        for block in self._text.short_blocks(batch_rows(len(self.names)), self._data_line):
+            yield PendingBatch(partial(self._parse, block), block.done)
+
+    def _parse(self, block: Block, positions: Sequence[int]) -> RawBatch:
+        lines = block.data.split(b"\n")[:-1]
+        is_plain = matches(block.lines(), rf"^(({_PLAIN_CELL}),)*({_PLAIN_CELL})\r?\n")
+        for at in np.flatnonzero(~is_plain).tolist():
+            lines[at] = self._plain(lines[at].decode().strip(), block.line + at).encode()
+        lines[0] *= block.line != self._data_line
+        numbers = list(compress(range(block.line, block.line + len(lines)), lines))
         try:
-            found = arff.loads(source)
-        except (arff.ArffException, ValueError, IndexError) as error:
-            raise DataError(
-                _(
-                    "Line {line:,} of {file} is not valid ARFF ({fault}).",
-                    line=getattr(error, "line", 1),
-                    file=self.name,
-                    fault=type(error).__name__,
-                )
-            ) from None
-        names, types = zip(*found["attributes"], strict=True)
-        self.names = list(map(tidy_name, names))
-        self.hold(
-            list(zip(*found["data"], strict=True)) or [()] * len(names),
-            nominal={n for n, declared in enumerate(types) if isinstance(declared, list)},
+            table = csv.read_csv(
+                pa.py_buffer(b"\n".join([*lines, b"\n"])),
+                csv.ReadOptions(
+                    block_size=1 << 30, use_threads=False, column_names=list(self._types)
+                ),
+                csv.ParseOptions(quote_char="'", escape_char="\\", newlines_in_values=True),
+                csv.ConvertOptions(
+                    column_types=self._types,
+                    null_values=["?", " ?", ""],
+                    strings_can_be_null=True,
+                    quoted_strings_can_be_null=False,
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            row = re.search(r"Row #(\d+)", str(error))
+            raise self._invalid(numbers[int(row[1]) - 1] if row else block.line) from None
+        columns = [one_piece(table[position]) for position in positions]
+        columns = [stored_numbers(as_floats(x)) if x.type == pa.float64() else x for x in columns]
+        return RawBatch(columns, lambda row: line_of(self.name, numbers[row]))
+
+    def _plain(self, line: str, number: int) -> str:
+        """Respell a row as a dense one, with single quotes and no spaces around its cells."""
+        if line[:1] in ("", "%"):
+            return ""
+        if line[0] == "{":
+            cells = self._zeros.copy()
+            for index, cell in re.findall(
+                rf"\s*([^\s,]+){_CELL}", line[1:].removesuffix("}") + ","
+            ):
+                if not (cell and index.isdecimal() and int(index[:18]) < len(cells)):
+                    raise self._invalid(number)
+                cells[int(index[:18])] = cell
+        else:
+            cells = re.findall(_CELL, line + ",")
+        return ",".join(cell if cell in ("?", "") else _quoted(_unquoted(cell)) for cell in cells)
+
+    def _invalid(self, line: int) -> DataError:
+        return DataError(
+            _(
+                "Line {line:,} of {file} is not valid ARFF. Attributes must be numeric, nominal, "
+                "string or date, and a row must have a value of that type, or ?, for each.",
+                line=line,
+                file=self.name,
+            )
         )
 
 
-def _plain_attribute(line: re.Match[str]) -> str:
-    declared = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", line[2].strip())
-    return f"@attribute {line[1]} " + re.sub(r"(?i)^date\b.*", "string", declared)
+def _unquoted(cell: str) -> str:
+    if cell[0] not in "'\"" or cell[0] != cell[-1]:
+        return cell
+    return re.sub(r"\\(.)", lambda x: {"n": "\n", "r": "\r", "t": "\t"}.get(x[1], x[1]), cell[1:-1])
+
+
+def _quoted(cell: str) -> str:
+    return "'" + cell.replace("\\", "\\\\").replace("'", "\\'") + "'"

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import time
-from types import NoneType
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,13 +18,7 @@ from ladybayes.data.dates import (
     likely_orders,
     read_dates,
 )
-from ladybayes.data.numerals import (
-    MULTIPLIERS,
-    decimal_mark,
-    read_numbers,
-    read_plain_numbers,
-    unit_of,
-)
+from ladybayes.data.numerals import MULTIPLIERS, decimal_mark, read_numbers, unit_of
 from ladybayes.data.schema import Kind
 from ladybayes.data.strings import (
     arrow_strings,
@@ -35,6 +27,7 @@ from ladybayes.data.strings import (
     as_text,
     from_floats,
     from_mask,
+    from_microseconds,
     is_text,
     matches,
     tidy_words,
@@ -42,12 +35,10 @@ from ladybayes.data.strings import (
 )
 from ladybayes.i18n import _
 from ladybayes.io.fragments import positions_of
+from ladybayes.io.python_values import spelled_column
 from ladybayes.threads import BLOCK_CELLS
 
 FEW_CATEGORIES = 200
-
-Bare = Literal["integers", "decimals"]
-"""Numbers as a program writes them, which a cast reads."""
 
 
 class ColumnParser(NamedTuple):
@@ -64,7 +55,7 @@ class ColumnParser(NamedTuple):
     is_guess: bool = False  # later cells may still show that the kind is wrong
     tidy_categories: frozenset[str] = frozenset()  # a few that are known to need no tidying
     is_repetitive: bool = False  # so few cells are distinct that only those are worth parsing
-    bare: Bare | None = None  # what the cells so far all are, blanks aside
+    bare: rules.Bare | None = None  # what the cells so far all are, blanks aside
 
     def agrees_with(self, earlier: "ColumnParser") -> bool:
         """Tell whether rows that were read the earlier way can stand."""
@@ -84,16 +75,16 @@ class ColumnParser(NamedTuple):
     ) -> pa.Array:
         """Give text cells their type. A cell that does not fit raises BadCell with its row.
 
-        A cell that is a number in `stored` has that value, however its spelling could be read.
+        With `stored`, a category is named as its cell was stored, and a stored number has that
+        value, however its spelling could be read.
         """
-        if stored and self.kind is Kind.CATEGORY and set(map(type, stored)) - {NoneType} == {time}:
-            return arrow_strings([None if cell is None else str(cell) for cell in stored])
+        if stored and self.kind is Kind.CATEGORY and not is_text(column):
+            column = spelled_column(stored)
         if not is_text(column):
             return _without_numbers(column, missing)
         if stored and self.kind is Kind.NUMBER:
-            numbers = from_floats(
-                np.array([x if type(x) is float else None for x in stored], float)
-            )
+            floats = [cell if type(cell) is float else None for cell in stored]
+            numbers = from_floats(np.array(floats, float))
             texts = pc.if_else(pc.is_null(numbers), column, pa.nulls(1, column.type)[0])
             return pc.coalesce(_without_numbers(numbers, missing), self.parse(texts, name, missing))
         if column.type in (pa.null(), pa.string_view()):
@@ -123,8 +114,7 @@ class ColumnParser(NamedTuple):
             return _without_numbers(from_floats(self._numbers(cells, name, missing)), missing)
         cells = without(tidy_words(cells), missing)
         if self.kind is Kind.DATE:
-            moments = from_floats(rules.parse_moments(cells, name, self.order))
-            return moments.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
+            return from_microseconds(rules.parse_moments(cells, name, self.order))
         if self.kind is None:
             filled = as_mask(pc.is_valid(cells))
             rules.refuse_first(filled, cells, name, _("after rows in which it is empty."))
@@ -182,14 +172,9 @@ def with_bare_numbers_read(
     for (bare, stored, _group), positions in positions_of(forms).items():
         if bare and stored in (pa.string().id, pa.large_string().id):
             cells = pa.concat_arrays([columns[position] for position in positions])
-            found = (
-                rules.read_integers(cells) if bare == "integers" else read_plain_numbers(cells, ".")
-            )
-            if found is not None:
-                for position, numbers in zip(
-                    positions, found.reshape(len(positions), -1), strict=True
-                ):
-                    read[position] = from_floats(numbers)
+            if (found := rules.read_bare(cells, bare)) is not None:
+                for at, numbers in enumerate(found.reshape(len(positions), -1)):
+                    read[positions[at]] = from_floats(numbers)
     return read
 
 
@@ -223,7 +208,6 @@ def _as_plain_names(cells: pa.Array, kind: Kind) -> pa.Array:
         values = read_dates(cells, order) / MICROSECONDS_A_DAY
     else:
         values = read_numbers(cells, decimal_mark(cells) or ".")
-    values = np.where(
-        matches(cells, rf"{rules.CODE}|^\d+\.\d+$"), np.nan, values
-    )  # 3.10 may be no 3.1
+    is_name = matches(cells, rf"{rules.CODE}|^\d+\.\d+$")  # 3.10 may be no 3.1
+    values = np.where(is_name, np.nan, values)
     return pc.coalesce(Numbers(values, kind).strings().cast(cells.type), cells)

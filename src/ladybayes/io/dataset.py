@@ -74,8 +74,9 @@ class Dataset:
     def keep_all(self) -> None:
         """Keep every column, but for an empty one that a separator at the end of each line left."""
         first = self.fragments[0]
-        last = next(first.batches()).parse([len(first.names) - 1]).columns[0]
-        is_padding = not first.names[-1] and last.null_count == len(last)
+        is_padding = not first.names[-1] and not len(
+            next(first.batches()).parse([len(first.names) - 1]).columns[0].drop_null()
+        )
         self.keep(self.header[:-1] if is_padding else self.header)
 
     def keep_others(self) -> None:

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from ladybayes.arrays import Mask
-from ladybayes.data.strings import arrow_strings, as_mask, from_mask, one_piece
+from ladybayes.data.strings import CODED, arrow_strings, as_mask, from_mask, octets_of, one_piece
 from ladybayes.errors import DataError
-from ladybayes.i18n import _, ngettext
+from ladybayes.i18n import ngettext
 from ladybayes.io.footers import LAST_LINES, find_footer, without_padding
-from ladybayes.io.fragments import CODED, Fragment, PendingBatch, RawBatch, line_of
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, line_of, refuse_length
 from ladybayes.io.header import are_words, find_header
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.records import Block, Row, row_blocks, rows
@@ -38,7 +38,7 @@ class DelimitedFile(Fragment):
         self._skips_bad_rows = options.skip_bad_rows
         # A row of empty cells is scored like any other, so that output and input rows line up.
         self._keeps_empty_rows = bool(wanted)
-        split = find_split(text.head(4 + options.first_line), self.name, options, wanted)
+        split = find_split(text, options, wanted)
         header = find_header(split.rows, self.name, options, wanted)
         self.names, self._first_line = header
         is_undivided = len(self.names) == 1 and not (split.is_given or options.no_header)
@@ -57,9 +57,8 @@ class DelimitedFile(Fragment):
         # Each column costs a little in each batch, so a wide file gets larger ones. Nothing else
         # can be done while the first is parsed, so it is smaller.
         multiple = min(1 + len(self.names) // 200, _LARGEST_BATCH)
-        lines = self._text.line_blocks(
-            self._first_line, chain([min(multiple, 4)], repeat(multiple))
-        )
+        multiples = chain([min(multiple, 4)], repeat(multiple))
+        lines = self._text.line_blocks(self._first_line, multiples)
         if self._gap:
             lines = (block._replace(data=with_tabs(block.data, self._gap)) for block in lines)
         for block, is_last in row_blocks(lines, self.separator, self.name):
@@ -98,13 +97,13 @@ class DelimitedFile(Fragment):
             )
         except pa.ArrowInvalid as error:
             raise self._ragged_row(block) or DataError(f"{self.name}: {error}") from None
-        if len(block.data) > MAX_CELL_BYTES:
-            self._refuse_long_cells(block, table)
         is_copy, is_empty = self._copies_of_header(table), self._empty_rows(table)
         if (is_dropped := is_copy | is_empty).any():
             table = table.filter(from_mask(~is_dropped))
+        if len(block.data) > MAX_CELL_BYTES:
+            self._refuse_long_cells(block, table)
         return RawBatch(
-            [_one_array(table.column(position)) for position in positions],
+            [one_piece(table.column(position)) for position in positions],
             partial(self._place_of, block),
             left_out=_left_out(ragged, blank, is_copy, is_empty),
             skipped=len(ragged),
@@ -124,7 +123,7 @@ class DelimitedFile(Fragment):
         """Find the copies of the header that joining files end to end leaves."""
         is_copy = np.full(len(table), bool(self._repeated_header))
         for name, column in zip(self._repeated_header, table.itercolumns(), strict=False):
-            is_copy &= as_mask(_equal(_one_array(column), name))
+            is_copy &= as_mask(pc.is_in(one_piece(column), value_set=arrow_strings([name])))
             if not is_copy.any():
                 break
         return is_copy
@@ -158,17 +157,9 @@ class DelimitedFile(Fragment):
     def _refuse_long_cells(self, block: Block, table: pa.Table) -> None:
         for column in table.columns:
             if column.get_total_buffer_size() > MAX_CELL_BYTES:
-                lengths = pc.binary_length(pc.cast(column, pa.string()))
-                if (pc.max(lengths).as_py() or 0) > MAX_CELL_BYTES:
-                    raise DataError(
-                        _(
-                            "{file} has a cell longer than the limit of {limit:,} "
-                            "bytes, at or after line {line:,}.",
-                            file=self.name,
-                            limit=MAX_CELL_BYTES,
-                            line=block.line,
-                        )
-                    )
+                lengths = np.diff(octets_of(one_piece(column))[1])
+                for row in np.flatnonzero(lengths > MAX_CELL_BYTES).tolist():
+                    refuse_length(int(lengths[row]), self._place_of(block, row))
 
     def _without_footer(self, block: Block) -> tuple[Block, list[str]]:
         data = without_padding(block.data, self.separator, len(self.names))
@@ -197,13 +188,3 @@ def _left_out(ragged: list[int], blank: list[int], is_copy: Mask, is_empty: Mask
     parsed = np.setdiff1d(numbers, ragged + blank)
     counted = np.union1d(parsed[~is_copy], ragged)
     return np.flatnonzero(~np.isin(counted, parsed[~is_empty])).tolist()
-
-
-def _equal(cells: pa.Array, text: str) -> pa.Array:
-    if pa.types.is_dictionary(cells.type):
-        return _equal(cells.dictionary, text).take(cells.indices)
-    return pc.equal(cells, arrow_strings([text]).cast(cells.type)[0])
-
-
-def _one_array(column: pa.ChunkedArray) -> pa.Array:
-    return one_piece(column) if len(column) else pa.nulls(0, pa.string())

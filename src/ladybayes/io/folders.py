@@ -15,8 +15,7 @@ from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.io.archives import is_data_file
 from ladybayes.io.encodings import decoder_for, encoding_of
-from ladybayes.io.fragments import BATCH_BYTES, Fragment, PendingBatch, RawBatch
-from ladybayes.limits import MAX_CELL_BYTES
+from ladybayes.io.fragments import BATCH_BYTES, Fragment, PendingBatch, RawBatch, refuse_length
 
 _TABLE_ENDINGS = {".csv", ".tsv", ".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".xlsx", ".gz"}
 
@@ -57,14 +56,7 @@ class TextFolder(Fragment):
                         folder=file.parent.parent,
                     )
                 )
-            if size > MAX_CELL_BYTES:
-                raise DataError(
-                    _(
-                        "{file} is longer than the limit of {limit:,} bytes.",
-                        file=file,
-                        limit=MAX_CELL_BYTES,
-                    )
-                )
+            refuse_length(size, str(file))
 
     def batches(self) -> Iterator[PendingBatch]:
         files, start, read = [], 0, 0

@@ -10,13 +10,12 @@ import pyarrow as pa
 
 from ladybayes.errors import DataError, listing, not_found
 from ladybayes.i18n import _
-from ladybayes.limits import MAX_COLUMNS
+from ladybayes.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 Key = TypeVar("Key")
 
 BATCH_BYTES = 1 << 22  # of text
-
-CODED = pa.dictionary(pa.int32(), pa.string())
+BATCH_CELLS = 1 << 20
 
 WIDE = 1000
 """With more columns, a batch's are so short that threads would queue for Python's lock."""
@@ -74,7 +73,6 @@ class Fragment(ABC):
 
     def rename(self, names: Sequence[str]) -> None:
         self.names = self.header = list(names)
-        self.__dict__.pop("_by_name", None)
         self.__dict__.pop("_by_key", None)
 
     def has(self, name: str) -> bool:
@@ -100,11 +98,8 @@ class Fragment(ABC):
         return [found[name][0] for name in names]
 
     def _matching(self, name: str) -> list[int]:
-        return self._by_name.get(name) or self._by_key.get(name_key(name), [])
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[int]]:
-        return positions_of(self.header)
+        alike = self._by_key.get(name_key(name), [])
+        return [position for position in alike if self.header[position] == name] or alike
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
@@ -116,6 +111,12 @@ def positions_of(keys: Iterable[Key]) -> dict[Key, list[int]]:
     for position, key in enumerate(keys):
         found.setdefault(key, []).append(position)
     return found
+
+
+def batch_rows(width: int) -> int:
+    """How many rows make a batch. Each column costs a little in each, so wide tables get more."""
+    cells = BATCH_CELLS * min(1 + width // 500, 8)
+    return min(max(cells // max(width, 1), 1), 1 << 16)
 
 
 def line_of(name: str, line: int) -> str:
@@ -137,6 +138,16 @@ def refuse_width(width: int, name: str) -> None:
                 limit=MAX_COLUMNS,
             )
         )
+
+
+def refuse_length(n_bytes: int, place: str, *advice: str) -> None:
+    if n_bytes > MAX_CELL_BYTES:
+        said = _(
+            "The text at {place} is longer than the limit of {limit:,} bytes.",
+            place=place,
+            limit=MAX_CELL_BYTES,
+        )
+        raise DataError(" ".join([said, *advice]))
 
 
 def tidy_name(name: str) -> str:

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from ladybayes.arrays import EXACT_IN_FLOAT
-from ladybayes.data.cells import are_whole
+from ladybayes.data.cells import are_integers
 from ladybayes.data.schema import Kind, Schema
 from ladybayes.errors import DataError, SettingError, not_found
 from ladybayes.i18n import _
@@ -113,11 +111,11 @@ def _narrowed(column: pl.Series, kind: Kind | None, is_stored: bool) -> pl.Serie
     if column.dtype.is_integer():
         return column if column.dtype in (pl.UInt64, pl.Int128) else column.cast(pl.Int64)
     if column.dtype.is_numeric():
+        numbers = column.cast(pl.Float64).to_numpy()
         if is_stored:
-            return column.cast(pl.Float64).fill_nan(None)
-        numbers = column.to_numpy()
-        is_whole = are_whole(numbers) and not (np.abs(numbers) >= EXACT_IN_FLOAT).any()
-        return column.cast(pl.Int64) if is_whole and column.null_count() < len(column) else column
+            return pl.Series(column.name, numbers, nan_to_null=True)
+        is_whole = are_integers(numbers) and column.null_count() < len(column)
+        return column.cast(pl.Int64) if is_whole else column
     if column.dtype == pl.Datetime and not is_stored and (column == column.dt.truncate("1d")).all():
         return column.cast(pl.Date)
     return column

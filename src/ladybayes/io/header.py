@@ -4,7 +4,7 @@ import logging
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse, pairwise, starmap, takewhile
 from typing import NamedTuple
 
@@ -19,9 +19,11 @@ FIRST_LINES = 60
 
 _MOST_TITLE_ROWS, _MOST_SUBHEADERS = 30, 3
 _SHORT_TEXT, _LONGEST_NAME = 12, 40  # characters
+_MOSTLY = 0.7
 _UNLIKELY = 0.005  # the chance under which a row is not taken for data unasked
 _VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*[万亿萬億]?")
-_NO_VALUE = re.compile(r"(?i)|[-?.]+|n/?a|nan|null|none|暂?无|未知")
+_VALUES = re.compile(f"(?m)^{_VALUE.pattern}$")
+_NO_VALUE = frozenset(["", "..", "...", *BLANKS])
 
 
 class Header(NamedTuple):
@@ -85,7 +87,7 @@ def is_value(cell: str) -> bool:
 
 def are_words(cells: Sequence[str]) -> bool:
     """Tell whether a column's first cells look like the names of categories."""
-    first = next(filterfalse(_NO_VALUE.fullmatch, cells), "0")
+    first = next((cell for cell in cells if cell not in _NO_VALUE), "0")
     return not is_value(first) and max(map(len, cells)) <= _LONGEST_NAME
 
 
@@ -153,26 +155,28 @@ def _is_remark(row: Row, below: Sequence[Row]) -> bool:
     )
 
 
-def _columns_under(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]]:
+def _columns_under(row: Row, below: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
     """Pair each cell of a row with the filled cells under it."""
     alike = [other.cells[-200:] for other in below if len(other.cells) == len(row.cells)]
-    return [
-        (top.strip(), [cell for cell in map(str.strip, cells) if not _NO_VALUE.fullmatch(cell)])
-        for top, *cells in zip(row.cells[-200:], *alike, strict=True)
-    ]
+    for top, *cells in zip(row.cells[-200:], *alike, strict=True):
+        yield top.strip(), list(filterfalse(_NO_VALUE.__contains__, map(str.strip, cells)))
+
+
+def _count_values(cells: Sequence[str]) -> int:
+    return len(_VALUES.findall("\n".join(cell for cell in cells if "\n" not in cell)))
 
 
 def _are_values(cells: Sequence[str]) -> bool:
-    return sum(is_value(cell) for cell in cells) > 0.7 * len(cells)
+    return _count_values(cells) > _MOSTLY * len(cells)
 
 
 def _is_plainly_header(row: Row, below: Sequence[Row]) -> bool:
     """Tell whether a row has words over all the numbers and dates, and none of its cells recurs."""
-    columns = _columns_under(row, below)
+    columns = list(_columns_under(row, below))
     tops = [top for top, cells in columns if _are_values(cells)]
     if not tops or any(top in cells for top, cells in columns):
         return False
-    return not any(is_value(top) or _NO_VALUE.fullmatch(top) for top in tops)
+    return not any(is_value(top) or top in _NO_VALUE for top in tops)
 
 
 def _names_categories(row: Row, below: Sequence[Row]) -> bool:
@@ -189,14 +193,14 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
         return _are_values(row.cells)
     numbers, recurs = [], []
     for top, cells in _columns_under(row, below):
-        if _NO_VALUE.fullmatch(top):
+        if top in _NO_VALUE:
             continue
         if _are_values(cells):
+            if not is_value(top):
+                return False
             numbers.append(top)
         elif cells and 2 * len(set(cells)) <= len(cells):
             recurs.append(top in cells)
-    if not all(map(is_value, numbers)):
-        return False
     if not numbers:
         return sum(recurs) >= 2 and 2 * sum(recurs) > len(recurs)
     counts_up = len(numbers) > 1 and all(
@@ -207,7 +211,7 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
 
 def _starts_labelled_texts(row: Row, below: Sequence[Row]) -> bool:
     """Tell whether a row has a label that recurs below, beside a text that is no column's name."""
-    columns = _columns_under(row, below)
+    columns = list(_columns_under(row, below))
     has_name = any(_are_values(cells) and not is_value(top) for top, cells in columns)
     has_label = any(top in cells for top, cells in columns)
     return has_label and not has_name and any(starmap(_is_one_of_the_texts, columns))
@@ -233,9 +237,10 @@ def _refuse_data_as_header(header: Row, body: Sequence[Row], name: str) -> None:
 
 
 def _with_plain_blanks(table: Sequence[Row], missing: Sequence[str]) -> list[Row]:
-    """Respell as ? each word for 'no value', so that a row of them is not taken for a header."""
-    plain = dict.fromkeys([*BLANKS, *missing], "?")
-    return [row._replace(cells=[plain.get(c.strip(), c) for c in row.cells]) for row in table]
+    """Respell as ? the user's words for 'no value', so that a row of them is no second header."""
+    return [
+        row._replace(cells=["?" if c.strip() in missing else c for c in row.cells]) for row in table
+    ]
 
 
 def _refuse_subheaders(body: Sequence[Row], name: str, is_scored: bool) -> None:
@@ -263,12 +268,13 @@ def _is_subheader(row: Row, below: Sequence[Row], is_scored: bool) -> bool:
     """
     chances, over_values, n_unlike, n_like = [], set(), 0, 0
     for top, cells in _columns_under(row, below):
-        are_values = _are_values(cells)
-        counts = Counter(map(is_value, cells) if are_values else cells)
-        chance = (1 + list(counts.values()).count(1)) / (1 + len(cells))
-        if _NO_VALUE.fullmatch(top):
+        n_values = _count_values(cells)
+        are_values = n_values > _MOSTLY * len(cells)
+        counts = [n_values, len(cells) - n_values] if are_values else list(Counter(cells).values())
+        chance = (1 + counts.count(1)) / (1 + len(cells))
+        if top in _NO_VALUE:
             chances.append((1 + len(below) - len(cells)) / (1 + len(below)) if not top else 1)
-        elif is_value(top) if are_values else top in counts:
+        elif is_value(top) if are_values else top in cells:
             n_like += 1
         elif are_values or chance < 0.5:
             chances.append(chance)

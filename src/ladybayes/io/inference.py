@@ -11,18 +11,10 @@ import pyarrow as pa
 from ladybayes.data import cells as rules
 from ladybayes.data.dates import DateOrder, date_order, likely_orders
 from ladybayes.data.names import SHORT_TRUTH_PAIRS, TRUTH_PAIRS
-from ladybayes.data.numerals import (
-    are_mostly_digits,
-    are_plain_decimals,
-    decimal_mark,
-    may_be_choices,
-    read_plain_numbers,
-    unit_of,
-)
+from ladybayes.data.numerals import decimal_mark, may_be_choices, read_plain_numbers, unit_of
 from ladybayes.data.schema import Kind
-from ladybayes.data.strings import as_text, matches
+from ladybayes.data.strings import CODED, as_text, matches
 from ladybayes.io.column_parser import FEW_CATEGORIES, ColumnParser
-from ladybayes.io.fragments import CODED
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.separators import NO_SEPARATOR
 from ladybayes.io.value_counts import ValueCounts
@@ -60,8 +52,10 @@ class TypeInference:
         return self.has_all_rows or name in self.scanned
 
     def cells(self, name: str) -> pa.Array:
-        """The cells to go by, which may be untidy and repeat."""
-        return self.scanned[name].cells if name in self.scanned else as_text(self.first_rows[name])
+        """The cells to go by. Unlike `values`, they may be untidy and repeat, and cost nothing."""
+        if name in self.scanned or self.options.missing:
+            return self.values(name).cells
+        return as_text(self.first_rows[name])
 
     def values(self, name: str) -> ValueCounts:
         return self.scanned.get(name) or ValueCounts.of(self.first_rows[name], self.options.missing)
@@ -115,9 +109,8 @@ def _choose_parsers(known: TypeInference) -> dict[str, ColumnParser]:
             if read_plain_numbers(cells, ",") is not None:
                 parser = parser._replace(kind=Kind.NUMBER, decimal=",", tidy_categories=frozenset())
         elif parser.kind is Kind.NUMBER and parser.decimal is None:
-            parser = parser._replace(
-                decimal=_decimal(known.cells(name), decimals, trained, separator)
-            )
+            decimal = _decimal(known.cells(name), decimals, trained, separator)
+            parser = parser._replace(decimal=decimal)
         elif parser.kind is Kind.DATE and not options.date_order:
             usual = _trained_order(trained) if dates_as_trained else None
             parser = parser._replace(order=_order(known.values(name), orders, usual))
@@ -168,18 +161,13 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
         is_label=name == known.target,
         is_guess=kind is None,
     )
-    is_open = kind in (None, Kind.NUMBER) and not (
-        parser.is_label or parser.unit or options.decimal
-    )
-    if (
-        is_open
-        and known.first_rows[name].type != CODED
-        and are_mostly_digits(cells := known.cells(name))
-    ):
-        if rules.read_integers(cells) is not None:
-            return parser._replace(kind=Kind.NUMBER, bare="integers")
-        if are_plain_decimals(cells):
-            return parser._replace(kind=Kind.NUMBER, bare="decimals", decimal=".")
+    if kind is Kind.NUMBER and not len(known.cells(name)):
+        return parser._replace(decimal=options.decimal)  # as where numbers are stored as such
+    has_spelling = parser.is_label or parser.unit or options.decimal
+    may_be_bare = kind in (None, Kind.NUMBER) and known.first_rows[name].type != CODED
+    if may_be_bare and not has_spelling and (bare := rules.bare_form(known.cells(name))):
+        decimal = "." if bare == "decimals" else None
+        return parser._replace(kind=Kind.NUMBER, decimal=decimal, bare=bare)
     cells, counts = values = known.values(name)
     parser = parser._replace(is_repetitive=values.is_repetitive)
     if kind is None and len(cells):
@@ -193,9 +181,8 @@ def _parser_from_own_cells(name: str, known: TypeInference) -> ColumnParser:
     if kind is Kind.DATE:
         order = options.date_order or date_order(cells, _trained_order(trained))
         return parser._replace(kind=kind, order=order)
-    truth_words = (
-        _truth_words(values, parser.is_label) if parser.is_guess or parser.is_label else {}
-    )
+    may_respell = parser.is_guess or parser.is_label
+    truth_words = _truth_words(values, parser.is_label) if may_respell else {}
     words = cells.to_pylist() if len(cells) <= FEW_CATEGORIES else []
     if parser.named_by:
         words = [word for word in words if word.isascii() and word.isdecimal()]

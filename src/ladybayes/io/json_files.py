@@ -1,10 +1,8 @@
 """JSON Lines, and a JSON array of records."""
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,12 +12,12 @@ import polars as pl
 from ladybayes.data.strings import one_piece
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
-from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, line_of, row_of
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, batch_rows, line_of, row_of
 from ladybayes.io.python_values import typed_column
-from ladybayes.io.records import Block, count_lines
-from ladybayes.io.structured import batch_rows
+from ladybayes.io.records import Block
 from ladybayes.io.text import TextFile
 
+_Schema = Mapping[str, type[pl.DataType]]
 _CONSTANTS = {"NaN": None, "Infinity": float("inf"), "-Infinity": -float("inf")}
 _TYPES = {int: pl.Int64, float: pl.Float64, type(None): pl.Null}
 
@@ -33,8 +31,8 @@ class JsonFile(Fragment):
         self._text = TextFile(_as_lines(text), text.name, "utf-8") if self._is_array else text
         # A key, or another type under it, may first appear on the last line.
         found: dict[str, set[object]] = defaultdict(set)
-        for block in self._text.line_blocks():
-            for key, dtype in self._types_in(block):
+        for _block, types in self._text.scanned(self._types_in, multiple=1 / 16):
+            for key, dtype in types:
                 found[key].add(dtype if isinstance(dtype, type) else type(dtype))
         self._schema = {key: _common(dtypes - {pl.Null}) for key, dtypes in found.items()}
         self._booleans = {key for key in found if found[key] - {pl.Null} == {pl.Boolean}}
@@ -43,15 +41,8 @@ class JsonFile(Fragment):
             raise DataError(_("{file} is empty.", file=self.name))
 
     def batches(self) -> Iterator[PendingBatch]:
-        step = batch_rows(len(self.names))
-        for block in self._text.line_blocks():
-            if count_lines(block.data) <= step:
-                yield PendingBatch(partial(self._parse, block), block.done)
-                continue
-            lines = block.data.split(b"\n")[:-1]
-            for start in range(0, len(lines), step):
-                some = Block(b"\n".join([*lines[start : start + step], b""]), block.line + start)
-                yield PendingBatch(partial(self._parse, some), block.done)
+        for block in self._text.short_blocks(batch_rows(len(self.names))):
+            yield PendingBatch(partial(self._parse, block), block.done)
 
     def _types_in(self, block: Block) -> list[tuple[str, object]]:
         try:
@@ -64,31 +55,21 @@ class JsonFile(Fragment):
     def _parse(self, block: Block, positions: Sequence[int]) -> RawBatch:
         names = {position: self.names[position] for position in positions}
         place_of = partial(self._place_of, block)
-        frame = _read(block, {name: self._schema[name] for name in names.values()})
-        if frame is None:
+        try:
+            frame = _read(block, names, self._schema)
+        except pl.exceptions.PolarsError:  # a bad line, or NaN or Infinity as Python writes them
             records = self._records(block)
             stored = {p: [_flat(each.get(name)) for each in records] for p, name in names.items()}
             return RawBatch([typed_column(stored[p]) for p in positions], place_of, stored)
 
-        # Spelled out, the number 1.234 could be misread under a decimal comma.
-        mixed = {
-            position: name
-            for position, name in names.items()
-            if self._schema[name] is pl.String and frame[name].str.contains(r"^-?\d+\.\d+$").any()
-        }
-        stored = {}
-        if mixed:
-            schema = dict.fromkeys(mixed.values(), pl.Float64)
-            numbers = pl.read_ndjson(block.data, schema=schema, ignore_errors=True)
-            stored = {
-                p: numbers[name].to_list() for p, name in mixed.items() if numbers[name].count()
-            }
-        stored |= {
-            p: (frame[n] == "true").to_list() for p, n in names.items() if n in self._booleans
-        }
-        # Arrow takes no name with a NUL in it.
-        columns = [one_piece(frame[names[p]].alias("").to_arrow()) for p in positions]
-        return RawBatch(columns, place_of, stored)
+        truths = [position for position, name in names.items() if name in self._booleans]
+        stored = {position: (frame[str(position)] == "true").to_list() for position in truths}
+        # Spelled out among texts, the number 1.234 could be misread under a decimal comma.
+        has_decimals = frame.select(pl.col(pl.String).str.contains(r"^-?\d+\.\d+$").any())
+        if mixed := {int(x.name): names[int(x.name)] for x in has_decimals if x.item()}:
+            numbers = _read(block, mixed, dict.fromkeys(self.names, pl.Float64), ignore_errors=True)
+            stored |= {int(column.name): column.to_list() for column in numbers if column.count()}
+        return RawBatch([one_piece(frame[str(p)].to_arrow()) for p in positions], place_of, stored)
 
     def _records(self, block: Block) -> list[dict[str, Any]]:
         return [self._record(line, number) for number, line in _lines(block)]
@@ -115,27 +96,28 @@ class JsonFile(Fragment):
         return row_of(self.name, 0, line - 1) if self._is_array else line_of(self.name, line)
 
 
-def _read(block: Block, schema: dict[str, type[pl.DataType]]) -> pl.DataFrame | None:
-    """Polars cannot read NaN or Infinity as Python writes them, or a key like its own patterns."""
-    if not any(re.fullmatch(r"\*|\^.*\$", key) for key in schema):
-        with suppress(pl.exceptions.PolarsError):
-            return pl.read_ndjson(block.data, schema=schema)
-    return None
+def _read(block: Block, names: dict[int, str], schema: _Schema, **options: Any) -> pl.DataFrame:
+    """Name the columns by position, since Polars takes some keys, such as *, for patterns."""
+    frame = pl.read_ndjson(
+        block.data, schema={key: schema[key] for key in names.values()}, **options
+    )
+    frame.columns = list(map(str, names))
+    return frame
 
 
 def _as_lines(text: TextFile) -> bytes:
-    """Put each record of an array on a line of its own. No JSON string holds a raw line end."""
+    """Put each record of an array on a line of its own. No JSON string holds a raw control code."""
     source = text.whole()
     try:
         try:
-            records = list(map(bytes, msgspec.json.decode(source, type=list[msgspec.Raw])))
+            records = msgspec.json.decode(source, type=list[msgspec.Raw])
         except msgspec.DecodeError:  # NaN or Infinity, as Python writes them
-            records = [json.dumps(record).encode() for record in json.loads(source)]
+            records = [msgspec.Raw(json.dumps(record)) for record in json.loads(source)]
     except (ValueError, RecursionError) as error:
         raise DataError(
             _("{file} is not valid JSON: {error}", file=text.name, error=error)
         ) from None
-    return b"\n".join(record.translate(None, b"\r\n") for record in records)
+    return b"\0".join([*records, b""]).translate(bytes.maketrans(b"\0", b"\n"), b"\r\n")
 
 
 def _common(dtypes: set[object]) -> type[pl.DataType]:

@@ -3,7 +3,7 @@
 import re
 
 from ladybayes.errors import DataError
-from ladybayes.i18n import _
+from ladybayes.i18n import N_, _
 
 _TABLES = {
     "SPSS (.sav)": rb"\$FL[23]",
@@ -27,28 +27,17 @@ _ARCHIVES = {
     "xz": rb"\xfd7zXZ",
     "zstd": rb"\x28\xb5\x2f\xfd",
 }
+_SAVE_OTHERWISE = N_(
+    "{file} is in the format {kind}, which is not read. Save the table as CSV, xlsx or Parquet."
+)
+_UNPACK = N_("{file} is a {kind} archive. Unpack it, and give the file or folder inside.")
 _MODEL = rb'.{4}\0{4}\{"'  # safetensors: the length of a JSON header, and its start
 
 
 def refuse_other_formats(magic: bytes, name: str) -> None:
     if re.match(_MODEL, magic, re.DOTALL):
         raise DataError(_("{file} is a model file (.lbm), not a table.", file=name))
-    for kind, pattern in _TABLES.items():
-        if re.match(pattern, magic):
-            raise DataError(
-                _(
-                    "{file} is in the format {kind}, which is not read. Save the table as CSV, "
-                    "xlsx or Parquet.",
-                    file=name,
-                    kind=kind,
-                )
-            )
-    for kind, pattern in _ARCHIVES.items():
-        if re.match(pattern, magic, re.DOTALL):
-            raise DataError(
-                _(
-                    "{file} is a {kind} archive. Unpack it, and give the file or folder inside.",
-                    file=name,
-                    kind=kind,
-                )
-            )
+    for formats, message in (_TABLES, _SAVE_OTHERWISE), (_ARCHIVES, _UNPACK):
+        for kind, pattern in formats.items():
+            if re.match(pattern, magic, re.DOTALL):
+                raise DataError(_(message, file=name, kind=kind))

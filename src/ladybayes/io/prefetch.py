@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from itertools import islice
 
 from ladybayes.threads import Job, Result, limited_to
@@ -11,10 +12,10 @@ from ladybayes.threads import Job, Result, limited_to
 
 def prefetch(
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
-) -> Iterator[tuple[Job, Future[Result]]]:
+) -> Iterator[tuple[Job, Callable[[], Result]]]:
     """Start a few jobs ahead of the consumer, and no more, so that memory stays bounded.
 
-    With no threads, each job is done when the consumer asks for it.
+    Each job comes with a function that gives its result. With no threads, that function does it.
     """
 
     def alone(job: Job) -> Result:
@@ -22,16 +23,10 @@ def prefetch(
             return work(job)
 
     if not threads:
-        for job in jobs:
-            done: Future[Result] = Future()
-            try:
-                done.set_result(alone(job))
-            except Exception as error:
-                done.set_exception(error)
-            yield job, done
+        yield from ((job, partial(alone, job)) for job in jobs)
         return
     with ThreadPoolExecutor(threads) as pool:
-        started = ((job, pool.submit(copy_context().run, alone, job)) for job in jobs)
+        started = ((job, pool.submit(copy_context().run, alone, job).result) for job in jobs)
         waiting = deque(islice(started, threads + 1))
         while waiting:
             yield waiting.popleft()

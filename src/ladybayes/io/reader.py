@@ -1,7 +1,7 @@
 """Any number of files as one re-readable stream of typed batches."""
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
@@ -107,9 +107,7 @@ class TableReader(Dataset):
         is_serial = self.is_wide or self.is_one_batch
         self.threads = 0 if is_serial else min(thread_count(), _MOST_THREADS)
 
-        self.stored_types = {
-            name: cells.type for name, cells in first.items() if not is_text(cells)
-        }
+        self.stored_types = {name: own.type for name, own in first.items() if not is_text(own)}
         self.declared = {
             name
             for (name, cells), position in zip(first.items(), self._positions[0], strict=True)
@@ -164,11 +162,9 @@ class TableReader(Dataset):
             except KindsChanged:
                 continue
 
-    def __iter__(self) -> Iterator[Batch]:
-        return self.map(lambda batch: batch)
-
     def first(self) -> Batch:
-        return self._until_it_fits(partial(self._batch, *next(self._pending_batches())))[0]
+        run = partial(self._batch, *next(self._pending_batches()))
+        return self._until_it_fits(run, run)[0]
 
     def map(
         self,
@@ -189,12 +185,11 @@ class TableReader(Dataset):
         starts = list(accumulate((fragment.size for fragment in self.fragments), initial=0))
         batches = self._pending_batches(share)
         if self.is_wide and thread_count() > 1:
-            batches = self._parsed_ahead(batches)
-        for (number, pending), future in prefetch(run, batches, self.threads):
-            if isinstance(future.exception(), BadCell):
-                result, n_rows, raw = self._until_it_fits(partial(run, (number, pending)))
-            else:
-                result, n_rows, raw = future.result()
+            # Only this part of the work can do without Python's lock.
+            ahead = prefetch(lambda numbered: self._raw(*numbered), batches, _WIDE_THREADS)
+            batches = ((number, pending.parsed_by(raw)) for (number, pending), raw in ahead)
+        for (number, pending), attempt in prefetch(run, batches, self.threads):
+            result, n_rows, raw = self._until_it_fits(attempt, partial(run, (number, pending)))
             self.skipped_rows += raw.skipped
             self._left_out += [n_seen + position for position in raw.left_out]
             n_seen += n_rows + len(raw.left_out)
@@ -210,46 +205,39 @@ class TableReader(Dataset):
         """Choose, from the whole input, the parser of this column and of any empty one."""
         names = [name for name, read in self.parsers.items() if name == column or not read.kind]
 
-        def gather(numbered: tuple[BatchId, PendingBatch]) -> list[ValueCounts]:
-            number, pending = numbered
-            columns = self._columns_of(number[0], pending, names).values()
-            return [ValueCounts.of(column, self.options.missing) for column in columns]
+        def count(numbered: tuple[BatchId, PendingBatch]) -> dict[str, ValueCounts]:
+            (file, _number), pending = numbered
+            columns = self._columns_of(file, pending, names)
+            return {name: ValueCounts.of(columns[name], self.options.missing) for name in names}
 
         found: dict[str, ValueCounts] = {}
-        for _numbered, future in prefetch(gather, self._pending_batches(), self.threads):
-            for name, more in zip(names, future.result(), strict=True):
-                found[name] = found[name].joined(more) if name in found else more
+        for _numbered, counted in prefetch(count, self._pending_batches(), self.threads):
+            found = {n: found[n].joined(x) if found else x for n, x in counted().items()}
         self.inference = replace(self.inference, scanned={**self.inference.scanned, **found})
 
-    def _until_it_fits(self, run: Callable[[], Result]) -> Result:
+    def _until_it_fits(self, attempt: Callable[[], Result], again: Callable[[], Result]) -> Result:
+        """Make the attempt, and after a bad cell mend its column's parser and work `again`."""
         while True:
             try:
-                return run()
+                return attempt()
             except BadCell as error:
                 if error.column not in self.parsers:
                     raise
-                if self.inference.is_final(error.column):
+                earlier = self.parsers
+                if not self.inference.is_final(error.column):
+                    self.scan_column(error.column)
+                elif attempt is again:  # or else it may have begun before the column was scanned
                     raise self.inference.with_all_strays(error) from None
-                self._reconsider(error)
+                if not all(self.parsers[name].agrees_with(earlier[name]) for name in earlier):
+                    raise KindsChanged(error) from None
+                attempt = again
 
     def _tell_of_footer(self, file: int, titles: Sequence[str]) -> None:
         if file not in self._told_of_footer:
             self._told_of_footer.add(file)
-            name = self.fragments[file].name
-            logging.getLogger("ladybayes").warning(
-                _(
-                    "Left out the totals or notes that end {file}: {titles}.",
-                    file=name,
-                    titles=listing(titles),
-                )
-            )
-
-    def _parsed_ahead(
-        self, batches: Iterable[tuple[BatchId, PendingBatch]]
-    ) -> Iterator[tuple[BatchId, PendingBatch]]:
-        """Split the coming batches into cells in threads, which needs no lock of Python's."""
-        started = prefetch(lambda job: self._raw(*job), batches, _WIDE_THREADS)
-        return ((number, pending.parsed_by(done.result)) for (number, pending), done in started)
+            facts = {"file": self.fragments[file].name, "titles": listing(titles)}
+            said = _("Left out the totals or notes that end {file}: {titles}.", **facts)
+            logging.getLogger("ladybayes").warning(said)
 
     def _raw(self, number: BatchId, pending: PendingBatch) -> RawBatch:
         """Do the work on a batch that takes a few calls for all its columns together."""
@@ -263,7 +251,7 @@ class TableReader(Dataset):
         raw = self._raw(number, pending)
         columns = {}
         for (name, position), cells in zip(read.items(), raw.columns, strict=False):
-            if name in self.declared and not is_text(cells):
+            if name in self.declared and not (is_text(cells) or position in raw.stored):
                 cells = as_column(cells).strings()
             try:
                 columns[name] = parsers[name].parse(
@@ -298,12 +286,6 @@ class TableReader(Dataset):
             name: parsers[name]._replace(decimal=parser.decimal, bare=None)
             for name, parser in own.parsers.items()
         }
-
-    def _reconsider(self, error: BadCell) -> None:
-        earlier = self.parsers
-        self.scan_column(error.column)
-        if not all(self.parsers[name].agrees_with(earlier[name]) for name in earlier):
-            raise KindsChanged(error)
 
 
 def _first_rows(columns: Mapping[str, pa.Array]) -> dict[str, pa.Array]:

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from ladybayes.arrays import Array
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
-from ladybayes.limits import MAX_CELL_BYTES
+from ladybayes.io.fragments import line_of, refuse_length
 
 _QUOTE, _NEWLINE, _TAB = b'"\n\t'
 _SCRAP_BYTES = 1024
@@ -22,6 +23,15 @@ class Block(NamedTuple):
     data: bytes
     line: int  # of the first row, from 1
     done: float = 1.0  # the share of its file that ends with it
+
+    def line_starts(self) -> Array:
+        """Where each line starts, and the last one ends."""
+        return np.append(0, np.flatnonzero(np.frombuffer(self.data, np.uint8) == _NEWLINE) + 1)
+
+    def lines(self) -> pa.Array:
+        starts = self.line_starts()
+        buffers = [None, pa.py_buffer(starts), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), len(starts) - 1, buffers)
 
 
 class Row(NamedTuple):
@@ -44,16 +54,7 @@ def row_blocks(lines: Iterable[Block], separator: str, name: str) -> Iterator[tu
             whole, unfinished = whole_rows(block.data, separator)
             rest = Block(unfinished, block.line + count_lines(whole) if unfinished else 0)
             block = block._replace(data=whole)
-        if len(rest.data) > MAX_CELL_BYTES:
-            raise DataError(
-                _(
-                    "The row at line {line:,} of {file} is longer than the limit of "
-                    "{limit:,} bytes. Is a quote left open?",
-                    line=rest.line,
-                    file=name,
-                    limit=MAX_CELL_BYTES,
-                )
-            )
+        refuse_length(len(rest.data), line_of(name, rest.line), _("Is a quote left open?"))
         if held and (len(block.data) < _SCRAP_BYTES or not held.data):
             # The last block must be long enough to hold a footer.
             block = Block(held.data + block.data, held.line, block.done)

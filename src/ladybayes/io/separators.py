@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from ladybayes.i18n import _
 from ladybayes.io.header import FIRST_LINES, count_wanted, is_value, usual_width
 from ladybayes.io.options import ReadOptions
 from ladybayes.io.records import Block, Row, rows, whole_rows
+from ladybayes.io.text import TextFile
 
 NO_SEPARATOR = "\x1f"  # for a file of one column, in which a comma is part of the cell
 
@@ -29,9 +30,9 @@ class Split(NamedTuple):
     is_given: bool = False
 
 
-def find_split(head: bytes, name: str, options: ReadOptions, wanted: Collection[str]) -> Split:
+def find_split(text: TextFile, options: ReadOptions, wanted: Collection[str]) -> Split:
     """`wanted` holds the keys of columns that the file should have."""
-    sample = _first_lines(head, skip=options.first_line - 1)
+    sample = _first_lines(text, options.first_line)
     declared = re.match(rb'"?sep=([ -~\t])"?\r?\n', sample.data)
     if declared:
         sample = Block(sample.data[declared.end() :], sample.line + 1)
@@ -52,7 +53,7 @@ def find_split(head: bytes, name: str, options: ReadOptions, wanted: Collection[
         choices = spaced if given else [best, *filter(_is_table, spaced)]
         best = max(choices, key=lambda split: fit(split)[:3])  # the first of equals
     if not best.rows and b'"' in sample.data:
-        raise DataError(_("{file} opens a quote and never closes it.", file=name))
+        raise DataError(_("{file} opens a quote and never closes it.", file=text.name))
     return best._replace(is_given=bool(given))
 
 
@@ -72,11 +73,13 @@ def with_tabs(lines: bytes, gap: int) -> bytes:
     return bytes(octets[~is_space][1:])
 
 
-def _first_lines(head: bytes, skip: int) -> Block:
-    lines = head.split(b"\n", skip + FIRST_LINES)[skip:-1]
-    while len(lines) > 4 and sum(map(len, lines)) > _MOST_BYTES:
-        lines.pop()
-    return Block(b"\n".join([*lines, b""]), skip + 1)
+def _first_lines(text: TextFile, first: int) -> Block:
+    data = b""
+    for count, line in enumerate(islice(text.lines(first), FIRST_LINES)):
+        if count >= 4 and len(data) + len(line) > _MOST_BYTES:
+            break
+        data += line
+    return Block(data, first)
 
 
 def _split(sample: Block, separator: str, gap: int = 0) -> Split:

@@ -11,9 +11,8 @@ import pyarrow as pa
 from ladybayes.data.strings import is_text
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
-from ladybayes.io.fragments import BATCH_BYTES, Fragment, PendingBatch, RawBatch, row_of
+from ladybayes.io.fragments import BATCH_BYTES, Fragment, PendingBatch, RawBatch, batch_rows, row_of
 
-BATCH_CELLS = 1 << 20
 _ROW_LABELS = re.compile(r"__index_level_\d+__|__null_dask_index__")  # of pandas and of Dask
 
 
@@ -72,12 +71,6 @@ class LazyTable(Fragment):
             raise DataError(_("The lazy frame cannot be computed: {error}", error=error)) from error
         if not start:
             yield PendingBatch(partial(_chosen, self._frame.clear().collect(), 0, self.name), 1.0)
-
-
-def batch_rows(width: int) -> int:
-    """How many rows make a batch. Each column costs a little in each, so wide tables get more."""
-    cells = BATCH_CELLS * min(1 + width // 500, 8)
-    return min(max(cells // max(width, 1), 1), 1 << 16)
 
 
 def _bounded(batch: pa.RecordBatch | pl.DataFrame) -> list[pa.RecordBatch | pl.DataFrame]:

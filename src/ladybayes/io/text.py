@@ -5,9 +5,8 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
-from itertools import repeat, takewhile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, pairwise, repeat
 from math import ceil
 from pathlib import Path
 from typing import BinaryIO
@@ -16,8 +15,10 @@ from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.io.archives import refuse_expansion
 from ladybayes.io.encodings import decoder_for, encoding_of
+from ladybayes.io.fragments import line_of, refuse_length
+from ladybayes.io.prefetch import prefetch
 from ladybayes.io.records import Block, count_lines
-from ladybayes.limits import MAX_CELL_BYTES
+from ladybayes.threads import Result, thread_count
 
 CHUNK_BYTES = 1 << 22
 
@@ -34,65 +35,66 @@ class TextFile:
         self.magic = head[:512]
         self.start = head[: 1 << 16].decode(self._encoding, "ignore").lstrip("\ufeff \t\r\n")
 
-    def head(self, n_lines: int) -> bytes:
-        """Return more than so many whole lines from the start, if there are as many."""
-        blocks = self.line_blocks(multiples=repeat(1 / 64))
-        return b"".join(block.data for block in takewhile(lambda x: x.line <= n_lines + 1, blocks))
-
     def whole(self) -> bytes:
-        return b"".join(chunk for chunk, _done in self._chunks(repeat(1)))
+        return b"".join(chunk.data for chunk in self._chunks(repeat(1)))
+
+    def lines(self, first: int = 1) -> Iterator[bytes]:
+        for block in self.line_blocks(first, repeat(1 / 64)):
+            yield from io.BytesIO(block.data)
+
+    def scanned(
+        self, scan: Callable[[Block], Result], multiple: float = 1
+    ) -> Iterator[tuple[Block, Result]]:
+        """Look through the whole text in threads, as for a format that has no header."""
+        threads = thread_count() if self.size > multiple * CHUNK_BYTES else 0
+        for block, result in prefetch(scan, self.line_blocks(1, repeat(multiple)), threads):
+            yield block, result()
+
+    def short_blocks(self, n_lines: int, first: int = 1) -> Iterator[Block]:
+        """Yield the lines from the `first` on, in blocks of at most so many."""
+        for block in self.line_blocks(first):
+            starts = block.line_starts()
+            cuts = pairwise([*starts[:-1:n_lines], starts[-1]])
+            for line, (start, end) in zip(count(block.line, n_lines), cuts):
+                yield Block(block.data[start:end], line, block.done)
 
     def line_blocks(
         self, first: int = 1, multiples: Iterable[float] = repeat(1)
     ) -> Iterator[Block]:
         """Yield the lines from the `first` on, in blocks of about so many times the usual size."""
-        line, rest = 1, b""
-        for chunk, done in self._chunks(multiples):
+        rest = b""
+        for chunk, line, done in self._chunks(multiples):
             end = chunk.rfind(b"\n") + 1
             data, rest = (rest + chunk[:end], chunk[end:]) if end else (b"", rest + chunk)
-            if len(rest) > MAX_CELL_BYTES:
-                raise DataError(
-                    _(
-                        "{file} has a line longer than the limit of {limit:,} bytes.",
-                        file=self.name,
-                        limit=MAX_CELL_BYTES,
-                    )
-                )
+            if not end:
+                refuse_length(len(rest), line_of(self.name, line))
             if line < first:
                 *skipped, data = data.split(b"\n", first - line)
                 line += len(skipped)
             if data:
                 yield Block(data, line, done)
-                line += count_lines(data)
 
-    def _chunks(self, multiples: Iterable[float]) -> Iterator[tuple[bytes, float]]:
-        """Yield each chunk with the share of the file that has been read."""
-        sizes = (ceil(multiple * CHUNK_BYTES) for multiple in multiples)
+    def _chunks(self, multiples: Iterable[float]) -> Iterator[Block]:
+        """Yield the text in pieces, which may start and end within a line."""
+        line, sizes = 1, (ceil(multiple * CHUNK_BYTES) for multiple in multiples)
         with self._open() as file:
             try:
                 for chunk in _as_utf8(self._read(file, sizes), self._encoding):
-                    yield chunk, file.tell() / max(self.size, 1)
-            except UnicodeError:
+                    yield Block(chunk, line, file.tell() / max(self.size, 1))
+                    line += count_lines(chunk)
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    line += count_lines(error.object[: error.start])
                 raise DataError(
                     _(
                         "Line {line:,} of {file} is not {encoding} "
                         "text. If the file is a table, give its encoding with --encoding, such as "
                         "gbk or cp1252.",
-                        line=self._undecodable_line(),
+                        line=line,
                         file=self.name,
                         encoding=self._encoding,
                     )
                 ) from None
-
-    def _undecodable_line(self) -> int:
-        line = 1
-        with self._open() as file, suppress(UnicodeError):
-            try:
-                for chunk in _as_utf8(self._read(file, repeat(CHUNK_BYTES)), self._encoding):
-                    line += count_lines(chunk)
-            except UnicodeDecodeError as error:
-                line += count_lines(error.object[: error.start])
-        return line
 
     def _open(self) -> BinaryIO:
         content = self._content
@@ -101,18 +103,17 @@ class TextFile:
     def _read(self, file: BinaryIO, sizes: Iterable[int]) -> Iterator[bytes]:
         is_gzipped = file.read(2) == b"\x1f\x8b"
         file.seek(0)
-        with ExitStack() as stack:
-            stream = stack.enter_context(gzip.GzipFile(fileobj=file)) if is_gzipped else file
-            try:
-                for size in sizes:
-                    if not (chunk := stream.read(size if is_gzipped else _to_line_end(file, size))):
-                        return
-                    refuse_expansion(self.name, file.tell(), stream.tell())
-                    yield chunk
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise DataError(
-                    _("{file} is a damaged gzip file: {error}", file=self.name, error=error)
-                ) from None
+        stream = gzip.GzipFile(fileobj=file) if is_gzipped else file
+        try:
+            for size in sizes:
+                if not (chunk := stream.read(size if is_gzipped else _to_line_end(file, size))):
+                    return
+                refuse_expansion(self.name, file.tell(), stream.tell())
+                yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise DataError(
+                _("{file} is a damaged gzip file: {error}", file=self.name, error=error)
+            ) from None
 
 
 def _to_line_end(file: BinaryIO, size: int) -> int:
@@ -135,7 +136,7 @@ def _as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
         if not (is_utf8 and chunk.isascii() and not decoder.getstate()[0]):
             chunk = decoder.decode(chunk).encode()
         data = (chunk if last else chunk.removeprefix(codecs.BOM_UTF8)).replace(b"\0", b"")
-        if b"\n" not in data:
+        if b"\n" not in data and b"\r" in data:  # as the classic Mac OS ended its lines
             data = re.sub(rb"\r(?!\Z)", b"\n", data)
         last = data[-1:] or last
         yield data

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ladybayes.arrays import Floats
 from ladybayes.data.strings import (
-    arrow_numbers,
+    CODED,
     as_mask,
     as_text,
     codes_of,
@@ -17,7 +17,6 @@ from ladybayes.data.strings import (
     tidy_words,
     without,
 )
-from ladybayes.io.fragments import CODED
 
 MOST_VALUES = 50_000
 
@@ -48,9 +47,8 @@ class ValueCounts(NamedTuple):
         if len(cells) <= MOST_VALUES:
             return ValueCounts(cells, counts)
         # One odd cell can change the parser, so integers, decimals and the rest are thinned apart.
-        whole, decimal = (
-            matches(cells, rf"^-?(0|[1-9]\d{{0,14}}){end}$") for end in ("", r"\.\d+")
-        )
+        integer = r"^-?(0|[1-9]\d{0,14})"
+        whole, decimal = matches(cells, integer + "$"), matches(cells, integer + r"\.\d+$")
         keep = np.zeros(len(cells), np.bool_)
         for group in (whole, decimal, ~(whole | decimal)):
             positions = np.flatnonzero(group)
@@ -63,7 +61,8 @@ class ValueCounts(NamedTuple):
     def _summed(cls, cells: pa.Array, counts: Floats | None) -> "ValueCounts":
         coded = cells.drop_null() if cells.null_count else cells
         coded = coded if coded.type == CODED else coded.dictionary_encode()
-        cells, counts = coded.dictionary, np.bincount(codes_of(coded), counts).astype(np.float64)
-        if np.count_nonzero(counts) < len(cells):  # a slice's dictionary is the whole column's
-            return cls(cells.take(arrow_numbers(np.flatnonzero(counts))), counts[counts > 0])
-        return cls(cells, counts)
+        cells = coded.dictionary
+        counts = np.bincount(codes_of(coded), counts, minlength=len(cells)).astype(np.float64)
+        if counts.all():
+            return cls(cells, counts)
+        return cls(cells.filter(from_mask(counts > 0)), counts[counts > 0])  # a slice lacks some

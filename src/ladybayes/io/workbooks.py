@@ -2,8 +2,9 @@
 
 import logging
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -15,11 +16,12 @@ from ladybayes.errors import DataError, listing, not_found
 from ladybayes.i18n import _
 from ladybayes.io.archives import opened_zip
 from ladybayes.io.footers import LAST_LINES, find_footer
-from ladybayes.io.fragments import RawBatch, line_of
+from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, batch_rows, line_of
 from ladybayes.io.header import FIRST_LINES, find_header
 from ladybayes.io.options import ReadOptions
-from ladybayes.io.python_values import ValueTable, spelled
+from ladybayes.io.python_values import spelled, typed_column
 from ladybayes.io.records import Row
+from ladybayes.threads import spans
 
 # A formula's cell with no value. One that gave text has t="str", and may rightly be empty.
 _UNCALCULATED = re.compile(
@@ -27,7 +29,7 @@ _UNCALCULATED = re.compile(
 )
 
 
-class Sheet(ValueTable):
+class Sheet(Fragment):
     """`wanted` holds the keys of a model's columns, if the sheet is read for scoring."""
 
     def __init__(self, path: Path, name: str, options: ReadOptions, wanted: Collection[str]):
@@ -62,8 +64,10 @@ class Sheet(ValueTable):
             self._footer = {}
             self._select(self._filled)
 
-    def place_of(self, first: int, row: int) -> str:
-        return line_of(self.name, self._lines[first + row])
+    def batches(self) -> Iterator[PendingBatch]:
+        n_rows = max(len(self._lines), 1)
+        for rows in spans(n_rows, batch_rows(len(self.names))):
+            yield PendingBatch(partial(self._parse, rows), rows.stop / n_rows)
 
     def _select(self, filled: list[int]) -> None:
         """Take these rows. Empty ones among them are scored, so that output and input line up."""
@@ -72,7 +76,8 @@ class Sheet(ValueTable):
         taken = set(self._lines)
         self._left_out = [position for position, line in enumerate(body) if line not in taken]
         columns = list(zip(*map(self._rows.__getitem__, self._lines), strict=True))
-        self.hold(columns or [()] * len(self.names))
+        self._values = columns or [()] * len(self.names)
+        self._arrays = list(map(typed_column, self._values))
 
     def _parse(self, rows: slice, positions: Sequence[int]) -> RawBatch:
         for position in sorted(self._uncalculated.keys() & positions):
@@ -84,9 +89,13 @@ class Sheet(ValueTable):
                     place=line_of(self.name, self._uncalculated[position]),
                 )
             )
-        batch = super()._parse(rows, positions)
-        return batch._replace(
-            left_out=() if rows.start else self._left_out, footer=list(self._footer.values())
+        lines = self._lines[rows]
+        return RawBatch(
+            [self._arrays[position][rows] for position in positions],
+            lambda row: line_of(self.name, lines[row]),
+            {position: self._values[position][rows] for position in positions},
+            left_out=() if rows.start else self._left_out,
+            footer=list(self._footer.values()),
         )
 
 

@@ -15,6 +15,7 @@ from ladybayes.i18n import _
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's; rows below the header
 _MAX_DIGITS = 15
+_CUT_SHORT = -2  # what XlsxWriter returns for too long a text
 _FIRST_DAY = datetime.date(1900, 3, 1)  # before it, Excel's calendar is a day out or absent
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -68,8 +69,12 @@ class _Sheet:
             self._write_header(frame)
         for row, values in enumerate(frame.iter_rows(), self._n_rows + 1):
             for column, value in enumerate(values):
-                if value is not None:
-                    self._write(row, column, value)
+                if type(value) is float and math.isfinite(value):
+                    self.cells.write_number(row, column, value)
+                elif type(value) is str:
+                    self._write_text(row, column, value)
+                elif value is not None and value == value:
+                    self._write_other(row, column, value)
         self._n_rows += frame.height
 
     def _write_header(self, frame: pl.DataFrame) -> None:
@@ -81,14 +86,9 @@ class _Sheet:
             width = max(len(text.encode("gb18030", "replace")) for text in shown)  # 2 if wide
             self.cells.set_column(column, column, min(width + 2, _WIDEST))
 
-    def _write(self, row: int, column: int, value: Any) -> None:
+    def _write_other(self, row: int, column: int, value: Any) -> None:
         kind = type(value)
-        if kind is float:
-            if math.isfinite(value):
-                self.cells.write_number(row, column, value)
-            elif not math.isnan(value):
-                self._write_text(row, column, str(value))
-        elif kind is bool:
+        if kind is bool:
             self.cells.write_boolean(row, column, value)
         elif kind in (int, Decimal) and len(Decimal(value).as_tuple().digits) <= _MAX_DIGITS:
             self.cells.write_number(row, column, value)
@@ -98,7 +98,7 @@ class _Sheet:
             self._write_text(row, column, str(value))
 
     def _write_text(self, row: int, column: int, text: str, style: Any = None) -> None:
-        if len(text) > MAX_CHARACTERS:
+        if self.cells.write_string(row, column, text, style) == _CUT_SHORT:
             raise DataError(
                 _(
                     "Column {name!r} has a text longer than the {limit:,} characters that Excel "
@@ -107,7 +107,6 @@ class _Sheet:
                     limit=MAX_CHARACTERS,
                 )
             )
-        self.cells.write_string(row, column, text, style)
 
 
 def _is_too_early(value: object) -> bool:
