@@ -7,7 +7,7 @@ import pytest
 import ladybayes as lb
 from ladybayes.errors import DataError
 from ladybayes.families import Gaussian
-from ladybayes.io import spill_file, structured, text
+from ladybayes.io import fragments, spill_file, text
 from ladybayes.planning import sample as sampling
 
 ROWS = 6000
@@ -17,7 +17,7 @@ TEXTBOOK = {"families": {"kind": "categorical", "*": "gaussian"}, "weights": Non
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(text, "CHUNK_BYTES", 16_000)
-    monkeypatch.setattr(structured, "BATCH_CELLS", 2000)
+    monkeypatch.setattr(fragments, "BATCH_CELLS", 2000)
     monkeypatch.setattr(sampling, "MOST_ROWS", 1000)
 
 

@@ -171,7 +171,7 @@ class FileSource(Source):
         def on_spilled(batch: Batch) -> Result:
             return work(batch._replace(place_of=partial(reader.place_of, batch.number)))
 
-        for _batch, future in tracked(
+        for _batch, result in tracked(
             prefetch(on_spilled, spill, reader.threads), spill.n_items, title
         ):
-            yield future.result()
+            yield result()
