@@ -117,7 +117,8 @@ def _as_lines(text: TextFile) -> bytes:
         raise DataError(
             _("{file} is not valid JSON: {error}", file=text.name, error=error)
         ) from None
-    return b"\0".join([*records, b""]).translate(bytes.maketrans(b"\0", b"\n"), b"\r\n")
+    joined = b"\0".join([*records, b""])
+    return joined.replace(b"\r", b"").replace(b"\n", b"").replace(b"\0", b"\n")
 
 
 def _common(dtypes: set[object]) -> type[pl.DataType]:
