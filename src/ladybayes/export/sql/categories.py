@@ -33,6 +33,9 @@ def category_cell(spellings: CategoryKeys, text: Expr, query: Query) -> Expr:
     exact, lowered = _with_aliases(spellings.exact, aliases), _lowered(spellings.by_case)
     if not dialect.normalises:
         exact, lowered = with_equivalents(exact), with_equivalents(lowered)
+    # A text in both lists stays in one: the exact if it has no letter case, and else the lowered.
+    lowered = {key: at for key, at in lowered.items() if key.upper() != key or key not in exact}
+    exact = {key: at for key, at in exact.items() if not (key.isascii() and lowered.get(key) == at)}
     attempts = [_by_text(text, exact, query), _by_text(call("LOWER", text), lowered, query)]
     if numbers := sorted(spellings.by_value.items()):
         numeral = case([(dialect.reading(dialect.is_numeral, text), as_double(text))])
