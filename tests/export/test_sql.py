@@ -134,6 +134,13 @@ def test_a_column_of_0_and_1_takes_no_and_yes(database, cells):
     database.check(model, pl.DataFrame({"x": cells}))
 
 
+def test_no_and_yes_as_an_enum_of_duckdb():
+    model = lb.NaiveBayes().fit({"x": [0, 1] * 20}, [0, 1] * 20)
+    with opened("duckdb") as database:
+        database.run("CREATE TABLE data AS SELECT CAST('yes' AS ENUM('no', 'yes')) AS x")
+        assert database.run(model.to_sql())[1][0][0] == 1
+
+
 def test_numbers_and_dates_stored_as_text(database):
     X, y = mixed()
     model = textbook(X.select("height", "moment"), y, "gaussian")

@@ -74,7 +74,10 @@ class CellSteps:
         if dialect.in_hex:  # or the Chinese words would make the query fail in LATIN1
             word = dialect.reading(dialect.in_hex, word)
             values = {each.encode().hex(): value for each, value in values.items()}
-        return case([(query.text(each), value) for each, value in values.items()], number, of=word)
+        truth = case([(query.text(each), value) for each, value in values.items()], number, of=word)
+        if dialect.is_text is None:
+            return truth
+        return case([(dialect.reading(dialect.is_text, cell), truth)], number)
 
     def _bin(self, bins: Bins) -> Expr:
         value, places = self.number(bins.column), [*map(whole, range(bins.n_cells))]

@@ -31,7 +31,8 @@ class Dialect:
     seconds: str  # since 1970 in UTC, as a double
     text: str  # trimmed, with plain spaces for no-break ones, and compared exactly
     is_numeral: str  # whether such text spells a number
-    in_hex: str | None = None  # such text's UTF-8, where the database's own encoding may vary
+    is_text: str | None = None  # whether it is stored as text, where that is quick to tell
+    in_hex: str | None = None  # a text's UTF-8, where the database's own encoding may vary
     shown: str = "CAST(cell AS TEXT)"  # as the database writes it
     normalises: bool = False  # whether `text` is in Unicode's NFC
     greatest: str = "GREATEST"
@@ -59,6 +60,7 @@ _DIALECTS = [
             REGEXP_REPLACE(CAST(cell AS TEXT), {_END_SPACES}, '', 'g'), CHR(160), ' '))""",
         normalises=True,
         is_numeral=f"REGEXP_MATCHES(cell, {_NUMERAL})",
+        is_text="TYPEOF(cell) = 'VARCHAR' OR TYPEOF(cell) LIKE 'ENUM%'",
     ),
     Dialect(
         "postgres",
@@ -96,6 +98,7 @@ _DIALECTS = [
             ELSE REPLACE(TRIM(cell, CHAR({", ".join(_SPACE_CODES)})), CHAR(160), ' ') END""",
         is_numeral=f"""CAST(cell AS REAL) = cell AND LTRIM(cell, '-') GLOB '[0-9]*'
             AND NOT cell || 'e' GLOB '*.[eE]*' AND NOT LTRIM(cell, '-') GLOB '{"[0-9]" * 16}*'""",
+        is_text="TYPEOF(cell) = 'text'",
         greatest="MAX",
         fence="LIMIT -1 OFFSET 0",
         has_booleans=False,
