@@ -1,6 +1,5 @@
 """The scores of a classifier on rows that it has not seen."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +17,6 @@ from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import Labels
 from ladybayes.data.names import class_name
 from ladybayes.data.table import Table
-from ladybayes.display.cautions import cautions
 from ladybayes.display.sheet import Displayed, Sheet
 from ladybayes.errors import SettingError
 from ladybayes.fitting.driver import fit
@@ -26,13 +24,8 @@ from ladybayes.i18n import _, current_language, in_language
 from ladybayes.model.model import Model
 from ladybayes.scoring.decision import ABSTAIN, Decision
 
-_SCORES = (
-    *("accuracy", "error_rate", "log_loss", "brier", "auc", "average_precision", "ks"),
-    *("baseline", "likeliest_accuracy", "abstained", "cost"),
-)
 _CELLS_SCORED_TOGETHER = 1 << 14  # few enough for the allocator to reuse the working arrays
 _MOST_MODELS = 5  # that are kept, to explain their mistakes
-_LARGEST_MATRIX_LISTED = 1000  # classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,34 +189,10 @@ class Evaluation(Displayed):
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as plain values, ready for JSON. An undefined score is None."""
-        names, validation, decision = self.class_names, self.validation, self.decision
-        scores = {name: getattr(self, name) for name in _SCORES}
-        is_listed = len(names) <= _LARGEST_MATRIX_LISTED
+        from ladybayes.analysis.evaluation_dict import evaluation_dict
+
         with in_language(self.lang):
-            notes = validation.sentences() + (cautions(self.model.notes) if self.model else [])
-        optional = {
-            "threshold": self.threshold,
-            "decision": None if decision.is_plain else _decision_as_dict(decision, names),
-            "groups": _groups_as_dict(validation),
-            "time": validation.time,
-            "forward": self.forward and self.forward.to_dict(),
-        }
-        return {
-            **{name: _as_dict(score) for name, score in scores.items() if score is not None},
-            "positive": None if self.focus is None else names[self.focus],
-            "lift": list(map(_as_dict, self.lift)),
-            "gain": list(map(_as_dict, self.gain)),
-            "precision": dict(zip(names, map(_as_dict, self.precision.values()), strict=True)),
-            "recall": dict(zip(names, map(_as_dict, self.recall.values()), strict=True)),
-            "classes": names,
-            "confusion": self.confusion.tolist() if is_listed else None,
-            "method": validation.method,
-            "splits": validation.n_splits,
-            "rows": self.n_rows,
-            "unlabelled": self.unlabelled,
-            "notes": notes,
-            **{name: value for name, value in optional.items() if value is not None},
-        }
+            return evaluation_dict(self)
 
 
 def _keeping(
@@ -249,27 +218,3 @@ def _in_batches(tested: Iterable[TestedSplits]) -> Iterator[tuple[Predictions, l
             parts, sizes, n_cells = [], [], 0
     if parts:
         yield Predictions.joined(parts), sizes
-
-
-def _as_dict(score: Score) -> dict[str, float | None]:
-    figures = {"mean": score.mean, "std": score.std}
-    return {name: None if math.isnan(x) else x for name, x in figures.items()}
-
-
-def _decision_as_dict(decision: Decision, names: list[str]) -> dict[str, Any]:
-    return {
-        "positive": None if decision.threshold is None else names[decision.positive],
-        "threshold": decision.threshold,
-        "costs": None if decision.costs is None else decision.costs.tolist(),
-        "min_confidence": decision.min_confidence,
-    }
-
-
-def _groups_as_dict(validation: Validation) -> dict[str, Any] | None:
-    if validation.groups is None or validation.method == "test":  # then no split was made
-        return None
-    return {
-        "column": validation.group_column,
-        "count": len(np.unique(validation.groups)),
-        "held_out_whole": not validation.splits_groups,
-    }

@@ -1,36 +1,30 @@
 """A question answered straight from a labelled table, with the working shown."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Literal
 
 import numpy as np
 
-from ladybayes.analysis.answer import Answer, Factor, Figure, Share, Working
-from ladybayes.arrays import Floats
+from ladybayes.analysis.answer import Answer, Figure, Share, Working
+from ladybayes.analysis.working import exact_shares, working_of
 from ladybayes.data.class_spellings import without_slips
 from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, as_labels, refuse_continuous
-from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import FrameTable, Table, column_called
-from ladybayes.data.words import split_words
-from ladybayes.errors import DataError, SettingError, listing
+from ladybayes.errors import DataError, SettingError
 from ladybayes.families import Categorical, Family, Gaussian, Multinomial, family_named
-from ladybayes.families.base import pooled_where_empty, require_number
+from ladybayes.families.base import require_number
 from ladybayes.families.curves import CurveFamily
 from ladybayes.fitting.driver import fit
 from ladybayes.i18n import _, in_language
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.planning.assignment import holds_words
-from ladybayes.scoring.axes import MISSING, Levels
-from ladybayes.scoring.forms import Curve, Dot, Lookup
-from ladybayes.scoring.scorer import evidence_at
+from ladybayes.scoring.axes import Levels
 
 
 def query(
@@ -97,10 +91,10 @@ def query(
             positive = labels.classes[-1]
         settings = Settings(chosen, None, alpha=alpha, positive=positive, threshold=threshold)
         model = fit(settings, whole.select(tuple(values)), labels).checked()
-        priors = _shares(labels.counts[:, None], prior_alpha)
+        priors = exact_shares(labels.counts[:, None], prior_alpha)
         model = model.deciding_by(replace(settings, priors=[float(p.value) for (p,) in priors]))
         question = model.read(FrameTable(tuple(values), [[each] for each in values.values()], 1))
-        working = _working(model, question, whole, [share for (share,) in priors])
+        working = working_of(model, question, whole, [share for (share,) in priors])
         matches = _matches(question, model.read(whole), labels)
         answer = _answer(model, question, working, matches, target, evidence == "counted")
         return replace(answer, lang=lang)
@@ -123,88 +117,6 @@ def _family(table: Table, name: str, named: Any, ddof: int) -> Family:
             "A query shows its working only for categorical, for formulas, and for multinomial on "
             "a text column."
         )
-    )
-
-
-def _working(model: Model, question: Table, table: Table, priors: list[Share]) -> Working:
-    terms = {term.name: term for term in model.terms}
-    alphas = {part.columns[0]: getattr(part.family, "alpha", 0) for part in model.plan.parts}
-    working = Working(priors, [], {}, [])
-    for name in question.names:
-        term, value = terms[name], question.texts(name)[0]
-        if isinstance(term.form, Curve):
-            working.factors.append(Factor(name, value, _densities(term.form, question)))
-            if term.family == Gaussian.name:
-                means, deviations = term.parameters["mean"], term.parameters["deviation"]
-                working.bell_curves[name] = means.tolist(), deviations.tolist()
-            continue
-        assert term.counts is not None
-        if isinstance(term.form, Lookup):
-            cell = _known_cell(term.form, value, table)
-            (shares,) = _shares(pooled_where_empty(term.counts[:MISSING]), alphas[name], [cell])
-            working.factors.append(Factor(name, value, shares))
-            continue
-        assert isinstance(term.form, Dot)
-        words, places = split_words(question.column(name).strings()), term.form.token_places
-        powers = Counter(words.spellings[code] for code in words.codes)
-        known = {word: places[word] for word in powers if word in places}
-        by_word = _shares(pooled_where_empty(term.counts), alphas[name], list(known.values()))
-        for word, shares in zip(known, by_word, strict=True):
-            working.factors.append(Factor(name, word, shares, powers[word]))
-        working.unseen_words.extend(word for word in powers if word not in known)
-    return working
-
-
-def _shares(counts: Floats, alpha: float, cells: list[int] | None = None) -> list[list[Share]]:
-    """For each of these cells, or for all, its share of each class, from (cells, classes)."""
-    exact, totals = Fraction(str(alpha)), counts.sum(axis=0)
-    return [
-        [
-            Share(int(n), int(total), exact, len(counts))
-            for n, total in zip(row, totals, strict=True)
-        ]
-        for row in (counts if cells is None else counts[cells])
-    ]
-
-
-def _densities(curve: Curve, question: Table) -> list[float]:
-    (name,), value = curve.columns, np.full(1, np.nan)
-    with suppress(DataError):
-        value = question.floats(name)
-    if not curve.support.holds(value).all():
-        raise DataError(
-            _(
-                "Column {name!r} takes {wanted}, not {value!r}.",
-                name=name,
-                wanted=_("dates") if question.kind(name) is Kind.DATE else _(curve.support.wording),
-                value=question.texts(name)[0],
-            )
-        )
-    if not curve.coefficients.any():
-        raise DataError(_("Column {name!r} never varies, so it has no density.", name=name))
-    densities: Floats = np.exp(evidence_at(curve, value)[0] + curve.log_base_measure(value))
-    return list(densities.tolist())
-
-
-def _known_cell(lookup: Lookup, value: str, table: Table) -> int:
-    (levels,) = lookup.axes
-    assert isinstance(levels, Levels)
-    if category_name(value) in levels.names:
-        return levels.cell_of(value)
-    fields = {"name": levels.column, "value": value}
-    if not levels.names:
-        raise DataError(_("Column {name!r} never holds {value!r}. It has no values.", **fields))
-    if holds_words(table, levels.column) and table.kind(levels.column) is Kind.TEXT:
-        raise DataError(
-            _(
-                "Column {name!r} never holds {value!r}. To count its words, give it the family "
-                "multinomial.",
-                **fields,
-            )
-        )
-    known = listing(levels.names, 30)
-    raise DataError(
-        _("Column {name!r} never holds {value!r}. It has {known}.", known=known, **fields)
     )
 
 

@@ -104,7 +104,8 @@ class DriftWatch:
         """The largest impact first."""
         if sum(each.rows for each in self._observed) < _FEWEST_ROWS:
             return []
-        meter, _screen, least = _watched_of(self._model)
+        watched = _watched_of(self._model)
+        meter, least = watched.meter, watched.least_impact
         observed = sum(self._observed[1:], self._observed[0])
         stability = meter.stability(observed)
         moved = np.flatnonzero(stability.psi > _MAJOR_SHIFT + stability.chance_limit).tolist()
