@@ -14,12 +14,10 @@ from ladybayes.data import cells
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
-from ladybayes.data.strings import arrow_numbers, arrow_strings, codes_of, one_piece
+from ladybayes.data.strings import CODED, arrow_numbers, arrow_strings, codes_of, one_piece
 from ladybayes.data.tokens import looks_like_text
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
-
-_CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 class Encoded(NamedTuple):
@@ -189,7 +187,7 @@ def joined(columns: Sequence[Column]) -> Column:
 def _of_one_type(columns: Sequence[Column], is_declared: bool) -> list[pa.Array]:
     """Their cells as text. Codes would declare a column, so they stay only where it is declared."""
     cells = [one_piece(column.cells) for column in columns if isinstance(column, Strings)]
-    if is_declared and len(cells) == len(columns) and all(own.type == _CODED for own in cells):
+    if is_declared and len(cells) == len(columns) and all(own.type == CODED for own in cells):
         return cells
     return [column.strings() for column in columns]
 

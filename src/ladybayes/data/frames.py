@@ -1,11 +1,12 @@
 """Whatever a user passes as X, made a table."""
 
 import os
+import struct
 import sys
-from array import array as typed_list
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -131,12 +132,11 @@ def _from_rows(rows: Sequence[Any]) -> Table:
                 first=len(rows[0]),
             )
         )
-    if all(isinstance(cell, float) for cell in rows[0]):
-        with suppress(TypeError, OverflowError):  # a later cell may be no number
-            packed = typed_list("d")
-            for row in rows if kinds == {list} else map(list, rows):
-                packed.fromlist(row)
-            return _from_array(np.frombuffer(packed).reshape(len(rows), len(rows[0])))
+    if (width := len(rows[0])) and all(isinstance(cell, float) for cell in rows[0]):
+        with suppress(struct.error):  # a later cell may be no number
+            packed = starmap(struct.Struct(f"{width}d").pack, rows)  # far quicker than np.array
+            cells = np.fromiter(packed, f"V{8 * width}", len(rows)).view(np.float64)
+            return _from_array(cells.reshape(len(rows), width))
     return FrameTable(None, list(zip(*rows, strict=True)), len(rows))
 
 

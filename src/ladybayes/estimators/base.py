@@ -1,8 +1,10 @@
 """What all six estimators share: scikit-learn's methods, over one engine."""
 
+import gc
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -181,10 +183,11 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                     settings, groups=named is not False and column_called(named, header.names)
                 )
             if isinstance(source, MemorySource):
-                learner = Learner.start(settings, source, self._watches_drift)
+                with _collection_paused():
+                    learner = Learner.start(settings, source, self._watches_drift)
+                    learner.model.checked()
             else:
-                learner = Learner(fit_source(settings, source, self._watches_drift))
-        learner.model.checked()
+                learner = Learner(fit_source(settings, source, self._watches_drift).checked())
         self._learner = learner
         return self
 
@@ -233,6 +236,18 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 )
             )
         return table
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """A wide table makes enough short-lived objects to set off a scan of the whole heap."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _name_of(y: Any) -> str | None:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import iadd
 from typing import TypeGuard
 
@@ -12,7 +12,7 @@ import numpy as np
 from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.compiling import kernel
 from ladybayes.data.labels import Labels
-from ladybayes.data.table import Table
+from ladybayes.data.table import Names, Table
 from ladybayes.errors import listing
 from ladybayes.i18n import _
 from ladybayes.scoring.axes import MISSING, UNSEEN, Axis, Levels, numerals
@@ -50,14 +50,11 @@ class Counts(Tally):
         for at, axis in enumerate(self.axes):
             if isinstance(axis, Levels) and (even_closed or not axis.closed):
                 others = (*range(at), *range(at + 1, counts.ndim))
-                is_used = np.add.reduce(counts, others)[:MISSING].tolist()
-                if not all(is_used):
-                    names = tuple(itertools.compress(axis.names, is_used))
-                    used = [*itertools.compress(itertools.count(), is_used), MISSING, UNSEEN]
-                    axes[at], counts = (
-                        Levels(axis.column, names, axis.closed),
-                        counts.take(used, at),
-                    )
+                is_used = np.add.reduce(counts, others).astype(bool)[:MISSING].tobytes()
+                if 0 in is_used:
+                    names, cells = _used(axis.names, is_used)
+                    axes[at] = Levels(axis.column, names, axis.closed)
+                    counts = counts.take(cells, at)
         return Counts(tuple(axes), counts)
 
     def _aligned(self, other: "Counts") -> tuple[Axes, Floats, Floats]:
@@ -74,6 +71,12 @@ class Counts(Tally):
                         mine, at, both.n_cells, np.r_[: len(axis.names), MISSING, UNSEEN]
                     )
         return tuple(axes), mine, theirs
+
+
+@lru_cache(maxsize=32)  # many columns have the same codes
+def _used(names: Names, is_used: bytes) -> tuple[Names, Integers]:
+    cells = np.array([*itertools.compress(itertools.count(), is_used), MISSING, UNSEEN])
+    return tuple(itertools.compress(names, is_used)), cells
 
 
 def _is_open(axis: Axis) -> TypeGuard[Levels]:
@@ -99,7 +102,7 @@ def count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
         # A code outside a guessed range was counted as unseen, so count again with its real names.
         misjudged = {
             axis.column
-            for tally in tallies
+            for tally in (tallies if len(table) > 2 * _ROWS_SAMPLED else ())
             for at, axis in enumerate(tally.axes)
             if _is_open(axis) and np.count_nonzero(tally.counts.swapaxes(0, at)[UNSEEN])
         }.difference(spelled)
@@ -119,7 +122,7 @@ def _guessed_codes(columns: list[str], table: Table, n_classes: int) -> dict[str
     seen[np.isnan(seen)] = 0.0
     largest = seen.max(axis=1, initial=0.0)
     most = min(max(len(table) // max(n_classes, 1), 64), _MOST_GUESSED)
-    usable = (seen == np.abs(seen).round()).all(axis=1) & (largest < most)
+    usable = ((seen == np.floor(seen)) & (seen >= 0)).all(axis=1) & (largest < most)
     # Rows that were not seen may hold larger codes, so leave room. Powers of two are shared.
     sizes = largest + 1 if is_all else 2 ** np.ceil(np.log2(1.25 * np.minimum(largest, most) + 4))
     guesses = itertools.compress(zip(coded, sizes.tolist(), strict=True), usable)
