@@ -65,6 +65,6 @@ class BinnedSample:
         ]
         keyed = zip(keys, columns, strict=True)
         if new := {key: own for key, own in keyed if key not in self._binnings}:
-            found = bin_columns([*new.values()], self._labels, most, set_apart)
+            found = bin_columns([*new.values()], self._labels, most, any(key[2] for key in new))
             self._binnings.update(zip(new, found, strict=True))
         return [self._binnings[key] for key in keys]

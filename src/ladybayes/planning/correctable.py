@@ -13,7 +13,7 @@ from ladybayes.model.corrections import Correction, curve_near
 from ladybayes.model.plan import Plan
 from ladybayes.planning.boosting import MOST_CELLS
 from ladybayes.planning.constants import TUNING
-from ladybayes.planning.corrected_terms import as_correction, bin_means, on_fine_bins
+from ladybayes.planning.corrected_terms import WeightedValues, as_correction, on_fine_bins
 from ladybayes.planning.cut_columns import CutColumn
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import ValidationRows
@@ -95,19 +95,18 @@ class CorrectableTerms:
         if isinstance(form, Lookup):
             return form.table[..., 1] - form.table[..., 0]
         assert isinstance(bins, Bins)
-        means = bin_means(bins, *self._values(bins.column))
+        means = self._values(bins.column).means_in(bins)
         return np.diff(curve_near(form, np.append(means, [np.nan, np.inf])))[:, 0]
 
     def correction(self, term: TermId, values: Floats) -> Correction:
         form, correction = self.forms[term], as_correction(values, self.columns[term], self.classes)
         if isinstance(form, Lookup):
             return correction
-        return on_fine_bins(correction, form, *self._values(term.columns[0]))
+        return on_fine_bins(correction, form, self._values(term.columns[0]))
 
-    def _values(self, name: str) -> tuple[Floats, Floats]:
-        """A number column's distinct values, in order, and the weight of each."""
+    def _values(self, name: str) -> WeightedValues:
         column = self._sample.binned[name]
-        return column.values, column.counts(self._sample.labels.weights)
+        return WeightedValues(column.values, column.counts(self._sample.labels.weights))
 
     def _cut(self, axis: Axis, cells: Codes) -> CutColumn:
         rows, direction = self.validation, self.directions.get(axis.column, 0)

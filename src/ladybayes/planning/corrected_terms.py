@@ -17,7 +17,31 @@ from ladybayes.scoring.terms import TermId
 
 _EVEN_BINS = 64  # added to a curve's bins of equal mass, so that its tails keep their shape
 _MARGIN = 0.3183  # of a column's range; no simple fraction, so that no edge falls on a value
+_CLEAR = 0.4  # of an even step: a nearer edge of the curve's own makes an even one needless
 _BACKFITS = 4
+
+
+class WeightedValues:
+    """A number column's distinct values, in order, with the share of the rows that has each."""
+
+    def __init__(self, values: Floats, mass: Floats) -> None:
+        self._values = values
+        self._shares = np.append(mass / (mass.sum() or 1.0), 0.0)  # an empty last bin starts here
+        self._products = np.append(values, 0.0) * self._shares
+
+    def shares_in(self, bins: Bins) -> Floats:
+        return self._sums(bins, self._shares)
+
+    def means_in(self, bins: Bins) -> Floats:
+        """An empty bin has its middle."""
+        sums, shares = self._sums(bins, self._products), self.shares_in(bins)
+        means: Floats = np.divide(sums, shares, out=bins.middles, where=shares > 0)
+        return means
+
+    def _sums(self, bins: Bins, amounts: Floats) -> Floats:
+        bounds = self._values.searchsorted([-np.inf, *bins.edges, np.inf], side="right")
+        sums: Floats = np.add.reduceat(amounts, bounds[:-1]) * (bounds[1:] > bounds[:-1])
+        return sums
 
 
 def purified(
@@ -62,46 +86,34 @@ def as_correction(values: Floats, columns: Sequence[CutColumn], classes: Names) 
     return Correction(classes, axes, table, directions if any(directions) else ())
 
 
-def on_fine_bins(correction: Correction, curve: Curve, values: Floats, mass: Floats) -> Correction:
-    """A curve's correction, interpolated between its bins' means, given the sorted values."""
+def on_fine_bins(correction: Correction, curve: Curve, values: WeightedValues) -> Correction:
+    """A curve's correction, interpolated between its bins' means."""
     (bins,) = correction.axes
     assert isinstance(bins, Bins)
-    knots = bin_means(bins, values, mass)
+    knots = values.means_in(bins)
     fine = replace(bins, edges=_fine_edges(bins, curve, knots))
-    points = bin_means(fine, values, mass)
+    points = values.means_in(fine)
     table = np.array([np.interp(points, knots, own) for own in correction.table[:MISSING].T]).T
     at_points, at_middles = np.split(curve_near(curve, np.append(points, fine.middles)), 2)
     table += at_points
     for direction in correction.directions:
-        in_bins = _bin_sums(fine, values, mass)
+        in_bins = values.shares_in(fine)
         table[:, 1] += isotonic_change(table[:, 1] - table[:, 0], in_bins, direction)
     # The curve will be read at each bin's middle, which need not be where the bin's rows are.
     table = np.vstack([table - at_middles, correction.table[MISSING:]])
     return replace(correction, axes=(fine,), table=table)
 
 
-def bin_means(bins: Bins, values: Floats, mass: Floats) -> Floats:
-    """The mean of each bin's values, which are sorted. An empty bin has its middle."""
-    shares = mass / (mass.sum() or 1.0)
-    sums, totals = _bin_sums(bins, values, values * shares), _bin_sums(bins, values, shares)
-    means: Floats = np.divide(sums, totals, out=bins.middles, where=totals > 0)
-    return means
-
-
-def _bin_sums(bins: Bins, values: Floats, amounts: Floats) -> Floats:
-    starts = np.append(0, values.searchsorted(bins.edges, side="right"))
-    is_filled = np.diff(starts, append=len(values)) > 0
-    sums: Floats = np.add.reduceat(np.append(amounts, 0.0), starts) * is_filled
-    return sums
-
-
 def _fine_edges(bins: Bins, curve: Curve, knots: Floats) -> tuple[float, ...]:
-    """The bins' own edges, and even steps from a little below the knots to a little above."""
+    """The bins' own edges and, where those are far apart, even steps to a little past the knots."""
     ends = np.array([*curve.limits[0], knots[0], knots[-1]]).clip(min=curve.support.least)
-    low, high, first, last = np.log(ends) if curve.on_log else ends
-    margin = (last - first) * _MARGIN
-    even = np.linspace(max(low, first - margin), min(high, last + margin), _EVEN_BINS)
-    return tuple(np.union1d(np.array(bins.edges), np.exp(even) if curve.on_log else even).tolist())
+    scale, unscale = (np.log, np.exp) if curve.on_log else (np.positive, np.positive)
+    low, high, first, last = scale(ends)
+    margin, own = (last - first) * _MARGIN, np.array(bins.edges)
+    start, stop = max(low, first - margin), min(high, last + margin)
+    even, step = np.linspace(start, stop, _EVEN_BINS, retstep=True)
+    below, above = (own.searchsorted(unscale(even + each * step)) for each in (-_CLEAR, _CLEAR))
+    return tuple(np.union1d(own, unscale(even[below == above])).tolist())
 
 
 def with_corrections(parts: Sequence[Part], found: Mapping[TermId, Correction]) -> Iterator[Part]:

@@ -24,7 +24,7 @@ _BY_EDGES, _BY_CODE, _BY_CODE_IN_ORDER, _AS_GIVEN = range(4)
 _WAY, _FIRST_KEY, _N_KEYS, _N_CELLS, _DATE_PART, _CANDIDATES = range(6)
 _LOW, _HIGH, _ORIGIN, _SCALE = range(4)
 _ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
-_BUCKETS = 256
+_BUCKETS = 512
 _ROWS_WORTH_A_GUIDE = 5000
 
 

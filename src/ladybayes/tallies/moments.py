@@ -73,11 +73,12 @@ class Moments(Tally):
         return Moments(self.columns, *(rearranged(array, sources) for array in self._arrays()))
 
     def for_columns(self, columns: Names) -> "Moments":
-        places = places_of(columns, self.columns)
-        return Moments(columns, *(array[places] for array in self._arrays()))
+        return self.at(places_of(columns, self.columns))
 
-    def __getitem__(self, columns: slice) -> "Moments":
-        return Moments(self.columns[columns], *(array[columns] for array in self._arrays()))
+    def at(self, places: list[int]) -> "Moments":
+        """Of the columns at these places."""
+        columns = tuple([self.columns[at] for at in places])
+        return Moments(columns, *(array.take(places, axis=0) for array in self._arrays()))
 
     @classmethod
     def side_by_side(cls, panels: "list[Moments]") -> "Moments":

@@ -69,16 +69,18 @@ def _measure(requests: list[Measure], table: Table, labels: Labels) -> list[Mome
     first = requests[0]
     if not first.weighted and labels.weights is not None:
         labels = replace(labels, weights=np.sign(labels.weights))
-    groups = list(dict.fromkeys([request.columns for request in requests]))
+    groups = dict.fromkeys([request.columns for request in requests])
     columns = tuple(itertools.chain(*groups))
+    if len(groups) > 1:  # in the table's own order, a matrix is read where it lies
+        columns = tuple(sorted(set(columns), key=table.places.__getitem__))
     moments, outside = measure(table.grid(columns), columns, labels, first.support, first.log)
     for request in requests if outside else ():
         if request.refuse_as:
             request.support.require(table, request.columns, request.refuse_as, labels.weights)
     if len(groups) == 1:
         return [moments] * len(requests)
-    stops = dict(zip(groups, itertools.accumulate(map(len, groups)), strict=True))
-    return [moments[stops[r.columns] - len(r.columns) : stops[r.columns]] for r in requests]
+    places = {name: place for place, name in enumerate(columns)}
+    return [moments.at([places[name] for name in request.columns]) for request in requests]
 
 
 def _count(requests: list[Count], table: Table, labels: Labels) -> list[Counts]:
