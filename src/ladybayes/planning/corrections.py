@@ -1,10 +1,10 @@
 """Correcting each term for what the others already say, as far as held-out rows support it."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import count, islice
+from dataclasses import replace
+from functools import cached_property, partial
+from operator import call
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ladybayes.planning.corrected_terms import as_correction, centred, purified,
 from ladybayes.planning.interactions import InteractionSearch
 from ladybayes.planning.screening import Group
 from ladybayes.scoring.terms import COLUMN, INTERACTION, TermId
+from ladybayes.threads import JOB_CELLS, in_parallel, thread_count
 
 MOST_INTERACTIONS = 100
 
@@ -33,6 +34,7 @@ _LAST_GAIN = 1e-3  # a sweep that removes a smaller share of the loss is the las
 _LAST_NATS = 5.0  # unless it gains this much, as it may in a long table
 _ENOUGH_HELD_OUT = 800  # rows; no more folds are run than it takes to hold out so many
 _LEAST_SQUARES = 0.01  # an interaction is dropped if its evidence for all rows, squared, is less
+_WORTH_THREADS = 8_000  # rows x classes; on fewer, threads mostly wait for the GIL
 _FEWEST_ROWS = 20  # with fewer, a fold is too small to judge by
 _WIDE, _ROWS_A_COLUMN = 256, 4  # more columns than this are corrected only with so many rows each
 # A model is preferred to a simpler one if it gains these: nats, share of the loss, standard errors.
@@ -41,14 +43,39 @@ _TO_GO_ON = 0.0, 0.0, 0.5  # with more sweeps
 _TO_INTERACT = 0.5, 0.002, 0.5
 
 
-@dataclass(frozen=True)
-class _Recipe:
-    """How to boost, and each held-out row's loss if that is done."""
+class _Recipe(NamedTuple):
+    """What to boost: these tables, and any interactions that the search finds."""
 
     tables: list[BoostedTable]
-    search: InteractionSearch | None
+    search: InteractionSearch | None = None
+
+
+class _Run:
+    """A recipe, boosted on some rows. It finds interactions on those rows alone, lest they leak."""
+
+    def __init__(self, recipe: _Recipe, booster: Booster) -> None:
+        self.recipe, self.booster, self.n_sweeps = recipe, booster, 0
+        self._groups: list[Group] = []
+        booster.add(recipe.tables)
+
+    def advance_to(self, n_sweeps: int) -> None:
+        search, booster = self.recipe.search, self.booster
+        while self.n_sweeps < n_sweeps:
+            if search and self.n_sweeps in _GROWTH:
+                new = search.propose(booster, self._groups, *_GROWTH[self.n_sweeps])
+                booster.add([BoostedTable(search.cut(group), _JOINT) for group in new])
+                self._groups += new
+            booster.sweep()
+            self.n_sweeps += 1
+
+
+class _Trial(NamedTuple):
+    """Each held-out row's loss after so many sweeps of a recipe."""
+
+    recipe: _Recipe
     n_sweeps: int
     losses: Floats
+    head_start: _Run | None  # on all the rows, where a core was free for it
 
 
 class Corrector:
@@ -78,17 +105,17 @@ class Corrector:
         if not learns and not terms.directions:
             return terms.plan
         ids = [term for term in terms.forms if term in terms.automatic or terms.is_monotone(term)]
-        recipe = _Recipe(self._tables(ids, _ALONE), None, 0, np.empty(0))
         if learns:
             most = MOST_INTERACTIONS - 1 if interacts else most_pairs  # 1 is the joint Gaussian's
-            recipe = self._best(recipe, ids, self._search(most, with_triples=interacts))
-        if not recipe.n_sweeps:
-            ids = [term for term in ids if terms.is_monotone(term)]
-            recipe = replace(recipe, tables=self._tables(ids, _FIXED))
-        if not recipe.tables and not recipe.search:
+            if (best := self._best(ids, self._search(most, with_triples=interacts))).n_sweeps:
+                run = best.head_start
+                if run is None or run.n_sweeps > best.n_sweeps:
+                    run = self._on_all_rows(best.recipe)
+                run.advance_to(best.n_sweeps)
+                return self._plan_of(ids, run.booster)
+        if not (ids := [term for term in ids if terms.is_monotone(term)]):
             return terms.plan
-        path = self._path(recipe, terms.rescorer.scores(), self._validation.weights)
-        return self._plan_of(ids, next(islice(path, recipe.n_sweeps, None)))
+        return self._plan_of(ids, self._on_all_rows(_Recipe(self._tables(ids, _FIXED))).booster)
 
     def _tables(self, ids: list[TermId], schedule: Schedule) -> list[BoostedTable]:
         terms, tables = self._terms, []
@@ -100,15 +127,14 @@ class Corrector:
             )
         return tables
 
-    def _best(self, alone: _Recipe, ids: list[TermId], search: InteractionSearch | None) -> _Recipe:
+    def _best(self, ids: list[TermId], search: InteractionSearch | None) -> _Trial:
         """No corrections, those of the plan's terms alone, or new interactions too."""
-        tried = self._improving(alone)
+        tried = self._trials(_Recipe(self._tables(ids, _ALONE)))
         best = tried[0]
         if self._gains(tried[-1], best, *_TO_CORRECT):
             best = next(r for r in tried[1:] if not self._gains(tried[-1], r, *_TO_GO_ON))
         if search:
-            beside = self._tables(ids, _BESIDE)
-            joint = self._improving(replace(alone, tables=beside, search=search))[-1]
+            joint = self._trials(_Recipe(self._tables(ids, _BESIDE), search))[-1]
             if joint.n_sweeps > min(_GROWTH) and self._gains(joint, tried[-1], *_TO_INTERACT):
                 best = joint
         return best
@@ -123,39 +149,42 @@ class Corrector:
             columns, taken, most - len(taken), with_triples, self._n_rows, len(terms.classes)
         )
 
-    def _improving(self, recipe: _Recipe) -> list[_Recipe]:
-        """The recipe with each number of sweeps, from 0 to the best for the held-out rows."""
-        weights, fewest = self._validation.weights, min(_GROWTH) + 1 if recipe.search else 1
-        starts = zip(self._fold_scores, self._is_held, strict=True)
-        paths = [self._path(recipe, scores, weights * ~is_held) for scores, is_held in starts]
-        tried, totals = [], []
-        for n_sweeps, boosters in enumerate(islice(zip(*paths, strict=True), _MOST_SWEEPS + 1)):
-            losses = np.concatenate([*map(Booster.losses, boosters, self._held)])
-            tried.append(replace(recipe, n_sweeps=n_sweeps, losses=losses))
+    def _trials(self, recipe: _Recipe) -> list[_Trial]:
+        """Of each number of sweeps, from 0 to the best for the held-out rows."""
+        rows, fewest = self._validation, min(_GROWTH) + 1 if recipe.search else 1
+        runs = [
+            _Run(recipe, Booster(scores, rows.codes, rows.weights * ~is_held))
+            for scores, is_held in zip(self._fold_scores, self._is_held, strict=True)
+        ]
+        is_long = len(rows.codes) * rows.n_classes >= _WORTH_THREADS
+        ahead = self._on_all_rows(recipe) if is_long and len(runs) < thread_count() else None
+        trials, totals = [], []
+        for n_sweeps in range(_MOST_SWEEPS + 1):
+            jobs = [partial(run.advance_to, n_sweeps) for run in runs]
+            if ahead:  # a sweep behind, since the last that is tried is seldom kept
+                jobs.append(partial(ahead.advance_to, n_sweeps - 1))
+            in_parallel(call, jobs, JOB_CELLS * is_long)
+            held = zip(runs, self._held, strict=True)
+            losses = np.concatenate([run.booster.losses(own) for run, own in held])
+            trials.append(_Trial(recipe, n_sweeps, losses, ahead))
             totals.append(float(self._held_weights @ losses))
             enough = min(_LAST_GAIN * math.sqrt(totals[0] * totals[-1]), _LAST_NATS)
             if n_sweeps >= fewest and totals[-2] - totals[-1] <= enough:
                 break
-        return tried[: int(np.argmin(totals)) + 1]
+        return trials[: int(np.argmin(totals)) + 1]
+
+    def _on_all_rows(self, recipe: _Recipe) -> _Run:
+        return _Run(recipe, Booster(self._scores, self._validation.codes, self._validation.weights))
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return self._terms.rescorer.scores()
 
     @cached_property
     def _fold_scores(self) -> Floats:
         return self._terms.rescorer.scores_without(self._left_out)
 
-    def _path(self, recipe: _Recipe, scores: Floats, weights: Floats) -> Iterator[Booster]:
-        """One booster, before each sweep. It finds interactions on its own rows, lest they leak."""
-        booster, search = Booster(scores, self._validation.codes, weights), recipe.search
-        booster.add(recipe.tables)
-        groups: list[Group] = []
-        for n_sweeps in count():
-            yield booster
-            if search and n_sweeps in _GROWTH:
-                new = search.propose(booster, groups, *_GROWTH[n_sweeps])
-                booster.add([BoostedTable(search.cut(group), _JOINT) for group in new])
-                groups += new
-            booster.sweep()
-
-    def _gains(self, new: _Recipe, old: _Recipe, nats: float, share: float, errors: float) -> bool:
+    def _gains(self, new: _Trial, old: _Trial, nats: float, share: float, errors: float) -> bool:
         weights, gains = self._held_weights, old.losses - new.losses
         gain = weights @ gains
         error = math.sqrt(weights @ (gains - gain / (weights.sum() or 1.0)) ** 2)

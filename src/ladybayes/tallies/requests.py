@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ladybayes.data.labels import Labels
-from ladybayes.data.table import Names, Table
+from ladybayes.data.table import MatrixTable, Names, Table
 from ladybayes.scoring.axes import UNSEEN, Bins
 from ladybayes.scoring.support import REAL, Support
 from ladybayes.tallies.counts import Axes, Counts, count
@@ -71,13 +71,14 @@ def _measure(requests: list[Measure], table: Table, labels: Labels) -> list[Mome
         labels = replace(labels, weights=np.sign(labels.weights))
     groups = dict.fromkeys([request.columns for request in requests])
     columns = tuple(itertools.chain(*groups))
-    if len(groups) > 1:  # in the table's own order, a matrix is read where it lies
-        columns = tuple(sorted(set(columns), key=table.places.__getitem__))
+    is_most = isinstance(table, MatrixTable) and 2 * len(columns) > len(table.names)
+    if is_most and first.support is REAL:
+        columns = table.names  # a whole matrix is read where it lies, which is twice as quick
     moments, outside = measure(table.grid(columns), columns, labels, first.support, first.log)
     for request in requests if outside else ():
         if request.refuse_as:
             request.support.require(table, request.columns, request.refuse_as, labels.weights)
-    if len(groups) == 1:
+    if [*groups] == [columns]:
         return [moments] * len(requests)
     places = {name: place for place, name in enumerate(columns)}
     return [moments.at([places[name] for name in request.columns]) for request in requests]
