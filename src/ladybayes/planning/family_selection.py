@@ -1,7 +1,8 @@
 """Choosing a column's family: the one that best predicts the class of held-out rows by itself."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, groupby
 from operator import attrgetter
 
@@ -29,6 +30,7 @@ from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING
 from ladybayes.threads import in_parallel, spans
 
+Columns = Sequence[BinnedColumn]
 _COUNTS_AT_ONCE, _CELLS_AT_ONCE = 131_072, 200_000
 
 
@@ -40,52 +42,53 @@ class FamilySelector:
     alpha: float | None
     ordered: Collection[str] = ()  # columns whose numbers must not be taken as codes
 
-    def choose(self, columns: Sequence[BinnedColumn]) -> dict[str, Choice]:
+    def choose(self, columns: Columns) -> dict[str, Choice]:
         """For columns of numbers, dates or categories."""
-        n_rows, n_classes = len(self.sample.table), self.validation.n_classes
         numbers = [column for column in columns if column.kind is not Kind.CATEGORY]
         categories = [column for column in columns if column.kind is Kind.CATEGORY]
-        in_all = min(TUNING.most_counts // (len(self.folds) * n_classes), TUNING.most_bins_in_all)
-        bins = min(max(in_all // max(len(numbers), 1), TUNING.fewest_bins), TUNING.most_bins)
-        batches = self._batches(numbers, bins)
-        work = len(columns) * n_rows
+        affordable = TUNING.most_counts // (len(self.folds) * self.validation.n_classes)
+        bins = min(affordable, TUNING.most_bins_in_all) // max(len(numbers), 1)
+        bins = min(max(bins, TUNING.fewest_bins), TUNING.most_bins)
+        chosen = self._judged(self._for_categories, self._of_equal_size(categories))
+        chosen |= self._with_bins(numbers, bins)
 
-        alike = self._of_equal_size(categories)
-        of_categories = chain(*in_parallel(self._for_categories, alike, work))
-        chosen = {c.name: choice for c, choice in zip(chain(*alike), of_categories, strict=True)}
-        of_numbers = chain(*in_parallel(lambda own: [*self._for_numbers(own, bins)], batches, work))
-        for column, choice in zip(numbers, of_numbers, strict=True):
-            chosen[column.name] = self._or_finer(column, bins, choice)
+        # Where no smoothing was best, more rows may show more detail, such as each day's own.
+        filled = int(self.sample.labels.counts.sum() / TUNING.rows_a_bin)
+        if (finer := min(TUNING.finer * bins, filled, affordable // 2)) >= 2 * bins:
+            rough = [c for c in numbers if c.n_values > bins and _is_rough(chosen[c.name].family)]
+            for name, choice in self._with_bins(rough, finer).items():
+                if choice.cost + TUNING.histogram_handicap < chosen[name].cost:
+                    chosen[name] = choice
         return chosen
 
-    def _batches(self, columns: list[BinnedColumn], n_cells: int) -> list[list[BinnedColumn]]:
+    def _with_bins(self, columns: Columns, bins: int) -> dict[str, Choice]:
+        return self._judged(
+            partial(self._for_numbers, most_bins=bins), self._batches(columns, bins)
+        )
+
+    def _judged(
+        self, judge: Callable[[Columns], Iterable[Choice]], batches: list[Columns]
+    ) -> dict[str, Choice]:
+        names = [column.name for column in chain(*batches)]
+        found = in_parallel(lambda own: [*judge(own)], batches, len(names) * len(self.sample.table))
+        return dict(zip(names, chain(*found), strict=True))
+
+    def _batches(self, columns: Columns, n_cells: int) -> list[Columns]:
         """Columns are judged many at a time, which is much faster on a small table."""
         counts = max(n_cells, 1) * self.validation.n_classes * len(self.folds)
         at_once = max(min(_COUNTS_AT_ONCE // counts, _CELLS_AT_ONCE // len(self.sample.table)), 1)
         return [columns[span] for span in spans(len(columns), at_once)]
 
-    def _of_equal_size(self, columns: list[BinnedColumn]) -> list[list[BinnedColumn]]:
+    def _of_equal_size(self, columns: Columns) -> list[Columns]:
         """Batches whose columns have equally many categories."""
         size = attrgetter("n_values")
         runs = groupby(sorted(columns, key=size), size)
         return [batch for n_values, run in runs for batch in self._batches([*run], n_values)]
 
-    def _or_finer(self, column: BinnedColumn, bins: int, rival: Choice) -> Choice:
-        """Where no smoothing was best, more rows may show more detail, such as each day's own."""
-        family = rival.family
-        is_smooth = isinstance(family, GuardedGaussian) or getattr(family, "bandwidth", 0) > 0
-        affordable = TUNING.most_counts // (2 * self.validation.n_classes * len(self.folds))
-        filled = int(self.sample.labels.counts.sum() / TUNING.rows_a_bin)
-        finer = min(TUNING.finer * bins, filled, affordable)
-        if is_smooth or column.n_values <= bins or finer < 2 * bins:
-            return rival
-        (choice,) = self._for_numbers([column], finer)
-        return choice if choice.cost + TUNING.histogram_handicap < rival.cost else rival
-
-    def _for_categories(self, columns: Sequence[BinnedColumn]) -> list[Choice]:
+    def _for_categories(self, columns: Columns) -> list[Choice]:
         return as_categories(columns, self.sample, self.folds, self.validation)
 
-    def _for_numbers(self, columns: Sequence[BinnedColumn], most_bins: int) -> Iterator[Choice]:
+    def _for_numbers(self, columns: Columns, most_bins: int) -> Iterator[Choice]:
         """Try all histograms and Gaussians on all these columns at once."""
         binnings = self.sample.binned.binnings(columns, most_bins)
         n_bins = np.array([len(binning.means) for binning in binnings])
@@ -154,6 +157,10 @@ class FamilySelector:
 
 
 _Described = tuple[AutomaticFamily, tuple[findings.Finding, ...]]
+
+
+def _is_rough(family: AutomaticFamily) -> bool:
+    return not isinstance(family, GuardedGaussian) and not getattr(family, "bandwidth", 0)
 
 
 def _gaussian(on_log: bool, shared: bool) -> _Described:
