@@ -166,6 +166,15 @@ def test_a_table_of_totals_counts_as_its_rows():
     np.testing.assert_allclose(model.predict_proba([["a"], ["b"]])[:, 1], [0.1, 0.7], atol=0.01)
 
 
+@pytest.mark.parametrize("n_copies", [0, 100])
+def test_a_few_unlikely_rows_come_twice_by_chance(n_copies):
+    X = np.random.default_rng(3).integers(12, size=(1000, 5))
+    assert len(np.unique(X, axis=0)) < len(X)
+    X = np.vstack([X, X[:n_copies]])
+    about_rows = lb.NaiveBayes().fit(X, X[:, 0] > 5).model_.notes.about_rows
+    assert len(about_rows) == bool(n_copies)
+
+
 def test_rows_that_are_equal_by_chance_are_no_copies(rng):
     y = rng.integers(0, 3, 400)
     counts = rng.poisson(2 + y[:, None], (400, 2))

@@ -23,7 +23,7 @@ from ladybayes.analysis.thresholds import ThresholdPicker
 from ladybayes.analysis.times import Times, is_clearly_worse
 from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Floats
-from ladybayes.data.class_spellings import without_slips
+from ladybayes.data.class_spellings import without_misspellings
 from ladybayes.data.groups import with_groups
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.errors import SettingError
@@ -178,7 +178,7 @@ def _require_one_method(splitting: Splitting, time: Any, cv: Any, test: Any) -> 
 def _training_rows(rows: LabelledRows, groups_by_row: Any) -> LabelledRows:
     labels = rows.labels
     refuse_continuous(labels.classes, labels.counts)
-    labels = without_slips(labels)
+    labels = without_misspellings(labels)
     if groups_by_row is not None:
         labels = with_groups(labels, groups_by_row)
     table = rows.table.settled()

@@ -10,7 +10,7 @@ import numpy as np
 
 from ladybayes.analysis.answer import Answer, Figure, Share, Working
 from ladybayes.analysis.working import exact_shares, working_of
-from ladybayes.data.class_spellings import without_slips
+from ladybayes.data.class_spellings import without_misspellings
 from ladybayes.data.frames import as_table
 from ladybayes.data.labels import Labels, as_labels, refuse_continuous
 from ladybayes.data.schema import Kind
@@ -78,7 +78,7 @@ def query(
         target = column_called(target, whole.names)
         labels = as_labels(whole.raw(target), len(whole))
         refuse_continuous(labels.classes, labels.counts)
-        labels = without_slips(labels)
+        labels = without_misspellings(labels)
         values = {column_called(name, whole.names): value for name, value in given.items()}
         if target in values:
             raise SettingError(

@@ -26,7 +26,7 @@ def loose_spelling(label: object) -> str:
     return unicodedata.normalize("NFKC", category_name(label)).casefold().rstrip(".,;。、")
 
 
-def slips(classes: Array, counts: Floats, known: Array | None = None) -> Respelling:
+def misspellings(classes: Array, counts: Floats, known: Array | None = None) -> Respelling:
     """Find the labels that differ from another only in case, width or a closing mark, and say so.
 
     Such a label is a slip if it is rare beside the other, or if a model's `known` classes have the
@@ -43,8 +43,8 @@ def slips(classes: Array, counts: Floats, known: Array | None = None) -> Respell
         usual = max(spellings, key=lambda label: (label in settled, rows.get(label, 0)))
         commonest = max(rows.get(label, 0) for label in spellings)
         for label in spellings:
-            is_slip = rows.get(label, 0) <= _RARE * commonest or not rows.get(usual)
-            if label != usual and label not in settled and is_slip:
+            is_misspelled = rows.get(label, 0) <= _RARE * commonest or not rows.get(usual)
+            if label != usual and label not in settled and is_misspelled:
                 found[label] = usual
     if found:
         note = _(
@@ -79,5 +79,5 @@ def respelled(labels: Labels, respelling: Respelling) -> Labels:
     return replace(labels, classes=classes, codes=places.astype(np.int32)[labels.codes])
 
 
-def without_slips(labels: Labels) -> Labels:
-    return respelled(labels, slips(labels.classes, labels.counts))
+def without_misspellings(labels: Labels) -> Labels:
+    return respelled(labels, misspellings(labels.classes, labels.counts))

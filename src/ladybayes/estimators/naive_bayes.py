@@ -12,7 +12,7 @@ from ladybayes.analysis import features
 from ladybayes.analysis.parameters import parameters_of
 from ladybayes.analysis.summary import summarise
 from ladybayes.arrays import Array, Floats
-from ladybayes.data.class_spellings import without_slips
+from ladybayes.data.class_spellings import without_misspellings
 from ladybayes.data.frames import is_a
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.data.schema import Kind
@@ -322,7 +322,7 @@ class NaiveBayes(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def _checked(self, labels: Labels) -> Labels:
         refuse_continuous(labels.classes, labels.counts)
-        return without_slips(labels)
+        return without_misspellings(labels)
 
     def _around(self, model: Model) -> Self:
         estimator: Self = clone(self)

@@ -60,5 +60,5 @@ def shape_bell(mean: Floats, deviation: Floats, coefficients: Floats, limits: Fl
     coefficients[..., CONSTANT] = -0.5 * np.log(2 * np.pi) - np.log(deviation)
     coefficients[..., CENTRE] = mean
     coefficients[..., SHARPNESS] = np.sqrt(0.5) / deviation
-    reach = FAR * deviation
-    limits[:, 0], limits[:, 1] = (mean - reach).min(axis=1), (mean + reach).max(axis=1)
+    margin = FAR * deviation
+    limits[:, 0], limits[:, 1] = (mean - margin).min(axis=1), (mean + margin).max(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from ladybayes.arrays import Array, Floats
-from ladybayes.data.class_spellings import Respelling, recoded, respelled, slips
+from ladybayes.data.class_spellings import Respelling, misspellings, recoded, respelled
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.data.table import Table
 from ladybayes.errors import DataError, SettingError, StalePlanWarning
@@ -104,7 +104,7 @@ def _checked_classes(classes: Array, counts: Floats) -> Respelling:
     if not counts.any():
         raise DataError(_("No row has a label."))
     refuse_continuous(classes, counts)
-    return slips(classes, counts)
+    return misspellings(classes, counts)
 
 
 def _respelled_sample(sample: Sample, respelling: Respelling) -> Sample:
@@ -140,7 +140,9 @@ def _minority(class_counts: Floats) -> float:
 def _update(model: Model, source: Source) -> Model:
     tallies = source.tally(model.plan)
     if not isinstance(source, MemorySource):
-        tallies = tallies.respelled(slips(tallies.classes, tallies.counts, known=model.classes))
+        tallies = tallies.respelled(
+            misspellings(tallies.classes, tallies.counts, known=model.classes)
+        )
     grown = model.plus(tallies)
     if model.plan.rows_seen is not None:
         _check_plan(model.plan, model.class_counts.sum(), grown.class_counts)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ladybayes.arrays import EXACT_IN_FLOAT, Array
-from ladybayes.data.class_spellings import by_value, respelled, without_slips
+from ladybayes.data.class_spellings import by_value, respelled, without_misspellings
 from ladybayes.data.conversion import as_column
 from ladybayes.data.labels import Labels, as_labels, joined_labels, refuse_continuous
 from ladybayes.data.schema import Kind
@@ -158,7 +158,7 @@ class FileSource(Source):
         if not len(table):
             raise DataError(_("{name} has no rows of data.", name=self.reader.name))
         refuse_continuous(labels.classes, labels.counts)
-        return MemorySource(table, without_slips(labels), self.target)
+        return MemorySource(table, without_misspellings(labels), self.target)
 
     def _pass(self, work: Callable[[Batch], Result], title: str) -> Iterator[Result]:
         """Work on each batch in the reader's threads, and yield the results in order."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.groups import group_numbers
+from ladybayes.data.hashing import scrambled
 from ladybayes.data.labels import Labels, all_classes, joined_labels, places_among
 from ladybayes.data.table import Table, stacked
 from ladybayes.model.settings import Settings
@@ -179,11 +180,7 @@ def _rates(rows: Floats, size: int) -> Floats:
 
 
 def _hashed(numbers: Integers, seed: int | None) -> Floats:
-    """A uniform key for each number, by the finaliser of SplitMix64."""
-    bits = numbers.view(np.uint64) + np.random.default_rng(seed or 0).integers(
-        2**64, dtype=np.uint64
-    )
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-    keys: Floats = (bits ^ (bits >> np.uint64(31))) / 2.0**64
+    """A uniform key for each number."""
+    salt = np.random.default_rng(seed or 0).integers(2**64, dtype=np.uint64)
+    keys: Floats = scrambled(numbers.view(np.uint64) + salt) / 2.0**64
     return keys

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ladybayes.data.class_spellings import without_slips
+from ladybayes.data.class_spellings import without_misspellings
 from ladybayes.data.frames import as_table
 from ladybayes.data.groups import with_groups
 from ladybayes.data.labels import Labels, labelled, refuse_continuous
@@ -73,7 +73,7 @@ class Dataset:
         refuse_continuous(labels.classes, labels.counts)
         if not labels.counts.any():
             raise DataError(_("No row has a label in the column {name!r}.", name=target))
-        X, labels = X.settled(), without_slips(labels)
+        X, labels = X.settled(), without_misspellings(labels)
         if groups is None or groups is False or isinstance(groups, str):
             return cls(X, labels, target, files, groups)
         return cls(X, with_groups(labels, groups), target, files)

@@ -46,8 +46,8 @@ class BinnedSample:
             (binning,) = self.binnings([column], most, set_apart=False)
             return Bins(name, tuple(binning.edges.tolist()), known=binning.known), binning.cells
         rows = column.counts(self._labels.weights).round(6)
-        if rows.sum() >= TUNING.small_table:  # the rare ones may be people's names
-            most = min(most, int((rows >= TUNING.fewest_named).sum()))
+        if rows.sum() >= TUNING.small_table:
+            most = min(most, int(np.count_nonzero(~column.are_rare(self._labels.weights))))
         kept = np.sort(np.argsort(-rows, kind="stable")[:most])
         recoding = np.full(column.n_values + 2, len(kept) + 1, np.int32)
         recoding[kept], recoding[MISSING] = np.arange(len(kept)), len(kept)

@@ -11,6 +11,7 @@ from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names, Table
 from ladybayes.errors import DataError
+from ladybayes.families.smoothed import are_rare
 from ladybayes.planning.constants import TUNING
 from ladybayes.scoring.axes import MISSING, Levels
 from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, spans
@@ -62,6 +63,10 @@ class BinnedColumn:
     def counts(self, weights: Floats | None = None) -> Floats:
         """The weight of each value."""
         return np.bincount(self.cells, weights, self.n_values + 2)[:MISSING].astype(np.float64)
+
+    def are_rare(self, weights: Floats | None) -> Mask:
+        """Which categories may well be people's names, and so should be in no export."""
+        return are_rare(self.counts(weights)[:, None], TUNING.fewest_named)
 
 
 def binned_columns(table: Table, names: Names, out: Codes) -> list[BinnedColumn]:

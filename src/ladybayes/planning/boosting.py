@@ -26,7 +26,7 @@ class Schedule(NamedTuple):
     rate: float  # the share of the Newton step that is taken
     momentum: float  # the share of the last step that is taken again
     ridge: float
-    caution: float  # a step that gains this many times what noise would is halved
+    noise_shrinkage: float  # a step that gains this many times what noise would is halved
     bandwidth: float  # of the first step, as a share of an axis's bins
     narrowing: float
 
@@ -98,8 +98,8 @@ class Booster:
         rows = self.codes, self.weights, self._probabilities
         for each in self._progress:
             table = each.table
-            rate, momentum, ridge, caution, _, narrowing = table.schedule
-            settings = rate, momentum, ridge, caution, each.narrowed
+            rate, momentum, ridge, noise_shrinkage, _, narrowing = table.schedule
+            settings = rate, momentum, ridge, noise_shrinkage, each.narrowed
             take_step(
                 table.cells,
                 table.sides,

@@ -26,7 +26,7 @@ def take_step(
     rate: float,
     momentum: float,
     ridge: float,
-    caution: float,
+    noise_shrinkage: float,
     narrowed: float,
     factors: Floats,
     steps: Floats,
@@ -51,7 +51,7 @@ def take_step(
         gain += near[at] * sums[at]
         noise += inverse * sums[np.uint64(size + at)]
         agreement += steps[at] * sums[at]
-    rate *= gain / (gain + caution * noise) if gain > 0 else 0.0
+    rate *= gain / (gain + noise_shrinkage * noise) if gain > 0 else 0.0
     momentum = momentum if agreement > 0 else 0.0  # adaptive restart: the last step overshot
 
     for at in range(size):

@@ -48,7 +48,7 @@ def as_categories(
         # unless they are much of a column that clearly predicts the class.
         common = np.where(are_rare(counts.training, TUNING.fewest_named)[..., None], 1.0, lifts)
         common_loss, _ = counts.score(common)
-        drops_rare = common_loss < loss + TUNING.luck
+        drops_rare = common_loss < loss + TUNING.chance_gain
         for at in np.flatnonzero(~drops_rare).tolist():
             drops_rare[at] = _rare_share(columns[at]) < TUNING.least_rare_share
         lifts[:, drops_rare], loss[drops_rare] = common[:, drops_rare], common_loss[drops_rare]

@@ -12,7 +12,7 @@ class Tuning:
     most_evidence: int = 12_000_000  # rows x classes x terms on which weights are fitted; memory
     fewest_validated: int = 100  # rows, however wide the table
     fewest_for_curves: int = 4  # a class of fewer rows has no width to speak of without one
-    curve_leeway: float = 30.0  # the most that holding a row out may cost a named curve
+    most_curve_loss: float = 30.0  # the most that holding a row out may cost a named curve
 
     # Rows that belong together
     fewest_to_judge: int = 20  # rows or values; fewer show no pattern in a column
@@ -35,12 +35,12 @@ class Tuning:
     significant: float = 4.0  # standard errors, as many columns are tried
 
     # Identifiers and cautions
-    slips: float = 0.02  # of an identifier's rows may repeat another's
+    identifier_repeats: float = 0.02  # of an identifier's rows may repeat another's
     namesakes: float = 0.25  # of the rows may repeat a person's name
     fewest_names: int = 50  # rows; in fewer, categories may all differ by chance
     longest_name: int = 30  # characters; longer cells are prose
     least_long_number: int = 100_000  # phone and account numbers have six digits or more
-    luck: float = 5.0  # a column of noise seldom gains more
+    chance_gain: float = 5.0  # a column of noise seldom gains more
     decisive: float = 0.6  # of the prior's loss of a class's only row; a bin gains less by chance
     giveaway: float = 0.9  # of the prior's log loss; honest columns almost never remove so much
     giveaway_loss: float = 0.2  # is left for a row; among many classes, a tenth is still much doubt
@@ -62,13 +62,13 @@ class Tuning:
     fewest_special: int = 5  # rows; a rarer far value is an outlier
     special_gap: float = 5.0  # times the usual step near that end
     # Of many candidates one looks best by luck. So each is charged some standard errors of its
-    # loss, and a handicap against the plainest: Gaussians of one width.
+    # loss, and a penalty against the plainest: Gaussians of one width.
     standard_errors: float = 1.6
-    histogram_handicap: float = 0.5
-    own_widths_handicap: float = 2.5
-    log_handicap: float = 3.0
-    codes_handicap: float = 5.0
-    crowding_handicap: float = 1.5  # grows once there are more columns than rows
+    histogram_penalty: float = 0.5
+    own_widths_penalty: float = 2.5
+    log_penalty: float = 3.0
+    codes_penalty: float = 5.0
+    wide_table_penalty: float = 1.5  # grows once there are more columns than rows
     stray_dates: float = 0.05  # of the rows may be placeholders or slips, far from the others
     fewest_cycles: float = 1.5  # of a day, week or year; in one, a season is just a position
 

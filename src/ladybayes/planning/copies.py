@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ladybayes.arrays import Array, Floats, Integers, Mask
+from ladybayes.data.hashing import scrambled
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import SparseTable
 from ladybayes.planning.binned_column import BinnedColumn
@@ -14,6 +15,7 @@ from ladybayes.planning.sample import Sample
 from ladybayes.scoring.axes import MISSING
 
 _NATS_A_CHARACTER, _NATS_A_COUNT = 0.5, 2.0  # at least so much is new in a text, or a sparse row
+_NEGLIGIBLE = 0.01  # repeats in a whole table
 
 
 class DistinctRows:
@@ -25,11 +27,11 @@ class DistinctRows:
         self._cells = binned.cells
         if len(self._columns) < len(binned.cells):
             self._cells = binned.cells[[name not in without for name in binned.columns]]
-        self._features = self._hashes(_scrambled(np.arange(len(self._cells))), self._cells)
+        self._features = self._hashes(scrambled(np.arange(len(self._cells))), self._cells)
         if isinstance(table := sample.table, SparseTable):
             mixed = table.matrix @ np.random.default_rng(0).random(len(table.names))
-            self._features += _scrambled(mixed.view(np.uint64))
-        self._classes = _scrambled(-1 - np.arange(len(sample.labels.classes)))[sample.labels.codes]
+            self._features += scrambled(mixed.view(np.uint64))
+        self._classes = scrambled(-1 - np.arange(len(sample.labels.classes)))[sample.labels.codes]
         hashes = self._features + self._classes
         order = hashes.argsort()
         is_first = np.concatenate([[True], np.diff(hashes[order]) != 0])
@@ -43,8 +45,8 @@ class DistinctRows:
             return self.of_row
         # Each column is salted by its own content, so that the columns' order does not matter.
         cells, classes = self._cells.take(self.firsts, axis=1), self._classes[self.firsts]
-        of_rows = _scrambled(cells.sum(axis=0).astype(np.uint64) + classes)
-        salts = _scrambled(np.einsum("cr,r->c", cells.view(np.uint32), of_rows))
+        of_rows = scrambled(cells.sum(axis=0).astype(np.uint64) + classes)
+        salts = scrambled(np.einsum("cr,r->c", cells.view(np.uint32), of_rows))
         ranks = np.empty(len(classes), np.int64)
         ranks[(self._hashes(salts, cells) + classes).argsort(kind="stable")] = np.arange(len(ranks))
         return ranks[self.of_row]
@@ -52,18 +54,9 @@ class DistinctRows:
     @cached_property
     def is_unique(self) -> Mask:
         """For each row: whether chance would hardly give it twice, so that a repeat is a copy."""
-        n_distinct = len(self.firsts)
-        if n_distinct < TUNING.fewest_to_judge:
+        if len(self.firsts) < TUNING.fewest_to_judge:
             return np.zeros(len(self.of_row), bool)
-        log_chance = np.zeros(n_distinct)
-        if isinstance(table := self._sample.table, SparseTable):
-            log_chance -= _NATS_A_COUNT * np.diff(table.matrix.indptr)[self.firsts]
-        bar = np.log(TUNING.chance_repeats / n_distinct)
-        for column in self._columns:
-            log_chance += _log_shares(column, self.firsts)
-            if log_chance.max() < bar - 1e-9:
-                break
-        is_unlikely = log_chance < bar - 1e-9
+        is_unlikely = self._chance_repeats < TUNING.chance_repeats - 1e-9
         # That took the columns to be independent. Equal rows of different classes refute it.
         features = np.sort(self._features[self.firsts[is_unlikely]])
         if (features[1:] == features[:-1]).sum() > TUNING.contested * len(features):
@@ -80,7 +73,23 @@ class DistinctRows:
             return None
         rows = np.arange(len(self.of_row))
         originals = np.where(self.is_unique, self.firsts[self.of_row], rows)
-        return originals if (originals != rows).any() else None
+        if not (n_copies := np.count_nonzero(originals != rows)):
+            return None
+        # Among many unlikely rows a few do come twice. Their number is about Poisson.
+        by_chance = self._chance_repeats[self.is_unique[self.firsts]].sum() / 2
+        return originals if n_copies > by_chance + TUNING.significant * by_chance**0.5 else None
+
+    @cached_property
+    def _chance_repeats(self) -> Floats:
+        """For each distinct row, at most how often chance would give it again."""
+        log_repeats = np.full(len(self.firsts), np.log(len(self.firsts)))
+        if isinstance(table := self._sample.table, SparseTable):
+            log_repeats -= _NATS_A_COUNT * np.diff(table.matrix.indptr)[self.firsts]
+        for column in self._columns:
+            log_repeats += _log_shares(column, self.firsts)
+            if log_repeats.max() < np.log(_NEGLIGIBLE / len(self.firsts)):
+                break
+        return np.asarray(np.exp(log_repeats))
 
     @staticmethod
     def _hashes(salts: Array, cells: Array) -> Array:
@@ -101,11 +110,3 @@ def _log_shares(column: BinnedColumn, rows: Integers) -> Floats:
         lengths = np.array([*map(len, column.names), 0, 0])
         logs = np.minimum(logs, -_NATS_A_CHARACTER * lengths)
     return np.asarray(logs.take(cells))
-
-
-def _scrambled(numbers: Array) -> Array:
-    """SplitMix64."""
-    mixed = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(mixed ^ (mixed >> 31))

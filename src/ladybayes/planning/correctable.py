@@ -24,7 +24,9 @@ from ladybayes.scoring.calendar import CALENDAR_PARTS
 from ladybayes.scoring.forms import Curve, Lookup
 from ladybayes.scoring.terms import TermId
 
-_REACH = 10.0  # times the bandwidth that suited a histogram: the widest for its corrections
+_WIDEST_BANDWIDTH = (
+    10.0  # times the bandwidth that suited a histogram: the widest for its corrections
+)
 
 
 class CorrectableTerms:
@@ -47,8 +49,8 @@ class CorrectableTerms:
         self._ranks = {name: rank for rank, name in enumerate(ranked)}
         automatic = [part for part in plan.parts if isinstance(part.family, AutomaticFamily)]
         self.automatic = {term for part in automatic for term in part.term_ids}
-        self._fewest = {
-            part.columns[0]: part.family.fewest
+        self._without_rare = {
+            part.columns[0]
             for part in automatic
             if isinstance(part.family, ShrunkCategorical) and part.family.fewest
         }
@@ -114,12 +116,12 @@ class CorrectableTerms:
         mass = np.bincount(cells, rows.weights, axis.n_cells).astype(np.float64)
         column = CutColumn(axis, cells, mass, direction)
         if family := self._histograms.get(axis.column):
-            widest = _REACH * (family.bandwidth + 0.5) / (len(family.edges) + 1)
+            widest = _WIDEST_BANDWIDTH * (family.bandwidth + 0.5) / (len(family.edges) + 1)
             is_own = isinstance(axis, Bins) and axis.edges == family.edges  # and not a pair's
             column = replace(column, widest=widest, special=family.special if is_own else ())
         most = MOST_CELLS - 2
-        if isinstance(axis, Levels) and not axis.closed and axis.column in self._fewest:
+        if isinstance(axis, Levels) and not axis.closed and axis.column in self._without_rare:
             # A category too rare for evidence gets no correction either, and so stays unnamed.
-            own = self._sample.binned[axis.column].counts(self._sample.labels.weights)
-            most = min(most, int((own.round(6) >= self._fewest[axis.column]).sum()))
+            is_rare = self._sample.binned[axis.column].are_rare(self._sample.labels.weights)
+            most = min(most, int(np.count_nonzero(~is_rare)))
         return column if column.n_values <= most else column.coarsened(most)

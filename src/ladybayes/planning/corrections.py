@@ -22,11 +22,15 @@ from ladybayes.threads import JOB_CELLS, in_parallel, thread_count
 
 MOST_INTERACTIONS = 100
 
-_ALONE = Schedule(rate=0.4, momentum=0.8, ridge=1.5, caution=0.3, bandwidth=0.3, narrowing=0.85)
+_MAIN_EFFECT = Schedule(
+    rate=0.4, momentum=0.8, ridge=1.5, noise_shrinkage=0.3, bandwidth=0.3, narrowing=0.85
+)
 # Tables that overlap share their work, so beside interactions each takes smaller steps.
-_BESIDE = _ALONE._replace(rate=0.25, momentum=0.65)
-_JOINT = Schedule(rate=0.3, momentum=0.6, ridge=1.0, caution=1.0, bandwidth=0.25, narrowing=0.8)
-_FIXED = _ALONE._replace(rate=0.0)  # a named family's term, which is only held monotone
+_OVERLAPPING = _MAIN_EFFECT._replace(rate=0.25, momentum=0.65)
+_INTERACTION = Schedule(
+    rate=0.3, momentum=0.6, ridge=1.0, noise_shrinkage=1.0, bandwidth=0.25, narrowing=0.8
+)
+_FIXED = _MAIN_EFFECT._replace(rate=0.0)  # a named family's term, which is only held monotone
 
 _GROWTH = {1: (0.25, 0.2), 4: (0.2, 0.35)}  # after so many sweeps: shares of new pairs and triples
 _MOST_SWEEPS = 16
@@ -63,7 +67,7 @@ class _Run:
         while self.n_sweeps < n_sweeps:
             if search and self.n_sweeps in _GROWTH:
                 new = search.propose(booster, self._groups, *_GROWTH[self.n_sweeps])
-                booster.add([BoostedTable(search.cut(group), _JOINT) for group in new])
+                booster.add([BoostedTable(search.cut(group), _INTERACTION) for group in new])
                 self._groups += new
             booster.sweep()
             self.n_sweeps += 1
@@ -120,7 +124,7 @@ class Corrector:
     def _tables(self, ids: list[TermId], schedule: Schedule) -> list[BoostedTable]:
         terms, tables = self._terms, []
         for term in ids:
-            own = schedule if len(term.columns) == 1 or not schedule.rate else _JOINT
+            own = schedule if len(term.columns) == 1 or not schedule.rate else _INTERACTION
             base = terms.log_odds(term) if terms.is_monotone(term) else 0.0
             tables.append(
                 BoostedTable(terms.columns[term], own if term in terms.automatic else _FIXED, base)
@@ -129,12 +133,12 @@ class Corrector:
 
     def _best(self, ids: list[TermId], search: InteractionSearch | None) -> _Trial:
         """No corrections, those of the plan's terms alone, or new interactions too."""
-        tried = self._trials(_Recipe(self._tables(ids, _ALONE)))
+        tried = self._trials(_Recipe(self._tables(ids, _MAIN_EFFECT)))
         best = tried[0]
         if self._gains(tried[-1], best, *_TO_CORRECT):
             best = next(r for r in tried[1:] if not self._gains(tried[-1], r, *_TO_GO_ON))
         if search:
-            joint = self._trials(_Recipe(self._tables(ids, _BESIDE), search))[-1]
+            joint = self._trials(_Recipe(self._tables(ids, _OVERLAPPING), search))[-1]
             if joint.n_sweeps > min(_GROWTH) and self._gains(joint, tried[-1], *_TO_INTERACT):
                 best = joint
         return best

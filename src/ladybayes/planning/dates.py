@@ -38,7 +38,7 @@ def calendar_terms(
         counts, shrinkage = folds.count(cells, bins.n_cells), TUNING.shrinkages[-1]
         lifts = lift(counts.training, counts.class_counts, shrinkage)
         loss, _ = counts.score(lifts)
-        if counts.prior_loss[0] - loss[0] > TUNING.luck:
+        if counts.prior_loss[0] - loss[0] > TUNING.chance_gain:
             (held_out,) = validation.held_out(folds, cells, lifts, counts.strength(loss).tolist())
             yield SmoothedHistogram(shrinkage, bins.edges, part=part), held_out
 

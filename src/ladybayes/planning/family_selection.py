@@ -57,7 +57,7 @@ class FamilySelector:
         if (finer := min(TUNING.finer * bins, filled, affordable // 2)) >= 2 * bins:
             rough = [c for c in numbers if c.n_values > bins and _is_rough(chosen[c.name].family)]
             for name, choice in self._with_bins(rough, finer).items():
-                if choice.cost + TUNING.histogram_handicap < chosen[name].cost:
+                if choice.cost + TUNING.histogram_penalty < chosen[name].cost:
                     chosen[name] = choice
         return chosen
 
@@ -108,7 +108,7 @@ class FamilySelector:
         gaussians = FoldGaussians(columns, self.sample, self.folds)
         candidates += gaussians.lifts([binning.means for binning in binnings], counts)
         loss, error = np.stack([counts.score(lifts) for lifts in candidates], axis=1)
-        costs = loss + TUNING.standard_errors * error + self._handicaps()
+        costs = loss + TUNING.standard_errors * error + self._penalties()
         costs[np.isnan(costs)] = np.inf
         costs[1:, n_bins < 3] = np.inf  # two values have no shape
         costs[-2:, [column.is_time for column in columns]] = np.inf  # curves extrapolate
@@ -127,11 +127,13 @@ class FamilySelector:
                 choice = self._or_exact_gaussian(column, on_log, choice)
             yield self._or_codes(column, most_bins, choice)
 
-    def _handicaps(self) -> Floats:
+    def _penalties(self) -> Floats:
         """For each histogram, of which the smoother wins a tie, then for the two Gaussians."""
-        luck = TUNING.crowding_handicap * np.log1p(self.validation.crowding**2)
-        histograms = [TUNING.histogram_handicap + luck - 1e-3 * each for each in TUNING.bandwidths]
-        return np.array([*histograms, 0.0, TUNING.own_widths_handicap + luck])[:, None]
+        crowded = TUNING.wide_table_penalty * np.log1p(self.validation.terms_per_row**2)
+        histograms = [
+            TUNING.histogram_penalty + crowded - 1e-3 * each for each in TUNING.bandwidths
+        ]
+        return np.array([*histograms, 0.0, TUNING.own_widths_penalty + crowded])[:, None]
 
     def _or_exact_gaussian(self, column: BinnedColumn, on_log: bool, rival: Choice) -> Choice:
         """Bins blur classes that are narrower than they are, so judge a Gaussian row by row."""
@@ -151,7 +153,7 @@ class FamilySelector:
         if not could_be or column.is_time or column.name in self.ordered:
             return rival
         (choice,) = self._for_categories([column])
-        if choice.cost + TUNING.codes_handicap > rival.cost:
+        if choice.cost + TUNING.codes_penalty > rival.cost:
             return rival
         return replace(choice, findings=(findings.NumbersAsCodes(), *choice.findings))
 

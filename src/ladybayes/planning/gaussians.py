@@ -39,7 +39,7 @@ class FoldGaussians:
             logs = measured(log=True)
             # Taking the logarithm stretches the scale by 1 / x, hence the mean logarithm.
             gains = log_deviations(moments) - log_deviations(logs) - logs.origin
-            self.on_log &= (moments.rows[-1] * gains).sum(axis=1) > TUNING.log_handicap
+            self.on_log &= (moments.rows[-1] * gains).sum(axis=1) > TUNING.log_penalty
             both = zip(logs, moments, strict=True)
             moments = ClassMoments(*(np.where(self.on_log[:, None], *each) for each in both))
         self._moments = moments

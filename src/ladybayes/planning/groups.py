@@ -47,7 +47,9 @@ def find_key(sample: Sample, setting: GroupSetting) -> GroupedBy | None:
         return GroupedBy((column_called(setting, sample.table.names),), asked=True)
     if setting is False or sample.labels.groups is not None or not sample.binned.columns:
         return None
-    return sample.key or search_key(sample, DistinctRows(sample, _idle(sample, None)[1]))
+    return sample.key or search_key(
+        sample, DistinctRows(sample, _ignorable_columns(sample, None)[1])
+    )
 
 
 @dataclass(frozen=True)
@@ -64,15 +66,15 @@ class Grouping:
 
     @classmethod
     def of(cls, sample: Sample, setting: GroupSetting, ignored: Sequence[str] = ()) -> "Grouping":
-        identifiers, idle = _idle(sample, None)
-        distinct = DistinctRows(sample, {*idle, *ignored})
+        identifiers, ignorable = _ignorable_columns(sample, None)
+        distinct = DistinctRows(sample, {*ignorable, *ignored})
         is_open = setting is None and sample.labels.groups is None and sample.key is None
         key = search_key(sample, distinct) if is_open else find_key(sample, setting)
         entities = None if setting is False else _entities(sample, key)
         if setting is not False and (so_far := _joined(entities, distinct.copies)) is not None:
-            identifiers, more_idle = _idle(sample, so_far)
-            if more_idle != idle:
-                distinct = DistinctRows(sample, {*more_idle, *ignored})
+            identifiers, more_ignorable = _ignorable_columns(sample, so_far)
+            if more_ignorable != ignorable:
+                distinct = DistinctRows(sample, {*more_ignorable, *ignored})
         copies = None if setting is False else distinct.copies
         groups = _as_groups(entities, key, copies, sample.is_partial)
         return cls(
@@ -80,14 +82,18 @@ class Grouping:
         )
 
 
-def _idle(sample: Sample, groups: Integers | None) -> tuple[dict[str, Identifier], set[str]]:
+def _ignorable_columns(
+    sample: Sample, groups: Integers | None
+) -> tuple[dict[str, Identifier], set[str]]:
     """The identifiers, and the columns that do not make rows differ: a copy may be renumbered."""
     columns = sample.binned.columns
     tested = {name: as_identifier(column, groups) for name, column in columns.items()}
     identifiers = {name: sort for name, sort in tested.items() if sort}
-    idle = {name for name, sort in identifiers.items() if sort is not Identifier.UNLESS_PREDICTIVE}
-    idle.update(name for name, c in columns.items() if c.n_values < 2 and not c.cells.any())
-    return identifiers, idle
+    ignorable = {
+        name for name, sort in identifiers.items() if sort is not Identifier.UNLESS_PREDICTIVE
+    }
+    ignorable.update(name for name, c in columns.items() if c.n_values < 2 and not c.cells.any())
+    return identifiers, ignorable
 
 
 def _entities(sample: Sample, key: GroupedBy | None) -> Integers | None:

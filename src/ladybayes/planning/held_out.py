@@ -54,8 +54,8 @@ class ValidationRows:
     folds: Integers
     log_prior: Floats
     share: float  # of the sample's rows
-    crowding: float  # terms for each row
-    lone: Integers  # the places here of rows whose whole class is in one fold
+    terms_per_row: float  # terms for each row
+    unvalidated: Integers  # the places here of rows whose whole class is in one fold
 
     @classmethod
     def of(cls, sample: Sample, folds: Folds, n_terms: int, most: int) -> "ValidationRows":
@@ -72,9 +72,11 @@ class ValidationRows:
         stands_for *= information.sum() / (stands_for @ information)
         codes = labels.codes[rows]
         weights = labels.row_weights[rows] * stands_for[codes]
-        share, crowding = len(rows) / len(labels), n_terms / max(weights.sum(), 1.0)
-        lone, log_prior = np.flatnonzero(~folds.is_validated[rows]), np.log(prior + 1e-300)
-        return cls(rows, codes, weights, folds.of_row[rows], log_prior, share, crowding, lone)
+        share, terms_per_row = len(rows) / len(labels), n_terms / max(weights.sum(), 1.0)
+        unvalidated, log_prior = np.flatnonzero(~folds.is_validated[rows]), np.log(prior + 1e-300)
+        return cls(
+            rows, codes, weights, folds.of_row[rows], log_prior, share, terms_per_row, unvalidated
+        )
 
     @property
     def n_classes(self) -> int:
@@ -94,28 +96,30 @@ class ValidationRows:
         """From the sample's cells, as (terms, rows), and likelihood ratios as in `CellCounts`."""
         cells, n_cells = self.among(cells), lifts.shape[2]
         places = (self.among(folds.of_row) * n_cells + cells).astype(np.int32)
-        places[:, self.lone] = n_cells + UNSEEN
+        places[:, self.unvalidated] = n_cells + UNSEEN
         tables = np.log(lifts[:-1].swapaxes(0, 1), order="C")
         tables[:, :, UNSEEN] = 0.0
         tables = tables.reshape(len(cells), -1, self.n_classes)
         terms = [*map(HeldOut, places, tables, strengths)]
-        if tables.shape[1] <= len(self.rows) and not len(self.lone):
+        if tables.shape[1] <= len(self.rows) and not len(self.unvalidated):
             return terms
         by_row = [HeldOut.by_row(term.evidence, term.strength) for term in terms]
         for term, own_lifts, own_cells in zip(by_row, lifts[-1], cells, strict=True):
-            self.doubt_lone_rows(term.table, np.log(own_lifts[own_cells[self.lone]]))
+            self.fill_unvalidated(term.table, np.log(own_lifts[own_cells[self.unvalidated]]))
         return by_row
 
-    def doubt_lone_rows(self, evidence: Floats, seen: Floats) -> None:
+    def fill_unvalidated(self, evidence: Floats, seen: Floats) -> None:
         """Give them the average row's evidence, unless the term, having `seen` them, is decisive.
 
         Else noise would only ever count against their class, and so seem to help.
         """
-        if len(self.lone):
-            codes, scores = self.codes[self.lone], seen + self.log_prior
+        if len(self.unvalidated):
+            codes, scores = self.codes[self.unvalidated], seen + self.log_prior
             gains = seen[np.arange(len(codes)), codes] - np.logaddexp.reduce(scores, axis=1)
-            is_luck = gains < np.minimum(TUNING.luck, -TUNING.decisive * self.log_prior[codes])
-            evidence[self.lone[is_luck]] = self.weights @ evidence / self.weights.sum()
+            is_chance = gains < np.minimum(
+                TUNING.chance_gain, -TUNING.decisive * self.log_prior[codes]
+            )
+            evidence[self.unvalidated[is_chance]] = self.weights @ evidence / self.weights.sum()
 
     def strength(self, evidence: Floats) -> float:
         """The share of the prior's log loss that this (rows, classes) removes."""
@@ -139,8 +143,10 @@ def cross_fit(
     # Without some of its rows, a small or all but constant class has a curve far narrower than the
     # model's will be. One such miss must not cost the column its weight.
     is_curve: Mask = np.repeat([part.family.takes == "each" for part in parts], n_terms)
-    leeway = np.where(labels.counts < TUNING.fewest_for_curves, 0.0, TUNING.curve_leeway)
-    whole = _Evidence(plan, table, labels) if is_curve.any() or len(validation.lone) else None
+    most_loss = np.where(labels.counts < TUNING.fewest_for_curves, 0.0, TUNING.most_curve_loss)
+    whole = (
+        _Evidence(plan, table, labels) if is_curve.any() or len(validation.unvalidated) else None
+    )
 
     for fold in np.unique(validation.folds % TUNING.folds):
         weights = labels.row_weights * (folds.of_row % TUNING.folds != fold)
@@ -154,13 +160,15 @@ def cross_fit(
             found = trained.about(table, validation.rows[held])
             if whole is not None:
                 least = whole.about(table, validation.rows[held])
-                least -= np.where(is_curve[:, None, None], leeway[validation.codes[held]], np.inf)
+                least -= np.where(
+                    is_curve[:, None, None], most_loss[validation.codes[held]], np.inf
+                )
                 np.maximum(found, least, out=found)
             evidence[:, held] = found.transpose(0, 2, 1)
-    if whole is not None and len(validation.lone):
-        all_seen = whole.about(table, validation.rows[validation.lone])
+    if whole is not None and len(validation.unvalidated):
+        all_seen = whole.about(table, validation.rows[validation.unvalidated])
         for own, seen in zip(evidence, all_seen, strict=True):
-            validation.doubt_lone_rows(own, seen.T)
+            validation.fill_unvalidated(own, seen.T)
     is_sum = np.repeat([_is_sum(part) for part in parts], n_terms).tolist()
     return [
         HeldOut.by_row(own, validation.strength(own), own_is_sum)

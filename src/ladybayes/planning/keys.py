@@ -4,7 +4,6 @@ Rows that share a key agree on the label, and on the entity's other attributes, 
 Agreement is measured by Cohen's kappa over pairs of such rows.
 """
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -15,23 +14,19 @@ from ladybayes.model.findings import GroupedBy
 from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.copies import DistinctRows
+from ladybayes.planning.key_hints import (
+    FULL_NAME,
+    PART_OF_NAME,
+    SOME_ID,
+    is_amount,
+    is_code,
+    is_fraction,
+    is_id,
+    names_a_predictor,
+    names_an_entity,
+)
 from ladybayes.planning.sample import Sample
 
-# The cells alone cannot always tell a customer from a shop, so a plain name settles it.
-_ENTITY = re.compile(
-    r"(?=.)(cust(omer)?|client|pat(ient)?|subj(ect)?|user|member|person|individual|participant"
-    r"|respondent|account|acct|employee|student|household"
-    r"|客户|用户|患者|病人|会员|员工|学生|账户|账|卡|学|工)?"
-    r"(u?id|nr|no|num(ber)?|key|code|name|编号|号|姓名)?(?<!^code)(?<!^num)(?<!^number)"
-)
-_AMBIGUOUS = {"name", "subject", "key", "account"}  # these may hold words that predict the label
-_FULL_NAME = re.compile(r"(full.?)?name")  # of a person, if the groups are small and agree
-_SOME_ID = re.compile(r"((?i:[\W_]id)|[a-z]I[dD]|编号)$")  # such as loan_id or PolicyID
-_PART_OF_NAME = re.compile(r"((first|last|sur|given|family|nick|screen).?)?name|.*姓名")
-_PREDICTOR = re.compile(
-    r"zip|post(al|.?code)|shop|store|branch|city|town|county|district|region|product|item|sku|title"
-    r"|categor|merchant|vendor|seller|school|hospital|campaign|邮编|邮政|店|城市|地区|商品|产品|职位"
-)
 _MOST_PAIRS, _MOST_TRIED, _MOST_EXTENDED, _LONGEST_KEY = 4_000, 12, 2, 5  # these bound the time
 
 
@@ -57,7 +52,7 @@ def _key_by_name(sample: Sample) -> GroupedBy | None:
         is_many = TUNING.fewest_groups <= column.n_values < len(column.cells)
         if (
             is_many
-            and _names_an_entity(column)
+            and names_an_entity(column)
             and _repeats(column, np.arange(len(column.cells)), sample.share, TUNING.fewest_groups)
         ):
             return GroupedBy((column.name,), is_id=True)
@@ -69,10 +64,10 @@ def _key_among(
 ) -> GroupedBy | None:
     rows = distinct.firsts
     search = _Search(sample, rows[distinct.ranks[rows].argsort()])
-    columns.sort(key=lambda c: (not _names_an_entity(c), -c.n_values, c.name))
+    columns.sort(key=lambda c: (not names_an_entity(c), -c.n_values, c.name))
     if keys := [column for column in columns[:_MOST_TRIED] if search.marks_entities([column])]:
-        best = max(keys, key=lambda key: (_names_an_entity(key), _is_id(key), -key.n_values))
-        return GroupedBy((best.name,), is_id=_is_id(best))
+        best = max(keys, key=lambda key: (names_an_entity(key), is_id(key), -key.n_values))
+        return GroupedBy((best.name,), is_id=is_id(best))
     for column in [column for column in columns if not column.names][:_MOST_EXTENDED]:
         if key := search.extended(column):
             return GroupedBy(tuple([each.name for each in key]))
@@ -90,7 +85,7 @@ class _Search:
 
     def marks_entities(self, key: list[BinnedColumn], pairs: _Pairs | None = None) -> bool:
         first, codes = key[0], self._sample.labels.codes
-        is_named = _names_an_entity(first)
+        is_named = names_an_entity(first)
         if is_named and _repeats(first, self._rows, self._sample.share, TUNING.fewest_groups):
             return True
         pairs = pairs or self._pairs(key)
@@ -104,27 +99,27 @@ class _Search:
         kappas = _agreement(self._sample.binned.cells, pairs.same, baseline).kappa
         constant = [self._columns[at] for at in np.flatnonzero(kappas >= TUNING.constant_kappa)]
         attributes = [c for c in constant if c not in key and not _follows(c, pairs.neighbours)]
-        if any(_names_a_predictor(c) and 2 * c.n_values > first.n_values for c in attributes):
+        if any(names_a_predictor(c) and 2 * c.n_values > first.n_values for c in attributes):
             return False  # these are the attributes of a shop or a place
-        if _SOME_ID.search(first.name) and _is_code(first) and not _is_fraction(first):
+        if SOME_ID.search(first.name) and is_code(first) and not is_fraction(first):
             return True
         label = _agreement(codes, pairs.same, baseline).kappa
         if len(attributes) >= 2:
-            return bool(label >= TUNING.label_kappa or _is_id(first))
-        if len(key) == 1 and _is_amount(first):
+            return bool(label >= TUNING.label_kappa or is_id(first))
+        if len(key) == 1 and is_amount(first):
             return bool(label >= TUNING.amount_kappa)
-        if first.names and _FULL_NAME.fullmatch(first.name.lower()):
+        if first.names and FULL_NAME.fullmatch(first.name.lower()):
             return True
         if first.kind is Kind.TEXT and np.median([*map(len, first.names)]) > TUNING.longest_name:
             return True  # such as an address that each person keeps
         # Words that decide the label, such as job titles, are what a model should learn.
-        return bool(label >= TUNING.constant_kappa) and (_is_code(first) or self._are_names(first))
+        return bool(label >= TUNING.constant_kappa) and (is_code(first) or self._are_names(first))
 
     def _are_names(self, column: BinnedColumn) -> bool:
         """Whether its values have several words, and none tells the label as a title's do."""
         words = [name.split() for name in column.names]
         if np.mean([len(own) > 1 for own in words]) < 0.9:
-            return bool(_PART_OF_NAME.fullmatch(column.name.lower()))
+            return bool(PART_OF_NAME.fullmatch(column.name.lower()))
         rows = self._rows[column.is_filled[self._rows]]
         rows = rows[np.sort(np.unique(column.cells[rows], return_index=True)[1])]
         words = [words[at] for at in column.cells[rows]]
@@ -173,8 +168,8 @@ class _Search:
 def _could_be_key(column: BinnedColumn, rows: Integers, share: float) -> bool:
     if not TUNING.fewest_named_groups <= column.n_values <= len(rows) - TUNING.fewest_groups:
         return False
-    fewest = TUNING.fewest_named_groups if _names_an_entity(column) else TUNING.fewest_groups
-    return _repeats(column, rows, share, fewest) and not _names_a_predictor(column)
+    fewest = TUNING.fewest_named_groups if names_an_entity(column) else TUNING.fewest_groups
+    return _repeats(column, rows, share, fewest) and not names_a_predictor(column)
 
 
 def _repeats(column: BinnedColumn, rows: Integers, share: float, fewest: int) -> bool:
@@ -194,41 +189,6 @@ def _follows(column: BinnedColumn, neighbours: Integers) -> bool:
     """Whether it steps with the key, as a year of birth does with an age, and so adds nothing."""
     steps = column.cells[neighbours[1]] - column.cells[neighbours[0]]
     return bool(abs(np.sign(steps).sum()) > 0.9 * len(steps))
-
-
-def _is_code(column: BinnedColumn) -> bool:
-    """Whether it holds numbers, or names such as C1042 and addresses, and not plain words."""
-    return all(re.search(r"\d|@", name) for name in column.names[:100])
-
-
-def _is_amount(column: BinnedColumn) -> bool:
-    """Whether these numbers are fractions or round sums, and so cannot be codes."""
-    return _is_fraction(column) or (column.is_whole and not (column.values % 10).any())
-
-
-def _is_id(column: BinnedColumn) -> bool:
-    """Whether its values only name the entity, unlike an income or a date of birth."""
-    if column.is_whole and np.ptp(column.values) < 2 * column.n_values:
-        return True
-    return (
-        column.kind is Kind.CATEGORY
-        or _names_an_entity(column)
-        or bool(_SOME_ID.search(column.name))
-    )
-
-
-def _names_an_entity(column: BinnedColumn) -> bool:
-    name = re.sub(r"[\W_]", "", column.name.lower())
-    is_plain = name not in _AMBIGUOUS or (column.kind is not Kind.TEXT and _is_code(column))
-    return bool(_ENTITY.fullmatch(name)) and is_plain and not _is_fraction(column)
-
-
-def _is_fraction(column: BinnedColumn) -> bool:
-    return column.kind is Kind.NUMBER and not column.is_whole
-
-
-def _names_a_predictor(column: BinnedColumn) -> bool:
-    return bool(_PREDICTOR.search(column.name.lower()))
 
 
 def _thinned(pairs: Integers) -> Integers:

@@ -13,10 +13,12 @@ from ladybayes.data.table import Names
 from ladybayes.errors import SettingError
 from ladybayes.families.pair import Pair
 from ladybayes.i18n import _
+from ladybayes.intrinsics import LANES
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.folds import Folds
 from ladybayes.planning.held_out import HeldOut, ValidationRows
 from ladybayes.planning.sample import Sample
+from ladybayes.planning.screening import chi_squared
 from ladybayes.planning.weights import FittedWeights, WeightFitter
 from ladybayes.scoring.axes import Axis, Bins
 from ladybayes.threads import in_parallel
@@ -101,15 +103,14 @@ class PairSearch:
         residuals = -so_far.probabilities
         residuals[np.arange(len(residuals)), validation.codes] += 1.0
         # What a row adds to its cell's square by itself is no sign of a pattern.
-        alone = (residuals**2).sum(axis=1) * validation.weights**2
+        squares = (residuals**2).sum(axis=1) * validation.weights**2
         residuals *= validation.weights[:, None]
         firsts, seconds = np.triu_indices(len(columns), 1)
-        side = _ROUGH_CELLS + 2
+        residuals = np.pad(residuals, [(0, 0), (0, -validation.n_classes % LANES)])
 
         def screen(first: int) -> Floats:
-            scores, sums = np.empty(len(cells)), np.empty((side * side, validation.n_classes + 1))
-            _screen_pairs(cells, first, side, residuals, alone, sums, scores)
-            return scores[first + 1 :]
+            later = cells[first + 1 :]
+            return np.asarray(chi_squared(cells[first], later, residuals, squares, _THIN_CELL)[0])
 
         scores = np.concatenate(
             in_parallel(screen, range(len(cells)), len(firsts) * residuals.size)
@@ -175,30 +176,6 @@ def disjoint(pairs: list[Candidate]) -> list[Candidate]:
         if all(set(pair.columns).isdisjoint(other.columns) for other in kept):
             kept.append(pair)
     return kept
-
-
-@summing_kernel
-def _screen_pairs(
-    cells: Codes, first: int, side: int, residuals: Floats, alone: Floats, sums: Floats, out: Floats
-) -> None:
-    """Score the pairs of one column with each later one, as in a chi-squared test."""
-    n_classes = residuals.shape[1]
-    for second in range(first + 1, len(cells)):
-        for cell in range(len(sums)):
-            for label in range(n_classes + 1):
-                sums[cell, label] = 0.0
-        for row in range(len(alone)):
-            place = np.uint32(cells[first, row] * side + cells[second, row])
-            for label in range(n_classes):
-                sums[place, label] += residuals[row, label]
-            sums[place, np.uint32(n_classes)] += alone[row]
-        score = 0.0
-        for cell in range(len(sums)):
-            square, chance = 0.0, sums[cell, n_classes]
-            for label in range(n_classes):
-                square += sums[cell, label] ** 2
-            score += (square - chance) / (chance + _THIN_CELL)
-        out[second] = score
 
 
 @summing_kernel

@@ -44,4 +44,4 @@ def words_generalise(column: BinnedColumn, labels: Labels) -> bool:
     np.add.at(evidence, names, np.log(others / others.sum(axis=1, keepdims=True) / prior))
     scores = np.log(prior) + evidence / np.sqrt([[max(len(own), 1)] for own in words])
     scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
-    return bool((shares * (scores - np.log(prior))).sum() > TUNING.luck)
+    return bool((shares * (scores - np.log(prior))).sum() > TUNING.chance_gain)

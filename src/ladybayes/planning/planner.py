@@ -200,7 +200,7 @@ class _Planner:
     def _add_unless_identifier(self, part: Part, held_out: HeldOut, *findings: Finding) -> None:
         (name,) = part.columns
         gain = held_out.strength * self.sample.labels.counts.sum()
-        if name in self.grouping.identifiers and gain < TUNING.luck:
+        if name in self.grouping.identifiers and gain < TUNING.chance_gain:
             self.draft.ignore(name, "identifier")
         else:
             self._add(part, held_out)

@@ -61,11 +61,22 @@ class Screen:
 
     def _crossed(self, first: Codes, others: Codes) -> Floats:
         """The excess over chance, and its error, of the table of `first` by each of `others`."""
-        sums = np.empty(((first.max() + 1) * _SIDE, self._residuals.shape[1] + 1))
-        out = np.empty((2, len(others)))
-        _chi_squared(first, others, self._residuals, self._squares, sums, out)
+        out = chi_squared(first, others, self._residuals, self._squares, _THIN_CELL)
         out[1] *= math.sqrt(2 / (self._n_classes - 1))
         return out
+
+
+def chi_squared(
+    first: Codes, others: Codes, residuals: Floats, squares: Floats, thin_cell: float
+) -> Floats:
+    """Of `first` by each of `others`: chi-squared less its degrees of freedom, and their root.
+
+    `residuals` has one column, or a multiple of LANES. `squares` has each row's sum of squares.
+    """
+    sums = np.empty(((first.max() + 1) * _SIDE, residuals.shape[1] + 1))
+    out = np.empty((2, len(others)))
+    _chi_squared(first, others, residuals, squares, thin_cell, sums, out)
+    return out
 
 
 def discoveries(scores: Mapping[Group, float]) -> list[Group]:
@@ -78,9 +89,14 @@ def discoveries(scores: Mapping[Group, float]) -> list[Group]:
 
 @summing_kernel
 def _chi_squared(
-    first: Codes, others: Codes, residuals: Floats, squares: Floats, sums: Floats, out: Floats
+    first: Codes,
+    others: Codes,
+    residuals: Floats,
+    squares: Floats,
+    thin_cell: float,
+    sums: Floats,
+    out: Floats,
 ) -> None:
-    """For each table: chi-squared less its degrees of freedom, and the root of those degrees."""
     width = residuals.shape[1]
     for other in range(len(others)):
         for cell in range(len(sums)):
@@ -103,6 +119,6 @@ def _chi_squared(
             square, chance = 0.0, sums[cell, width]
             for label in range(width):
                 square += sums[cell, label] ** 2
-            excess += (square - chance) / (chance + _THIN_CELL)
-            freedom += (chance / (chance + _THIN_CELL)) ** 2
+            excess += (square - chance) / (chance + thin_cell)
+            freedom += (chance / (chance + thin_cell)) ** 2
         out[0, other], out[1, other] = excess, math.sqrt(freedom)

@@ -76,4 +76,4 @@ def plan_phrases(
         return None
     part, as_text = plan_text(column.name, settings, sample, folds, validation)
     lost = (as_categories.strength - as_text.strength) * validation.prior_loss
-    return (part, as_text) if lost < TUNING.luck else None
+    return (part, as_text) if lost < TUNING.chance_gain else None

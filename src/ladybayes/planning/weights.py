@@ -69,7 +69,7 @@ class WeightFitter:
         validation, sizes, n_columns = self._validation, self._sizes, len(self._sizes)
         # Scale the ridges by 1 / (share of rows validated), since the loss sees only that share.
         offsets = np.full(n_offsets, TUNING.offset_ridge / validation.share)
-        crowded = TUNING.crowded_ridge * np.sqrt(validation.crowding) / validation.share
+        crowded = TUNING.crowded_ridge * np.sqrt(validation.terms_per_row) / validation.share
         to_mean, to_one = np.hypot(TUNING.ridge_to_mean, crowded), TUNING.ridge_to_one
         is_sum = np.array([column.is_sum for column in self._columns])
         columns = np.where(is_sum, to_one, to_mean * sizes)

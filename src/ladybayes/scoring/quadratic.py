@@ -16,13 +16,14 @@ class Quadratic:
     2. u[i] is the cell, clipped to `limits`, or the log of that where `on_log`;
     3. z[i] = (u[i] - centres[i]) * scales[i] for a known cell, and 0 for any other;
     4. with at most one cell not known, the density of the rest is exact. With P for `precisions`,
-       pull = P z, and sums over that one cell, if there is one:
-           distance = z . pull - sum(pull[i]^2 / P[i, i])
+       slope = P z, and sums over that one cell, if there is one:
+           distance = z . slope - sum(slope[i]^2 / P[i, i])
            height = log_roots - sum(log P[i, i]) / 2
        With more cells not known, the rest are taken as uncorrelated, `weight` gives way to
        `weight_apart`, distance = z . z, and height = 0;
-    5. fall = (freedom + n) * log(1 + distance / freedom) / 2, or distance / 2 if `freedom` is None;
-    6. the evidence is weight * (height + sum of the known log scales[i] - fall) + offsets * n / d.
+    5. exponent = (freedom + n) * log(1 + distance / freedom) / 2, or with no `freedom`,
+       distance / 2;
+    6. evidence = weight * (height + sum of the known log scales[i] - exponent) + offsets * n / d.
 
     So a row with no known cell gives no evidence.
     """

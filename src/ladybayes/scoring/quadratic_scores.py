@@ -60,7 +60,7 @@ def _add_quadratic(
     """The steps of `Quadratic`, on a tile of rows at a time."""
     width, weight, weight_apart, freedom = len(places), settings[0], settings[1], settings[2]
     gaps, last_gap, heights, distances = work[0], work[1], work[2], work[3]
-    pulls, us, zs = work[4:_SPARE_ROWS], work[_SPARE_ROWS:], work[_SPARE_ROWS + width :]
+    slopes, us, zs = work[4:_SPARE_ROWS], work[_SPARE_ROWS:], work[_SPARE_ROWS + width :]
     for tile in range(0, scores.shape[1], TILE):
         length = min(TILE, scores.shape[1] - tile)
         size, first = np.uint64(length), np.uint64(tile)
@@ -88,14 +88,14 @@ def _add_quadratic(
                     is_known = not np.isnan(us[column, i])
                     zs[column, i] = (us[column, i] - centre) * scale if is_known else 0.0
                     heights[i] += log_scale if is_known else 0.0
-            _distances(triangle, zs, size, pulls, distances)
+            _distances(triangle, zs, size, slopes, distances)
 
             for i in range(size):
                 if gaps[i] == 1:
-                    gap, pull = int(last_gap[i]), 0.0
+                    gap, slope = int(last_gap[i]), 0.0
                     for column in range(width):
-                        pull += (triangle[gap, column] + triangle[column, gap]) / 2 * zs[column, i]
-                    distances[i] -= pull * pull / triangle[gap, gap]
+                        slope += (triangle[gap, column] + triangle[column, gap]) / 2 * zs[column, i]
+                    distances[i] -= slope * slope / triangle[gap, gap]
                     heights[i] -= log(triangle[gap, gap]) / 2
                 elif gaps[i] > 1:
                     distances[i] = 0.0
@@ -103,18 +103,18 @@ def _add_quadratic(
                         distances[i] += zs[column, i] * zs[column, i]
             offset = by_class[label, _OFFSET]
             for i in range(size):
-                known, fall = width - gaps[i], distances[i]
+                known, exponent = width - gaps[i], distances[i]
                 if freedom < np.inf:
-                    fall = (freedom + known) * log(1 + fall / freedom)
-                evidence = (weight if gaps[i] <= 1 else weight_apart) * (heights[i] - fall / 2)
+                    exponent = (freedom + known) * log(1 + exponent / freedom)
+                evidence = (weight if gaps[i] <= 1 else weight_apart) * (heights[i] - exponent / 2)
                 scores[label, first + i] += evidence + offset * known / width
 
 
 @helper
-def _distances(triangle: Floats, zs: Floats, size: np.uint64, pulls: Floats, out: Floats) -> None:
+def _distances(triangle: Floats, zs: Floats, size: np.uint64, slopes: Floats, out: Floats) -> None:
     """z . T z for each column of `zs`. Blocks of 2 x 4 cells of T stay in registers."""
     for i in range(size):
-        out[i] = pulls[0, i] = pulls[1, i] = 0.0
+        out[i] = slopes[0, i] = slopes[1, i] = 0.0
     for row in range(0, len(triangle), 2):
         for left in range(0, row + 2, 4):
             upper, lower, z = triangle[row, left:], triangle[row + 1, left:], zs[left:]
@@ -122,8 +122,8 @@ def _distances(triangle: Floats, zs: Floats, size: np.uint64, pulls: Floats, out
             e, f, g, h = lower[0], lower[1], lower[2], lower[3]
             for i in range(size):
                 z0, z1, z2, z3 = z[0, i], z[1, i], z[2, i], z[3, i]
-                pulls[0, i] = pulls[0, i] + a * z0 + b * z1 + c * z2 + d * z3
-                pulls[1, i] = pulls[1, i] + e * z0 + f * z1 + g * z2 + h * z3
+                slopes[0, i] = slopes[0, i] + a * z0 + b * z1 + c * z2 + d * z3
+                slopes[1, i] = slopes[1, i] + e * z0 + f * z1 + g * z2 + h * z3
         for i in range(size):
-            out[i] += pulls[0, i] * zs[row, i] + pulls[1, i] * zs[row + 1, i]
-            pulls[0, i] = pulls[1, i] = 0.0
+            out[i] += slopes[0, i] * zs[row, i] + slopes[1, i] * zs[row + 1, i]
+            slopes[0, i] = slopes[1, i] = 0.0

@@ -83,19 +83,19 @@ function quadraticEvidence(form, cells, { classes }) {
       (i, at) => (u[at] - form.centres[label * d + i]) * form.scales[label * d + i],
     );
     const precision = (i, j) => form.precisions[(label * d + i) * d + j];
-    const pull = (i) => known.reduce((total, j, at) => total + precision(i, j) * z[at], 0);
-    let distance = sum(known.map((i, at) => z[at] * (isApart ? z[at] : pull(i))));
+    const slope = (i) => known.reduce((total, j, at) => total + precision(i, j) * z[at], 0);
+    let distance = sum(known.map((i, at) => z[at] * (isApart ? z[at] : slope(i))));
     let height = sum(known.map((i) => Math.log(form.scales[label * d + i])));
     if (!isApart) height += form.logRoots[label];
     if (!isApart && gap >= 0) {
-      distance -= pull(gap) ** 2 / precision(gap, gap);
+      distance -= slope(gap) ** 2 / precision(gap, gap);
       height -= Math.log(precision(gap, gap)) / 2;
     }
     const { freedom } = form;
-    const fall =
+    const exponent =
       freedom === null ? distance : (freedom + z.length) * Math.log1p(distance / freedom);
     const weight = isApart ? form.weightApart : form.weight;
-    return weight * (height - fall / 2) + (form.offsets[label] * z.length) / d;
+    return weight * (height - exponent / 2) + (form.offsets[label] * z.length) / d;
   });
 }
 

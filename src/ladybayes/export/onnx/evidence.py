@@ -93,8 +93,8 @@ def _of_quadratic(form: Quadratic, inputs: InputTensors) -> Tensor:
     z = known.choose((u - form.centres[:, None]) * form.scales[:, None], 0)
 
     diagonals = np.diagonal(form.precisions, axis1=1, axis2=2)[:, None]
-    pull = z @ form.precisions.transpose(0, 2, 1)
-    together = known.choose(z * pull, pull * pull / -diagonals)
+    slope = z @ form.precisions.transpose(0, 2, 1)
+    together = known.choose(z * slope, slope * slope / -diagonals)
     distance = is_apart.choose(z * z, together).sum(2)
     height = known.choose(0, -np.log(diagonals) / 2).sum(2) + form.log_roots[:, None, None]
     height = is_apart.choose(0, height) + known.choose(np.log(form.scales)[:, None], 0).sum(2)

@@ -44,18 +44,18 @@ def _of_class(form: Quadratic, label: int, us: list[Expr], n_known: Expr, query:
     distances, heights = [], [double(form.log_roots[label])]
     for at, (u, z, row) in enumerate(zip(us, zs, precisions, strict=True)):
         products = [times(double(row[j]), zs[j]) for j in np.flatnonzero(abs(row) > _NEGLIGIBLE)]
-        pull = query.shared("pull", total(products))
-        if_unknown = over(call("POWER", pull, whole(2)), double(-row[at]))
-        distances.append(_either(u, times(z, pull), if_unknown))
+        slope = query.shared("slope", total(products))
+        if_unknown = over(call("POWER", slope, whole(2)), double(-row[at]))
+        distances.append(_either(u, times(z, slope), if_unknown))
         heights.append(_either(u, double(0), double(-np.log(row[at]) / 2)))
     log_scales = [_either(u, double(x), whole(0)) for u, x in zip(us, np.log(scales), strict=True)]
 
     def weighted(weight: float, height: list[Expr], distance: list[Expr]) -> Expr:
-        fall = total(distance)
+        exponent = total(distance)
         if (freedom := form.freedom) is not None:
-            log = call("LN", total([whole(1), over(fall, double(freedom))]))
-            fall = times(total([double(freedom), n_known]), log)
-        return times(double(weight), minus(total(height), over(fall, double(2))))
+            log = call("LN", total([whole(1), over(exponent, double(freedom))]))
+            exponent = times(total([double(freedom), n_known]), log)
+        return times(double(weight), minus(total(height), over(exponent, double(2))))
 
     is_apart = exp.LT(this=n_known, expression=whole(len(us) - 1))
     apart = weighted(form.weight_apart, log_scales, [times(z, z) for z in zs])
