@@ -115,7 +115,7 @@ def positions_of(keys: Iterable[Key]) -> dict[Key, list[int]]:
 
 def batch_rows(width: int) -> int:
     """How many rows make a batch. Each column costs a little in each, so wide tables get more."""
-    cells = BATCH_CELLS * min(1 + width // 500, 8)
+    cells = BATCH_CELLS * min(1 + width // 700, 8)
     return min(max(cells // max(width, 1), 1), 1 << 16)
 
 

@@ -52,11 +52,14 @@ class TextFile:
 
     def short_blocks(self, n_lines: int, first: int = 1) -> Iterator[Block]:
         """Yield the lines from the `first` on, in blocks of at most so many."""
+        before = 0.0
         for block in self.line_blocks(first):
             starts = block.line_starts()
             cuts = pairwise([*starts[:-1:n_lines], starts[-1]])
             for line, (start, end) in zip(count(block.line, n_lines), cuts):
-                yield Block(block.data[start:end], line, block.done)
+                left = (block.done - before) * (1 - end / len(block.data))
+                yield Block(block.data[start:end], line, float(block.done - left))
+            before = block.done
 
     def line_blocks(
         self, first: int = 1, multiples: Iterable[float] = repeat(1)
