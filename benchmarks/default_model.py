@@ -28,6 +28,15 @@ def dense():
         compare(f"{name}: predict_proba", *scorers, targets[1])
 
 
+def correlated():
+    for n_classes in 2, 5:
+        X, y = workloads.correlated(1_000_000, 50, n_classes)
+        models = lb.NaiveBayes(), naive_bayes.GaussianNB()
+        name = f"1,000,000 x 50 correlated, {n_classes} classes, default"
+        compare(f"{name}: fit", *(partial(model.fit, X, y) for model in models), 3)
+        compare(f"{name}: predict_proba", *(partial(m.predict_proba, X) for m in models), 15)
+
+
 def long():
     X, y = workloads.numbers(10_000_000, 50, 5)
     fits = (partial(model.fit, X, y) for model in (lb.NaiveBayes(), naive_bayes.GaussianNB()))
@@ -73,4 +82,4 @@ def one_text():
 
 
 if __name__ == "__main__":
-    run(__doc__, [dense, long, sparse, flights, one_text])
+    run(__doc__, [dense, correlated, long, sparse, flights, one_text])

@@ -19,6 +19,13 @@ def numbers(n_rows, width, n_classes):
     return X, y
 
 
+def correlated(n_rows, width, n_classes):
+    """Numbers that share five hidden factors, so that the default model corrects its terms."""
+    (X, y), random = numbers(n_rows, width, n_classes), np.random.default_rng(1)
+    X += random.normal(size=(n_rows, 5)) @ random.normal(scale=0.5, size=(5, width))
+    return X, y
+
+
 def codes(n_rows, width, n_classes, n_values=12):
     random = np.random.default_rng(0)
     y = random.permutation(n_rows) % n_classes
