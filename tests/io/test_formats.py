@@ -151,6 +151,12 @@ def test_a_folder_of_texts_for_each_class(file):
         read_table(".")
 
 
+def test_json_columns_are_in_the_files_order(file):
+    names = [f"key {n * 37 % 100}" for n in range(100)]
+    records = [dict.fromkeys(names[:60], 1), dict.fromkeys(names[30:], 2)]
+    assert read_table(file(json.dumps(records))).columns == names
+
+
 def test_arff(file):
     text = """% A comment
 @RELATION my table
@@ -187,7 +193,22 @@ def test_arff_cells_in_either_quotes(file, gap, quote):
     assert table.rows() == [*enumerate(cells), (None, None)]
 
 
-@pytest.mark.parametrize("row", ["1", "1,a,b", "x,a", "{2 1}", "{0}"])
+@pytest.mark.parametrize(
+    ("row", "cell"),
+    [
+        ("1,a % it's a guess", "a"),
+        ("1,'5 % off'% a guess", "5 % off"),
+        ("{0 1, 1 a}% a guess", "a"),
+        ("1,a5%", "a5%"),
+        (r"1,'\u597d\101\ud83d\ude00'", "好A😀"),
+    ],
+)
+def test_arff_comments_and_escapes(file, row, cell):
+    header = "@relation r\n@attribute n real\n@attribute s string\n@data\n"
+    assert read_table(file(header + row)).rows() == [(1, cell)]
+
+
+@pytest.mark.parametrize("row", ["1", "1,a,b", "x,a", "{2 1}", "{0}", "{0 1, 1 a", "1,'a b"])
 def test_a_bad_arff_row_is_refused_with_its_line(file, row):
     text = "@relation r\n@attribute n real\n@attribute c {a}\n@data\n" + "1,a\n\n% c\n" * 30_000
     with pytest.raises(DataError, match=r"Line 90,005 .* ARFF"):
@@ -210,6 +231,8 @@ def test_libsvm(file):
     assert read_table(file("1 1:4\n"), like=like).select(*like).row(0) == (4, 0)
     with pytest.raises(DataError, match=r"Line 2 .* libsvm"):
         read_table(file("1 1:4\n1 2:x\n"))
+    with pytest.raises(DataError, match=r"Line 2 .* libsvm"):
+        read_table(file("1 1:4\na\vb 2:1\n"))
 
 
 def test_other_formats_are_named(file):

@@ -102,3 +102,9 @@ def test_aligned_numbers_with_no_header(read, options):
 def test_a_first_row_of_missing_cells_is_data(read, first, missing):
     table = read(["a,b", first, *(f"{n},{n}.5" for n in range(40))], missing=missing)
     assert table.row(0) == (None, None)
+
+
+@pytest.mark.parametrize("blank", ["N/a", "nAn", "--", "暂无"])
+def test_a_first_row_of_blanks_is_no_second_header(read, blank):
+    rows = [f"{n},{n / 4},{n % 7}" for n in range(60)]
+    assert read(["a,b,c", ",".join([blank] * 3), *rows]).row(0) == (None, None, None)

@@ -165,3 +165,28 @@ def test_json_lines_of_many_keys_come_in_batches_of_few_rows(tmp_path, monkeypat
     (tmp_path / "t.jsonl").write_text("".join(f'{{"k{n % 50}": {n}}}\n' for n in range(500)))
     assert max(TableReader(tmp_path / "t.jsonl").map(lambda batch: batch.n_rows)) == 20
     assert read_table(tmp_path / "t.jsonl").sum_horizontal().to_list() == list(range(500))
+
+
+def test_a_json_batch_with_nan_has_the_whole_files_types(tmp_path):
+    first = '{"n": NaN, "x": NaN, "code": 5}\n' * 300
+    (tmp_path / "t").write_text(first + '{"n": 7, "x": Infinity, "code": "a"}\n' * 300)
+    table = read_table(tmp_path / "t")
+    assert table.dtypes == [pl.Int64, pl.Float64, pl.String]
+    assert table.rows()[299:301] == [(None, None, "5"), (7, float("inf"), "a")]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (["x"], "1"),
+        (["% a remark", "@relation r", "@attribute x real", "@data"], "1"),
+        ([], '{"x":1}'),
+        (["# a remark"], "1 1:1"),
+    ],
+)
+def test_line_ends_wherever_a_batch_is_cut(tmp_path, header, row, end):
+    (tmp_path / "short").write_bytes(end.join([*header, row, row]).encode())
+    assert TableReader(tmp_path / "short").is_one_batch  # though its last line has no end
+    (tmp_path / "long").write_bytes(end.join([*header, *[row] * 9000]).encode())
+    assert read_table(tmp_path / "long")[:, -1].to_list() == [1] * 9000

@@ -20,7 +20,9 @@ from ladybayes.io.text import TextFile
 _QUOTED = r"'(?:[^'\\]|\\.)*'" + r'|"(?:[^"\\]|\\.)*"'
 _CELL = rf"\s*({_QUOTED}|[^,]*?)\s*,"
 _ATTRIBUTE = rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|integer|real|numeric|string|date)"
-_PLAIN_CELL = r"""'([^'\\]|\\[^nrt])*'| ?[^\s,'"%{\\]+"""  # as Arrow reads it
+_PLAIN_CELL = r"""'([^'\\]|\\[^nrtu0-7])*'| ?[^\s,'"%{\\]+"""  # as Arrow reads it
+_BEFORE_COMMENT = rf"(?:{_QUOTED}|[^%]|(?<=[^\s'\"}}])%)*+"  # the % of 50% starts none
+_ESCAPE = r"\\(u[0-9a-fA-F]{4}|[0-7]{1,3}|.)"
 
 
 class ArffFile(Fragment):
@@ -33,7 +35,7 @@ class ArffFile(Fragment):
                 is_text = found[2].lower() in ("string", "date")
                 stored = CODED if first else pa.string() if is_text else pa.float64()
                 self._types[str(len(self.names))] = stored
-                self._zeros.append(first[1] if first else "0")
+                self._zeros.append(self._cell(first[1], number) if first else "0")
                 self.names.append(tidy_name(_unquoted(found[1])))
             elif self.names and line.lower().startswith("@data"):
                 self._data_line = number
@@ -50,8 +52,9 @@ class ArffFile(Fragment):
         lines = block.data.split(b"\n")[:-1]
         is_plain = matches(block.lines(), rf"^(({_PLAIN_CELL}),)*({_PLAIN_CELL})\r?\n")
         for at in np.flatnonzero(~is_plain).tolist():
-            lines[at] = self._plain(lines[at].decode().strip(), block.line + at).encode()
-        lines[0] *= block.line != self._data_line
+            lines[at] = self._plain(lines[at].decode(), block.line + at).encode()
+        if block.line == self._data_line:
+            lines[0] = b""
         numbers = list(compress(range(block.line, block.line + len(lines)), lines))
         try:
             table = csv.read_csv(
@@ -76,19 +79,27 @@ class ArffFile(Fragment):
 
     def _plain(self, line: str, number: int) -> str:
         """Respell a row as a dense one, with single quotes and no spaces around its cells."""
-        if line[:1] in ("", "%"):
+        if "%" in line and (before := re.match(_BEFORE_COMMENT, line)):
+            line = before[0]
+        if not (line := line.strip()):
             return ""
-        if line[0] == "{":
-            cells = self._zeros.copy()
-            for index, cell in re.findall(
-                rf"\s*([^\s,]+){_CELL}", line[1:].removesuffix("}") + ","
-            ):
-                if not (cell and index.isdecimal() and int(index[:18]) < len(cells)):
-                    raise self._invalid(number)
-                cells[int(index[:18])] = cell
-        else:
-            cells = re.findall(_CELL, line + ",")
-        return ",".join(cell if cell in ("?", "") else _quoted(_unquoted(cell)) for cell in cells)
+        if line[0] != "{":
+            return ",".join(self._cell(cell, number) for cell in re.findall(_CELL, line + ","))
+        if line[-1] != "}":
+            raise self._invalid(number)
+        cells = self._zeros.copy()
+        for index, cell in re.findall(rf"\s*([^\s,]+){_CELL}", line[1:-1] + ","):
+            if not (cell and index.isdecimal() and int(index[:18]) < len(cells)):
+                raise self._invalid(number)
+            cells[int(index[:18])] = self._cell(cell, number)
+        return ",".join(cells)
+
+    def _cell(self, cell: str, number: int) -> str:
+        if cell in ("?", ""):
+            return cell
+        if cell[0] in "'\"" and not cell[1:].endswith(cell[0]):
+            raise self._invalid(number)
+        return "'" + _unquoted(cell).replace("\\", "\\\\").replace("'", "\\'") + "'"
 
     def _invalid(self, line: int) -> DataError:
         return DataError(
@@ -104,8 +115,14 @@ class ArffFile(Fragment):
 def _unquoted(cell: str) -> str:
     if cell[0] not in "'\"" or cell[0] != cell[-1]:
         return cell
-    return re.sub(r"\\(.)", lambda x: {"n": "\n", "r": "\r", "t": "\t"}.get(x[1], x[1]), cell[1:-1])
+    if "\\" not in cell:
+        return cell[1:-1]
+    text = re.sub(_ESCAPE, _unescaped, cell[1:-1])
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins Java's pairs
 
 
-def _quoted(cell: str) -> str:
-    return "'" + cell.replace("\\", "\\\\").replace("'", "\\'") + "'"
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8))
+    return chr(int(code[1:], 16)) if code[1:] else {"n": "\n", "r": "\r", "t": "\t"}.get(code, code)

@@ -23,7 +23,7 @@ _MOSTLY = 0.7
 _UNLIKELY = 0.005  # the chance under which a row is not taken for data unasked
 _VALUE = re.compile(r"[-+−($€£¥]*[.,]?\d[-+\d.,:/'%) eET\xa0]*[万亿萬億]?")
 _VALUES = re.compile(f"(?m)^{_VALUE.pattern}$")
-_NO_VALUE = frozenset(["", "..", "...", *BLANKS])
+_NO_VALUE = frozenset(["", "..", "...", *map(str.lower, BLANKS)])
 
 
 class Header(NamedTuple):
@@ -85,9 +85,13 @@ def is_value(cell: str) -> bool:
     return bool(_VALUE.fullmatch(cell))
 
 
+def _is_blank(cell: str) -> bool:
+    return cell.lower() in _NO_VALUE
+
+
 def are_words(cells: Sequence[str]) -> bool:
     """Tell whether a column's first cells look like the names of categories."""
-    first = next((cell for cell in cells if cell not in _NO_VALUE), "0")
+    first = next((cell for cell in cells if not _is_blank(cell)), "0")
     return not is_value(first) and max(map(len, cells)) <= _LONGEST_NAME
 
 
@@ -159,7 +163,7 @@ def _columns_under(row: Row, below: Sequence[Row]) -> Iterator[tuple[str, list[s
     """Pair each cell of a row with the filled cells under it."""
     alike = [other.cells[-200:] for other in below if len(other.cells) == len(row.cells)]
     for top, *cells in zip(row.cells[-200:], *alike, strict=True):
-        yield top.strip(), list(filterfalse(_NO_VALUE.__contains__, map(str.strip, cells)))
+        yield top.strip(), list(filterfalse(_is_blank, map(str.strip, cells)))
 
 
 def _count_values(cells: Sequence[str]) -> int:
@@ -176,7 +180,7 @@ def _is_plainly_header(row: Row, below: Sequence[Row]) -> bool:
     tops = [top for top, cells in columns if _are_values(cells)]
     if not tops or any(top in cells for top, cells in columns):
         return False
-    return not any(is_value(top) or top in _NO_VALUE for top in tops)
+    return not any(is_value(top) or _is_blank(top) for top in tops)
 
 
 def _names_categories(row: Row, below: Sequence[Row]) -> bool:
@@ -193,7 +197,7 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
         return _are_values(row.cells)
     numbers, recurs = [], []
     for top, cells in _columns_under(row, below):
-        if top in _NO_VALUE:
+        if _is_blank(top):
             continue
         if _are_values(cells):
             if not is_value(top):
@@ -272,7 +276,7 @@ def _is_subheader(row: Row, below: Sequence[Row], is_scored: bool) -> bool:
         are_values = n_values > _MOSTLY * len(cells)
         counts = [n_values, len(cells) - n_values] if are_values else list(Counter(cells).values())
         chance = (1 + counts.count(1)) / (1 + len(cells))
-        if top in _NO_VALUE:
+        if _is_blank(top):
             chances.append((1 + len(below) - len(cells)) / (1 + len(below)) if not top else 1)
         elif is_value(top) if are_values else top in cells:
             n_like += 1

@@ -1,19 +1,20 @@
 """JSON Lines, and a JSON array of records."""
 
+import io
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import msgspec
 import polars as pl
+import pyarrow as pa
 
 from ladybayes.data.strings import one_piece
 from ladybayes.errors import DataError
 from ladybayes.i18n import _
 from ladybayes.io.fragments import Fragment, PendingBatch, RawBatch, batch_rows, line_of, row_of
-from ladybayes.io.python_values import typed_column
+from ladybayes.io.python_values import spelled_column
 from ladybayes.io.records import Block
 from ladybayes.io.text import TextFile
 
@@ -30,8 +31,10 @@ class JsonFile(Fragment):
         self._is_array = text.start.startswith("[")
         self._text = TextFile(_as_lines(text), text.name, "utf-8") if self._is_array else text
         # A key, or another type under it, may first appear on the last line.
-        found: dict[str, set[object]] = defaultdict(set)
-        for _block, types in self._text.scanned(self._types_in, multiple=1 / 16):
+        found: dict[str, set[object]] = {}
+        for block, types in self._text.scanned(self._types_in, multiple=1 / 16):
+            if new := {key for key, _dtype in types} - found.keys():
+                found |= {key: set() for key in self._in_order(new, block)}
             for key, dtype in types:
                 found[key].add(dtype if isinstance(dtype, type) else type(dtype))
         self._schema = {key: _common(dtypes - {pl.Null}) for key, dtypes in found.items()}
@@ -44,12 +47,21 @@ class JsonFile(Fragment):
         for block in self._text.short_blocks(batch_rows(len(self.names))):
             yield PendingBatch(partial(self._parse, block), block.done)
 
+    def _in_order(self, keys: set[str], block: Block) -> list[str]:
+        """As they first appear. Polars gives those of a long record in a random order."""
+        seen: dict[str, None] = {}
+        for number, line in _lines(block):
+            seen |= dict.fromkeys(key for key in self._record(line, number) if key in keys)
+            if len(seen) == len(keys):
+                break
+        return list(seen)
+
     def _types_in(self, block: Block) -> list[tuple[str, object]]:
         try:
             schema = pl.scan_ndjson(block.data, infer_schema_length=None).collect_schema()
         except pl.exceptions.PolarsError:  # a bad line, NaN, or nested values of mixed types
             cells = (cell for record in self._records(block) for cell in record.items())
-            return [(key, _TYPES.get(type(value), pl.String)) for key, value in cells]
+            return [(key, _type_of(value)) for key, value in cells]
         return list(schema.items())
 
     def _parse(self, block: Block, positions: Sequence[int]) -> RawBatch:
@@ -60,7 +72,8 @@ class JsonFile(Fragment):
         except pl.exceptions.PolarsError:  # a bad line, or NaN or Infinity as Python writes them
             records = self._records(block)
             stored = {p: [_flat(each.get(name)) for each in records] for p, name in names.items()}
-            return RawBatch([typed_column(stored[p]) for p in positions], place_of, stored)
+            columns = [_column(stored[p], self._schema[names[p]]) for p in positions]
+            return RawBatch(columns, place_of, stored)
 
         truths = [position for position, name in names.items() if name in self._booleans]
         stored = {position: (frame[str(position)] == "true").to_list() for position in truths}
@@ -92,7 +105,7 @@ class JsonFile(Fragment):
         )
 
     def _place_of(self, block: Block, row: int) -> str:
-        line = _lines(block)[row][0]
+        line = list(_lines(block))[row][0]
         return row_of(self.name, 0, line - 1) if self._is_array else line_of(self.name, line)
 
 
@@ -121,6 +134,18 @@ def _as_lines(text: TextFile) -> bytes:
     return joined.replace(b"\r", b"").replace(b"\n", b"").replace(b"\0", b"\n")
 
 
+def _type_of(value: object) -> type[pl.DataType]:
+    is_too_long = type(value) is int and value.bit_length() > 63
+    return pl.String if is_too_long else _TYPES.get(type(value), pl.String)
+
+
+def _column(values: Sequence[object], dtype: type[pl.DataType]) -> pa.Array:
+    """By the type of the whole file's column, and not of these cells."""
+    if dtype is pl.String:
+        return spelled_column(values)
+    return one_piece(pl.Series(values=values, dtype=dtype, strict=False).to_arrow())
+
+
 def _common(dtypes: set[object]) -> type[pl.DataType]:
     if dtypes and dtypes <= {pl.Int64, pl.Float64}:
         return pl.Float64 if pl.Float64 in dtypes else pl.Int64
@@ -131,6 +156,6 @@ def _flat(value: object) -> object:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
 
 
-def _lines(block: Block) -> list[tuple[int, bytes]]:
-    numbered = enumerate(block.data.split(b"\n"), block.line)
-    return [(number, line) for number, line in numbered if line.strip()]
+def _lines(block: Block) -> Iterator[tuple[int, bytes]]:
+    numbered = enumerate(io.BytesIO(block.data), block.line)
+    return ((number, line) for number, line in numbered if line.strip())

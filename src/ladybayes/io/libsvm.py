@@ -18,7 +18,7 @@ from ladybayes.io.records import Block
 from ladybayes.io.text import TextFile
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_ROW = rf"^[^\s:]+(?:[ \t]+[0-9]{{1,9}}:{_NUMBER})*$|^$"
+_ROW = rf"^[^\s\v:]+(?:[ \t]+[0-9]{{1,9}}:{_NUMBER})*$|^$"
 
 
 class _Rows(NamedTuple):

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, pairwise, repeat
@@ -30,10 +29,11 @@ class TextFile:
         self._content, self.name = content, name
         self.size = len(content) if isinstance(content, bytes) else content.stat().st_size
         with self._open() as file:
-            head = next(self._read(file, [1 << 22]), b"")
+            head, _is_last = next(self._read(file, [1 << 22]))
         self._encoding = encoding or encoding_of(head)
         self.magic = head[:512]
-        self.start = head[: 1 << 16].decode(self._encoding, "ignore").lstrip("\ufeff \t\r\n")
+        start = head[: 1 << 16].decode(self._encoding, "ignore")
+        self.start = start.replace("\r", "\n").lstrip("\ufeff \t\n")
 
     def whole(self) -> bytes:
         return b"".join(chunk.data for chunk in self._chunks(repeat(1)))
@@ -99,20 +99,23 @@ class TextFile:
                     )
                 ) from None
 
-    def _open(self) -> BinaryIO:
-        content = self._content
-        return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+    def _open(self) -> io.BufferedReader:
+        if isinstance(self._content, bytes):
+            return io.BufferedReader(io.BytesIO(self._content))
+        return self._content.open("rb")
 
-    def _read(self, file: BinaryIO, sizes: Iterable[int]) -> Iterator[bytes]:
+    def _read(self, file: io.BufferedReader, sizes: Iterable[int]) -> Iterator[tuple[bytes, bool]]:
+        """Yield each chunk, and whether it is the last."""
         is_gzipped = file.read(2) == b"\x1f\x8b"
         file.seek(0)
         stream = gzip.GzipFile(fileobj=file) if is_gzipped else file
         try:
             for size in sizes:
-                if not (chunk := stream.read(size if is_gzipped else _to_line_end(file, size))):
-                    return
+                chunk = stream.read(size if is_gzipped else _to_line_end(file, size))
                 refuse_expansion(self.name, file.tell(), stream.tell())
-                yield chunk
+                yield chunk, (is_last := not stream.peek(1))
+                if is_last:
+                    return
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DataError(
                 _("{file} is a damaged gzip file: {error}", file=self.name, error=error)
@@ -130,19 +133,18 @@ def _to_line_end(file: BinaryIO, size: int) -> int:
     return size
 
 
-def _as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+def _as_utf8(chunks: Iterable[tuple[bytes, bool]], encoding: str) -> Iterator[bytes]:
     """Recode chunks as UTF-8 with a final line end, and without NULs or a byte-order mark."""
     decoder = decoder_for(encoding)
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
-    last = b""
-    for chunk in chunks:
+    last = held = b""
+    for chunk, is_last in chunks:
         if not (is_utf8 and chunk.isascii() and not decoder.getstate()[0]):
-            chunk = decoder.decode(chunk).encode()
-        data = (chunk if last else chunk.removeprefix(codecs.BOM_UTF8)).replace(b"\0", b"")
-        if b"\n" not in data and b"\r" in data:  # as the classic Mac OS ended its lines
-            data = re.sub(rb"\r(?!\Z)", b"\n", data)
+            chunk = decoder.decode(chunk, final=is_last).encode()
+        data = held + (chunk if last else chunk.removeprefix(codecs.BOM_UTF8)).replace(b"\0", b"")
         last = data[-1:] or last
-        yield data
-    decoder.decode(b"", final=True)
-    if last != b"\n":
-        yield b"\n"
+        held = b"\r" if last == b"\r" and not is_last else b""  # since \n may follow
+        data = data.removesuffix(held)
+        if b"\n" not in data:  # as the classic Mac OS ended its lines
+            data = data.replace(b"\r", b"\n")
+        yield data + b"\n" if is_last and (data[-1:] or last) != b"\n" else data
