@@ -394,3 +394,9 @@ def test_booleans_of_json_stay_booleans_in_a_workbook(cli, tmp_path):
     cli("predict", "m.lbm", "t.json", "--keep", "on", "-o", "out.xlsx")
     cells = openpyxl.load_workbook("out.xlsx").active["A"]
     assert [cell.value for cell in cells] == ["on", True, None, False]
+
+
+def test_a_test_file_may_lack_a_column_that_is_read_as_categories(cli, table):
+    table.drop("id").write_csv("new.csv")
+    line = "evaluate train.csv -t paid --test new.csv --categories id --json"
+    assert json.loads(cli(*line.split()).out)["accuracy"]["mean"] > 0.8

@@ -113,7 +113,10 @@ class TableReader(Dataset):
             for (name, cells), position in zip(first.items(), self._positions[0], strict=True)
             if self.fragments[0].is_declared(position, cells)
         }
-        self.declared |= set(map(self.find, options.categories))
+        named = (
+            filter(self.fragments[0].has, options.categories) if may_lack else options.categories
+        )
+        self.declared |= set(map(self.find, named))
         kinds = {name: stored_kind(stored) for name, stored in self.stored_types.items()}
         kinds |= dict.fromkeys(self.declared, Kind.CATEGORY)
         self.inference = TypeInference(
@@ -203,6 +206,7 @@ class TableReader(Dataset):
 
     def scan_column(self, column: str) -> None:
         """Choose, from the whole input, the parser of this column and of any empty one."""
+        self._begun = None  # which gives all the columns, whichever are asked for
         names = [name for name, read in self.parsers.items() if name == column or not read.kind]
 
         def count(numbered: tuple[BatchId, PendingBatch]) -> dict[str, ValueCounts]:
