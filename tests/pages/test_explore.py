@@ -117,3 +117,10 @@ def test_a_table_with_nothing_to_draw_still_has_a_page(tmp_path):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(lb.LadybayesError, match=message):
         lb.explore(*arguments)
+
+
+def test_a_files_target_may_be_given_by_position(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n1,a\n")
+    found = lb.explore(tmp_path / "t.csv", 1)
+    assert found.class_counts == {"a": 1}
+    assert str(found).startswith("1 row and 2 columns.")

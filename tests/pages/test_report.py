@@ -11,6 +11,7 @@ import pytest
 import ladybayes as lb
 from ladybayes.export.javascript.arrays import hashes_of
 from ladybayes.pages.dataset import Dataset
+from ladybayes.pages.evaluation import EvaluationSection
 from ladybayes.pages.report import write_report
 from ladybayes.pages.report.mistakes import worst_mistakes
 from ladybayes.pages.report.study import Study
@@ -356,3 +357,10 @@ for command, unneeded in [
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "ladybug.csv" in page and str(ladybug_csv.parent) not in page
     assert 'id="mistakes"' not in page
+
+
+def test_a_model_that_never_answers_is_given_no_accuracy():
+    result = study_of(shifted(60, 0.1), lb.NaiveBayes(min_confidence=1)).evaluation
+    assert EvaluationSection.of(result).decision == [
+        "It gives no answer unless it is at least 100% sure."
+    ]

@@ -22,6 +22,7 @@ from ladybayes.errors import DataError
 from ladybayes.fitting.files import FileSource
 from ladybayes.fitting.whole_files import read_alike, read_whole
 from ladybayes.i18n import _
+from ladybayes.io.reader import TableReader
 from ladybayes.model.settings import Settings
 
 _MOST_ACROSS = 40
@@ -54,7 +55,9 @@ class Dataset:
     def of(cls, table: Any, target: object, groups: Any = None) -> "Dataset":
         """Part the target from any frame, or from the table in a file."""
         if isinstance(table, str | os.PathLike):
-            return cls.read(FileSource.for_fitting(table, str(target)), [os.fspath(table)], groups)
+            if not isinstance(target, str):  # a position
+                target = column_called(target, TableReader(table).header)
+            return cls.read(FileSource.for_fitting(table, target), [os.fspath(table)], groups)
         whole = as_table(table)
         name = column_called(target, whole.names)
         if len(whole.names) == 1:

@@ -147,14 +147,16 @@ def _method(result: Evaluation) -> str:
 
 
 def _decision_and_its_effect(result: Evaluation) -> list[str]:
+    rules = decision_sentences(result.decision, result.class_names)
+    if not rules or np.isnan(result.pooled["accuracy"]):  # it has none if it never answers
+        return rules
     effect = _(
         "Deciding so, {right} of its answers are right. If it always gave the likeliest answer, "
         "{plain} would be.",
         right=percent(result.pooled["accuracy"], 1),
         plain=percent(result.pooled["likeliest_accuracy"], 1),
     )
-    rules = decision_sentences(result.decision, result.class_names)
-    return [*rules, effect] if rules else []
+    return [*rules, effect]
 
 
 def _in_order(

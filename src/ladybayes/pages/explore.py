@@ -13,7 +13,7 @@ from ladybayes.display.sheet import Sheet
 from ladybayes.display.wording import kind_name, percent, short
 from ladybayes.errors import SettingError
 from ladybayes.fitting.driver import fit
-from ladybayes.i18n import _, in_language
+from ladybayes.i18n import _, in_language, ngettext
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
 from ladybayes.pages.dataset import ColumnFacts, Dataset
@@ -120,9 +120,13 @@ class Exploration:
 
     def _sheet(self) -> Sheet:
         data, (n_rows, n_columns) = self.data, self.shape
-        sheet = Sheet().say(
-            _("{rows:,} rows and {columns:,} columns.", rows=n_rows, columns=n_columns)
+        size = ngettext(
+            "{n:,} row and {columns:,} columns.",
+            "{n:,} rows and {columns:,} columns.",
+            n_rows,
+            columns=n_columns,
         )
+        sheet = Sheet().say(size)
         if self._first_rows:
             (header, *rows), note = self._first_rows
             sheet.table(header, rows).say(note)
