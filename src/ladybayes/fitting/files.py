@@ -113,11 +113,14 @@ class FileSource(Source):
         tell_of_skipped_rows(self.reader.skipped_rows)
         return self.remembered_by(model) if settings else model
 
-    def read_for(self, settings: Settings) -> None:
-        """Leave as typed the columns whose named family wants no numbers."""
+    def read_for(self, settings: Settings, time: str | None = None) -> None:
+        """Leave as typed the columns whose named family wants no numbers.
+
+        The column `time`, which orders the rows, keeps its kind.
+        """
         for family, columns in assign(settings, self.header()).items():
             if family == IGNORE or (isinstance(family, Family) and family.kind is not Kind.NUMBER):
-                self.reader.read_as_categories(columns)
+                self.reader.read_as_categories([name for name in columns if name != time])
 
     def remembered_by(self, model: Model) -> Model:
         """The model, knowing how these files write its columns."""
