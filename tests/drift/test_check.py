@@ -120,6 +120,16 @@ def test_a_shift_in_the_later_rows_of_a_long_frame_is_named(new):
         model.predict(rows)
 
 
+@pytest.mark.parametrize(
+    ("size", "shifted"), [(250, slice(130, None)), (1024, slice(1, None, 2))], ids=["last", "odd"]
+)
+def test_a_shift_in_half_of_the_rows_is_named(model, size, shifted):
+    rows, unit = customers(size, 5), np.ones(size)
+    unit[shifted] = 18
+    with pytest.warns(lb.DriftWarning, match="column 'glucose'"):
+        model.predict(rows.with_columns(pl.col("glucose") / unit))
+
+
 def test_a_pattern_in_the_rows_and_infinite_cells_as_in_training_are_no_drift():
     random, y = np.random.default_rng(0), np.arange(1024) % 8
     X = {"x": random.normal(y), "z": np.where(random.random(1024) < 0.4, np.inf, random.normal(y))}

@@ -62,11 +62,11 @@ class Grid:
         places = np.concatenate([each.places for each in grids]).take(positions, axis=0)
         return cls(places, grids[0].n_rows, grids)
 
-    def spaced(self, n_rows: int) -> "Grid":
-        """So many evenly spaced rows, of which there must be as many."""
+    def every(self, step: int) -> "Grid":
+        """The rows `[::step]`."""
         places = self.places.copy()
-        places[:, 1] *= self.n_rows // n_rows
-        return Grid(places, n_rows, self.owners)
+        places[:, 1] *= step
+        return Grid(places, len(range(0, self.n_rows, step)), self.owners)
 
     @property
     def width(self) -> int:

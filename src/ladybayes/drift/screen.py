@@ -68,8 +68,9 @@ class DriftScreen:
         """Whether a sample of the rows that the scorer's stacks have read looks as in training."""
         if None in self._places or any(readers[each.stack].features is None for each in self._dots):
             return False
-        n = min(n_rows, _N_SAMPLED)
-        shares = self._in_grids(readers, n) / n if self._places else np.zeros(len(self._roots))
+        step = _step(n_rows, _N_SAMPLED)
+        n = len(range(0, n_rows, step))
+        shares = self._in_grids(readers, step) / n if self._places else np.zeros(len(self._roots))
         for stack, dot, pools, is_own in self._dots:
             features = readers[stack].features
             assert features is not None
@@ -77,17 +78,22 @@ class DriftScreen:
         overlap = np.bincount(self._cells.owners, np.sqrt(shares) * self._roots)
         return bool((8 - 8 * overlap <= self._allowed + self._freedom / n).all())
 
-    def _in_grids(self, readers: Sequence[StackReader], n_rows: int) -> Integers:
+    def _in_grids(self, readers: Sequence[StackReader], step: int) -> Integers:
         grids, given, start = [], set(), 0
         for reader in readers:
             if reader.grid is not None:
                 grids.append(reader.grid)
                 given.update([start + at for at in reader.given])
                 start += reader.grid.width
-        sample = Grid.side_by_side(grids, np.array(self._places)).spaced(n_rows)
+        sample = Grid.side_by_side(grids, np.array(self._places)).every(step)
         return self._cells.pooled_in(
             sample, [at for at, p in enumerate(self._places) if p in given]
         )
+
+
+def _step(size: int, wanted: int) -> int:
+    """For about so many from first to last. It is odd, since rows may alternate in their source."""
+    return size // wanted | 1
 
 
 def _places_in_grids(scorer: Scorer) -> dict[object, int]:
@@ -103,7 +109,7 @@ def _places_in_grids(scorer: Scorer) -> dict[object, int]:
 
 def _shares_of_features(features: Tokens | SparseRows, dot: Dot, pools: Integers) -> Floats:
     """The share of each pool of features, and then that of blank texts."""
-    step = len(features.indices) // (2 * _N_SAMPLED) + 1
+    step = _step(len(features.indices), 2 * _N_SAMPLED)
     places, values, blank = features.indices[::step], features.values[::step], 0.0
     if isinstance(features, Tokens):
         words, known = features.vocabulary, dot.token_places.get
