@@ -251,3 +251,13 @@ def test_booleans_and_zeros_and_ones_are_alike(family):
         expected = model.predict_proba({"d": [False, True]})
         assert expected[1, 1] > 0.9 > 0.1 > expected[0, 1]
         assert model.predict_proba(np.array([[0.0], [1.0]])) == approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+def test_classes_too_far_apart_for_a_float_are_summarised_and_saved(tmp_path):
+    X = np.c_[np.repeat([-1.6e308, 1.6e308], 12) * np.linspace(0.9, 1, 24), np.arange(24.0)]
+    y = np.repeat(["a", "b"], 12)
+    plain("gaussian").fit(X, y).save(tmp_path / "model.lbm")
+    model = lb.load(tmp_path / "model.lbm")
+    assert len(model.summary()) == 2
+    assert model.score(X, y) == 1

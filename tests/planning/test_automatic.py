@@ -53,6 +53,23 @@ def test_each_shape_gets_its_family(rng):
     assert "codes" in described(model, "postcode")["notes"]
 
 
+def test_values_far_from_zero_give_one_model_in_any_order_of_the_rows(rng):
+    y, order = rng.integers(2, size=700), rng.permutation(700)
+    X = 1e15 + rng.normal(2 * y[:, None], 4, (700, 3)).round()
+    first, second = NaiveBayes().fit(X, y), NaiveBayes().fit(X[order], y[order])
+    assert first.predict_proba(X) == pytest.approx(second.predict_proba(X), abs=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [5e-324, 8e306])
+def test_numbers_at_either_end_of_the_floats_get_a_histogram(rng, unit):
+    y = rng.integers(2, size=300)
+    X = unit * (np.where(y, 20, -20) + rng.integers(-2, 3, 300))[:, None]
+    model = NaiveBayes().fit(X, y)
+    assert described(model, "x0")["family"] == "histogram"
+    assert model.score(X, y) == 1
+
+
 def test_a_spike_is_told_from_its_neighbours(rng):
     y = rng.integers(0, 2, 3000)
     amount = np.where(rng.random(3000) < 0.1 + 0.7 * y, 50.0, rng.uniform(0, 100, 3000))

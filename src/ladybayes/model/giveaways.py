@@ -49,7 +49,7 @@ def _are_far_apart(moments: Moments, rows: Floats) -> Mask:
     means, deviations = moments.mean[:, rows > 0], moments.deviation[:, rows > 0]
     order = means.argsort(axis=1)
     means, deviations = (np.take_along_axis(each, order, axis=1) for each in (means, deviations))
-    are_apart = np.diff(means) / _DEVIATIONS_APART > deviations[:, 1:] + deviations[:, :-1]
+    are_apart = np.diff(means / _DEVIATIONS_APART) - deviations[:, 1:] > deviations[:, :-1]
     return np.asarray(are_apart.all(axis=1) & (moments.count >= 0.9 * rows).all(axis=1))
 
 

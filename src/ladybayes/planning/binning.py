@@ -63,9 +63,11 @@ def bin_columns(
 
     bins = is_start.cumsum(axis=1, dtype=np.int32) - (n_values > 0)  # an empty column has a bin too
     starts, shares = np.flatnonzero(is_start), mass / mass.sum(axis=1)[:, None].clip(min=1e-300)
-    edges, cells = between(values.take(starts - 1), values.take(starts)), bins.take(places)
+    before, lowest = values.take(starts - 1), values.take(starts)
+    edges, cells = between(before, lowest), bins.take(places)
     sums, sizes = (np.add.reduceat(each.ravel(), starts) for each in (values * shares, shares))
-    means = sums / sizes.clip(min=1e-300)
+    # Rounding must not take a mean out of its bin, nor move that of a single value at all.
+    means = (sums / sizes.clip(min=1e-300)).clip(lowest, np.roll(before, -1))
     firsts = starts.searchsorted(len(ranks) * np.arange(len(columns) + 1)).tolist()
     for at, (first, stop) in enumerate(pairwise(firsts)):
         own, known = slice(first, stop + MISSING), known_range(columns[at], labels.weights)

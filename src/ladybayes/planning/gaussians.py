@@ -16,6 +16,7 @@ from ladybayes.scoring.support import POSITIVE, REAL
 from ladybayes.tallies.measuring import measure
 
 _HUGE = 1e300  # such as a stand-in for no data; differences of these overflow
+_TINY = 1e-300  # the inverse of a smaller deviation may overflow
 
 
 class FoldGaussians:
@@ -43,11 +44,13 @@ class FoldGaussians:
             both = zip(logs, moments, strict=True)
             moments = ClassMoments(*(np.where(self.on_log[:, None], *each) for each in both))
         self._moments = moments
+        is_moderate = [max(-column.values[0], column.values[-1]) < _HUGE for column in columns]
+        self._are_usable = (self.on_log | is_moderate) & (moments.unit[:, 0] > _TINY)
         # A standard unit spans about 16 of 64 bins, and a class should span several.
         self.are_narrow = (
             moments.variance(shared=True)[-1].min(axis=1) < (8 / TUNING.most_bins) ** 2
         )
-        self.are_narrow &= [not column.is_time for column in columns]
+        self.are_narrow &= self._are_usable & [not column.is_time for column in columns]
 
     def lifts(self, means: Sequence[Floats], counts: CellCounts) -> list[Floats]:
         """With one width and with each class's own. A bin's rows are taken at their mean.
@@ -55,10 +58,10 @@ class FoldGaussians:
         They are NaN where no curve can be fitted.
         """
         points = np.full(counts.training.shape[1:3], np.nan)
-        for row, own, on_log in zip(points, means, self.on_log, strict=True):
-            if on_log or max(-own[0], own[-1]) < _HUGE:
-                row[: len(own)] = np.log(own) if on_log else own
-                row[len(own) :] = row[0]
+        for at in np.flatnonzero(self._are_usable).tolist():
+            row, own = points[at], means[at]
+            row[: len(own)] = np.log(own) if self.on_log[at] else own
+            row[len(own) :] = row[0]
         missing = counts.training[:, :, MISSING, None]
         if_missing = lift(missing, counts.class_counts, 1.0)
         if_present = lift(counts.class_counts - missing, counts.class_counts, 1.0)

@@ -15,6 +15,7 @@ from ladybayes.tallies.tally import Tally, never_learned, places_of, rearranged,
 
 COUNT, MEAN, DEVIATION, RESIDUE, ERROR = range(5)  # `Moments` as one array, for kernels
 _EPSILON = float(np.finfo(np.float64).eps)
+_LARGEST_MEAN = 2.0**1022  # beyond this, the gap between two means may overflow
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,9 @@ class Moments(Tally):
         count = self.count.sum(axis=1, keepdims=True)
         if not self.count.shape[1]:
             return Moments(self.columns, count, count, count, count, count)
+        if (is_huge := np.abs(self.mean) > _LARGEST_MEAN).any():
+            unit = np.where(is_huge.any(axis=1, keepdims=True), 4.0, 1.0)
+            return self.times(1 / unit).pooled().times(unit)
         share = self.count / np.where(count > 0, count, 1.0)
         origin = self.mean[np.arange(len(count)), share.argmax(axis=1), None]
         gaps = self.mean - origin
