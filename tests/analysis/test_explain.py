@@ -51,6 +51,14 @@ def test_a_sparse_group_breaks_down_by_column(family):
     assert sum(why.words(1, family).values()) == approx(why.contributions[1, 0])
 
 
+def test_a_cell_stored_in_pieces_is_one_reason():
+    model = lb.NaiveBayes("multinomial", weights=None).fit([[3, 1], [1, 3]], list("ab"))
+    row = sparse.csr_array(([1.0, 2.0], [0, 0], [0, 2]), shape=(1, 2))
+    (found,) = model.predict_frame(row, reasons=2).iter_rows(named=True)
+    assert (found["reason_1_value"], found["reason_2_column"]) == ("3", None)
+    assert found["reason_1_evidence"] == approx(3 * np.log(2))
+
+
 def test_the_summary_ranks_columns(diabetes):
     model = lb.NaiveBayes({"Age": "ignore"}).fit(diabetes.drop("Outcome"), diabetes["Outcome"])
     summary = model.summary()

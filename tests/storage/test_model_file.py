@@ -238,6 +238,21 @@ def test_a_forged_file_is_refused_or_scores_soundly(seed, version, tmp_path):
     assert refused > 10
 
 
+@pytest.mark.parametrize("n_rows", [1, 3])
+@pytest.mark.parametrize("method", ["predict", "predict_proba", "predict_frame", "explain"])
+def test_evidence_that_overflows_is_an_error(method, n_rows, saved):
+    def change(document, tensors):
+        tensors["numbers"] = tensors["numbers"].copy()
+        for terms in document["scoring"]["terms"]:
+            start, size = terms["form"]["table"]
+            tensors["numbers"][start : start + size] = 1e308
+
+    X = np.array([[0, 1], [1, 0], [1, 1]])
+    lb.NaiveBayes("categorical", weights=None).fit(X, list("aab")).save(saved)
+    with pytest.raises(lb.DataError, match="too large to work out"):
+        str(getattr(lb.load(forge(saved, saved, change)), method)(X[:n_rows]))
+
+
 @pytest.mark.parametrize(
     ("field", "junk"), [("mean", 1e308), ("count", -1.0), ("products", np.nan)]
 )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ladybayes.analysis.cell_texts import cell_texts
+from ladybayes.analysis.feature_evidence import FeatureEvidence
 from ladybayes.analysis.features import feature_names, side_by_side
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.labels import find_class
@@ -19,7 +20,7 @@ from ladybayes.i18n import _, current_language, in_language
 from ladybayes.model.model import Model
 from ladybayes.scoring.decision import ABSTAIN
 from ladybayes.scoring.forms import Dot
-from ladybayes.scoring.softmax import normalise
+from ladybayes.scoring.softmax import normalise, overflow_error
 from ladybayes.scoring.terms import Term
 
 _MOST_CLASSES, _MOST_WORDS, _BAR_WIDTH = 5, 8, 12
@@ -111,7 +112,9 @@ class Explanation(Displayed):
         dot = self._terms[term].form
         if not isinstance(dot, Dot):
             raise DataError(_("The term {term!r} is not a text or a group of counts.", term=term))
-        names, evidence = dot.by_feature(self.table[np.array([row])])
+        entries = FeatureEvidence(dot, self.table[np.array([row])], with_zeros=True)
+        names = [entries.names[at] for at in entries.features.tolist()]
+        evidence = entries.for_classes(np.arange(dot.n_classes)[:, None]).T
         evidence -= evidence.mean(axis=1, keepdims=True)
         order = np.argsort(-np.abs(evidence).max(axis=1), kind="stable")
         return {names[at]: evidence[at] for at in order if evidence[at].any()}
@@ -121,13 +124,7 @@ class Explanation(Displayed):
         """Summed over the terms, as (rows, classes)."""
         totals: Floats = np.einsum("rtc->rc", self.contributions)  # `sum` is slow on this axis
         if not np.isfinite(totals).all():
-            raise DataError(
-                _(
-                    "The evidence for a row is too large to work out, since the model holds "
-                    "extreme numbers. If its training values were not extreme, its file was "
-                    "altered."
-                )
-            )
+            raise overflow_error()
         return totals
 
     @cached_property

@@ -7,10 +7,11 @@ import numpy as np
 
 from ladybayes.analysis.cell_texts import cell_texts
 from ladybayes.analysis.explain import Explanation, explain
+from ladybayes.analysis.feature_evidence import FeatureEvidence
 from ladybayes.arrays import Array, Floats, Integers
 from ladybayes.data.names import class_name
 from ladybayes.data.records import as_record
-from ladybayes.data.table import SparseRows, Table
+from ladybayes.data.table import Table
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
@@ -106,46 +107,19 @@ def _no_reasons(n_rows: int, most: int) -> Reasons:
 def _strongest_features(
     name: str, dot: Dot, table: Table, chosen: Integers, rival: Integers, most: int
 ) -> Reasons:
-    """The evidence of each feature is that of `Dot.by_feature`."""
-    if dot.vocabulary is None:
-        (indptr, features, cells), by_feature = _counts(table, dot), dot.table
-        worth = cells if np.isnan(dot.threshold) else cells > dot.threshold
-        worth = np.where(np.isfinite(cells), worth, 0.0)
-    else:
-        tokens = table.tokens(dot.columns[0], dot.tokenizer)
-        indptr, features, worth = tokens.indptr, tokens.indices, tokens.values
-        words = tokens.vocabulary
-        by_feature = dot.table_for(words)
-    rows = np.repeat(np.arange(len(table)), np.diff(indptr))
-    evidence = worth * (by_feature[features, chosen[rows]] - by_feature[features, rival[rows]])
-    if dot.offset is not None:
-        if dot.vocabulary is None:
-            known = np.isfinite(cells)
-            n_known = len(dot.columns) - np.bincount(rows, ~known, len(table))
-        else:
-            known = np.asarray(by_feature.any(axis=1))[features]
-            n_known = np.bincount(rows, known, len(table))
-        shares = (dot.offset[chosen] - dot.offset[rival]) / np.maximum(n_known, 1)
-        evidence += known * shares[rows]
-
+    entries = FeatureEvidence(dot, table)
+    rows = entries.rows
+    evidence = entries.for_classes(chosen[rows]) - entries.for_classes(rival[rows])
     kept = np.flatnonzero(evidence > LEAST_EVIDENCE)
     kept = kept[np.lexsort((-evidence[kept], rows[kept]))]
     ranks = np.arange(len(kept)) - rows[kept].searchsorted(rows[kept])
     kept, ranks = kept[ranks < most], ranks[ranks < most]
     reasons, own = _no_reasons(len(table), most), (rows[kept], ranks)
     reasons.evidence[own] = evidence[kept]
+    names = np.array(entries.names, object)[entries.features[kept]]
     if dot.vocabulary is None:
-        reasons.columns[own] = np.array(dot.columns, object)[features[kept]]
-        reasons.values[own] = list(map(class_name, cells[kept].tolist()))
+        reasons.columns[own] = names
+        reasons.values[own] = list(map(class_name, entries.cells[kept].tolist()))
     else:
-        reasons.columns[own], reasons.values[own] = name, np.array(words, object)[features[kept]]
+        reasons.columns[own], reasons.values[own] = name, names
     return reasons
-
-
-def _counts(table: Table, dot: Dot) -> SparseRows:
-    if (sparse := table.sparse_rows(dot.columns)) is not None:
-        return sparse
-    cells = table.grid(dot.columns).by_row(slice(0, len(table)))
-    rows, columns = cells.nonzero()
-    indptr = rows.searchsorted(np.arange(len(table) + 1))
-    return SparseRows(indptr, columns.astype(np.int32), cells[rows, columns])

@@ -82,7 +82,7 @@ def _add_curves(
                     x = low if x < low else x
                     xs[i] = np.inf if is_outside else high if x > high else x
                     gaps += not xs[i] < np.inf
-            if least > 0:
+            if least > 0:  # else they are stale but finite, and their coefficient is 0
                 for i in range(size):
                     logs[i] = log(xs[i])
             us = logs if rules[term, _ON_LOG] else xs

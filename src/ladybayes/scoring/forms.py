@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ladybayes.arrays import Array, Floats, Mask
-from ladybayes.data.table import Names, Table
-from ladybayes.data.tokens import Tokenizer, tokenize
+from ladybayes.arrays import Floats, Mask
+from ladybayes.data.table import Names
+from ladybayes.data.tokens import Tokenizer
 from ladybayes.scoring.axes import Axis
 from ladybayes.scoring.count_cells import AS_COUNTS
 from ladybayes.scoring.quadratic import Quadratic
@@ -144,35 +144,6 @@ class Dot:
         rows = np.zeros((len(tokens), self.table.shape[1]))
         rows[places >= 0] = self.table[places[places >= 0]]
         return rows
-
-    def by_feature(self, row: Table) -> tuple[list[str], Floats]:
-        """One row's tokens or columns, and their evidence as (features, classes).
-
-        The known features share the offset equally, so that the parts sum to the term's evidence.
-        """
-        if self.vocabulary is None:
-            names, (evidence, known) = list(self.columns), self._by_column(row)
-        else:
-            tokens = tokenize(row.column(self.columns[0]).strings(), self.tokenizer)
-            names = [tokens.vocabulary[at] for at in tokens.indices]
-            evidence = tokens.values[:, None] * self.table_for(names)
-            known = np.asarray(evidence.any(axis=1))
-        if self.offset is not None and known.any():
-            evidence[known] += self.offset / known.sum()
-        return names, evidence
-
-    def _by_column(self, row: Table) -> tuple[Floats, Mask]:
-        sparse = row.sparse_rows(self.columns)
-        if sparse is None:
-            cells: Array = row.grid(self.columns).by_column(slice(0, 1))
-        else:
-            cells = np.bincount(sparse.indices, sparse.values, len(self.columns))[:, None]
-        counts, known = (
-            cells if np.isnan(self.threshold) else cells > self.threshold,
-            np.isfinite(cells),
-        )
-        evidence = np.where(known, counts, 0.0) * self.table
-        return evidence if self.absent is None else evidence + known * self.absent, known[:, 0]
 
 
 Form = Curve | Lookup | Dot | Quadratic

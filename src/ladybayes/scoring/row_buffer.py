@@ -15,7 +15,7 @@ from ladybayes.scoring.dot_scores import DotStack
 from ladybayes.scoring.lookup_scores import LookupStack
 from ladybayes.scoring.quadratic_scores import QuadraticStack
 from ladybayes.scoring.scorer import Scorer
-from ladybayes.scoring.softmax import normalising
+from ladybayes.scoring.softmax import normalising, overflow_error
 
 
 class RowBuffer:
@@ -49,7 +49,8 @@ class RowBuffer:
             step()
         for stack, text in texts:
             stack.add_text(text, self._scores)
-        self._normalise()
+        if not self._normalise():
+            raise overflow_error()
         return self._out.copy()
 
     def _lookup_steps(

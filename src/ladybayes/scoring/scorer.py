@@ -51,11 +51,7 @@ class Scorer:
 
     def likeliest(self, table: Table) -> Codes:
         out = np.zeros(len(table), np.int32)
-
-        def consume(rows: slice, scores: Floats) -> None:
-            find_likeliest(scores[0], self.base, np.empty(scores.shape[2]), out[rows])
-
-        self._score(table, consume)
+        self._score(table, lambda rows, scores: find_likeliest(scores[0], self.base, out[rows]))
         return out
 
     def chosen(self, table: Table, choose: Callable[[Floats], Array]) -> Codes:
