@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
 from ladybayes.errors import SettingError
@@ -24,8 +24,28 @@ on_first_compilation: list[Callable[[], object]] = []
 """What to call when this process first finds that a kernel is not in the cache."""
 
 
+class _CacheFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Stores each key beside its code, and checks it on loading.
+
+    Numba reuses its files' names and writes its index first. So a process that is stopped, or that
+    races another, can leave a key pointing at the code of another signature or release.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (numba.__version__, key, data))
+
+    def load(self, key: Any) -> Any:
+        stored = super().load(key)
+        return stored[2] if stored and stored[:2] == (numba.__version__, key) else None
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache on disk, where a damaged file or a full disk costs only a compilation."""
+
+    def __init__(self, loop: Any) -> None:
+        super().__init__(loop)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CacheFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
