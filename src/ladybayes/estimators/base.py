@@ -241,8 +241,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 @contextmanager
 def _collection_paused() -> Iterator[None]:
     """A wide table makes enough short-lived objects to set off a scan of the whole heap."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # else another thread's fit may be about to enable it
+        gc.disable()
     try:
         yield
     finally:
