@@ -400,3 +400,11 @@ def test_a_test_file_may_lack_a_column_that_is_read_as_categories(cli, table):
     table.drop("id").write_csv("new.csv")
     line = "evaluate train.csv -t paid --test new.csv --categories id --json"
     assert json.loads(cli(*line.split()).out)["accuracy"]["mean"] > 0.8
+
+
+@pytest.mark.parametrize("command", ["evaluate", "report"])
+def test_a_column_that_the_model_ignores_may_order_the_rows(cli, table, command):
+    days = [f"{1 + row % 28}/{1 + row // 28}/2024" for row in range(ROWS)]
+    table.with_columns(day=pl.Series(days)).write_csv("new.csv")
+    ran = cli(command, "new.csv", "-t", "paid", "--time", "DAY", "--family", "day=ignore")
+    assert (ran.code, ran.err) == (0, "")

@@ -54,13 +54,14 @@ def evaluate(
     share_compiling()
     source = FileSource.for_fitting(data, target, reading)
     find = predictor_finder(source.find, target)
-    source.read_for(settings := model.settings(find))
+    settings, time = model.settings(find), time and find(time)
+    source.read_for(settings, time)
     result = analysis.evaluate(
         settings,
         *read_whole(source),
         shuffle=not no_shuffle,
         seed=model.seed,
-        time=time and find(time),
+        time=time,
         test=read_alike(test, source) if test else None,
         **splitting,
     )

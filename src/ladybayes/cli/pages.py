@@ -85,14 +85,15 @@ def report(
     share_compiling()
     source = FileSource.for_fitting(data, target, reading)
     find = predictor_finder(source.find, target)
-    source.read_for(settings := model.settings(find))
+    settings, time = model.settings(find), time and find(time)
+    source.read_for(settings, time)
     verdict = write_report(
         Dataset.read(source, data),
         output,
         settings,
         rows=not no_rows,
         first_rows=first_rows or 0,
-        time=time and find(time),
+        time=time,
         test=read_alike(test, source) if test else None,
     )
     print(verdict.say(_("The report is in {path}.", path=output)).text())
