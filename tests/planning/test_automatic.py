@@ -53,6 +53,14 @@ def test_each_shape_gets_its_family(rng):
     assert "codes" in described(model, "postcode")["notes"]
 
 
+def test_equal_rows_of_unequal_weight_give_one_model_in_any_order(rng):
+    y, weights, order = rng.integers(2, size=400), rng.random(400), rng.permutation(400)
+    X = rng.poisson(2 + y[:, None], (400, 2))
+    first, second = NaiveBayes().fit(X, y, weights), NaiveBayes()
+    second.fit(X[order], y[order], weights[order])
+    assert first.predict_proba(X) == pytest.approx(second.predict_proba(X), abs=1e-9)
+
+
 def test_values_far_from_zero_give_one_model_in_any_order_of_the_rows(rng):
     y, order = rng.integers(2, size=700), rng.permutation(700)
     X = 1e15 + rng.normal(2 * y[:, None], 4, (700, 3)).round()

@@ -1,7 +1,8 @@
 """A first test for drift, on columns that scoring has converted already, so that it is cheap.
 
 It only spares rows a closer look. So rows that fail by chance, or because a pattern falls in step
-with its evenly spaced sample, cost time and raise no alarm.
+with its evenly spaced sample, cost time and raise no alarm. A shift that is confined to rows in
+step with the sample's gaps, such as every third row, can pass unseen.
 """
 
 from collections.abc import Sequence

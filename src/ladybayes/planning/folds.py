@@ -170,9 +170,13 @@ def _design_effect(labels: Labels, groups: Integers) -> float:
 
 def _dealt(ranks: Integers, groups: Integers | None, labels: Labels, width: int) -> Folds:
     """Shuffle the groups, sort them by the class of their first row, and deal them out in turn."""
-    order = ranks.argsort()
+    keys: list[Array] = [ranks]
+    if labels.weights is not None and ranks.max() + 1 < len(ranks):  # equal rows may weigh unlike
+        keys.append(labels.weights)
     if groups is not None:
-        order = np.lexsort([groups, ranks])
+        keys.append(groups)
+    order = np.lexsort(keys[::-1]) if keys[1:] else ranks.argsort()
+    if groups is not None:
         order = order[np.sort(np.unique(groups[order], return_index=True)[1])]
     order = np.random.default_rng(0).permutation(order)
     order = order[labels.codes[order].astype(np.uint16).argsort(kind="stable")]
