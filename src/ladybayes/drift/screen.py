@@ -94,7 +94,7 @@ class DriftScreen:
 
 def _step(size: int, wanted: int) -> int:
     """For about so many from first to last. It is odd, since rows may alternate in their source."""
-    return size // wanted | 1
+    return round(size / wanted) | 1
 
 
 def _places_in_grids(scorer: Scorer) -> dict[object, int]:
