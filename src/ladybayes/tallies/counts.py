@@ -23,6 +23,7 @@ from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, shares, spans
 Axes = tuple[Axis, ...]
 
 _ROWS_SAMPLED, _MOST_GUESSED = 256, 200_000
+_MOST_NAMES_CACHED = 1024  # longer lists would hold memory after their model is gone
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class Counts(Tally):
                 others = (*range(at), *range(at + 1, counts.ndim))
                 is_used = np.add.reduce(counts, others).astype(bool)[:MISSING].tobytes()
                 if 0 in is_used:
-                    names, cells = _used(axis.names, is_used)
+                    used = _used_cached if len(is_used) <= _MOST_NAMES_CACHED else _used
+                    names, cells = used(axis.names, is_used)
                     axes[at] = Levels(axis.column, names, axis.closed)
                     counts = counts.take(cells, at)
         return Counts(tuple(axes), counts)
@@ -73,10 +75,12 @@ class Counts(Tally):
         return tuple(axes), mine, theirs
 
 
-@lru_cache(maxsize=32)  # many columns have the same codes
 def _used(names: Names, is_used: bytes) -> tuple[Names, Integers]:
     cells = np.array([*itertools.compress(itertools.count(), is_used), MISSING, UNSEEN])
     return tuple(itertools.compress(names, is_used)), cells
+
+
+_used_cached = lru_cache(maxsize=32)(_used)  # many columns have the same few codes
 
 
 def _is_open(axis: Axis) -> TypeGuard[Levels]:
