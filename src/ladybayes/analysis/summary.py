@@ -54,9 +54,8 @@ def treatments(model: Model) -> list[Treatment]:
             note = _("{n:,} columns as one term", n=len(columns))
             others.append(Treatment(f"{columns[0]} … {columns[-1]}", "number", *facts, (note,)))
         elif term.id.role == COLUMN or is_group:
-            shared = [_("one of {n} columns that make one term", n=len(columns))] * (
-                len(columns) > 1
-            )
+            note = _("one of {n} columns that make one term", n=len(columns))
+            shared = [note] if len(columns) > 1 else []
             for name in columns:
                 notes = *shared, *_worded(findings.get(name, ())), *of_weight
                 by_column[name] = Treatment(name, str(schema[name]), *facts, notes)

@@ -163,10 +163,8 @@ class _Totals:
             self._score_counts += np.bincount(bins, minlength=len(self._score_counts))
         for at, baseline in enumerate(self._meter.baselines):
             if isinstance(baseline.cells, Bins):
-                values, density = (
-                    table.floats(baseline.name),
-                    baseline.term and baseline.term.density,
-                )
+                values = table.floats(baseline.name)
+                density = baseline.term and baseline.term.density
                 support = density.support if isinstance(density, Curve) else REAL
                 low, high = baseline.range or (-np.inf, np.inf)
                 self._outside_support[at] += np.count_nonzero(
@@ -183,10 +181,8 @@ class _Totals:
             self._columns(observed),
             key=lambda each: (-round(each.impact, 9), -each.stability_index),
         )
-        old, new = (
-            model.class_counts / model.class_counts.sum(),
-            self._probabilities / observed.rows,
-        )
+        old = model.class_counts / model.class_counts.sum()
+        new = self._probabilities / observed.rows
         classes = list(map(ClassShift, model.class_names, old.tolist(), new.tolist()))
         return Check(
             observed.rows, columns, classes, self._score_stability(observed.rows), evaluation

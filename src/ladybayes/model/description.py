@@ -107,15 +107,8 @@ def _figures(
     if isinstance(tally, Moments):
         whole = tally.pooled()
         blank = (1 - whole.count / (class_counts.sum() or 1)).clip(0, 1)
-        figures: Any = [
-            weights,
-            importances,
-            whole.mean,
-            whole.deviation,
-            blank,
-            np.zeros(len(blank)),
-        ]
-        return list(np.column_stack(figures).tolist())
+        usual = np.hstack([whole.mean, whole.deviation, blank, np.zeros_like(blank)])
+        return list(np.column_stack([weights, importances, usual]).tolist())
     if isinstance(tally, Vocabulary):
         return [(weights[0], importances[0], tally.mean_worth, 0.0, 0.0, tally.dropped_share)]
     return [(weights[0], importances[0], 0.0, 0.0, 0.0, 0.0)]

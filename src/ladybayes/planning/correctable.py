@@ -24,9 +24,7 @@ from ladybayes.scoring.calendar import CALENDAR_PARTS
 from ladybayes.scoring.forms import Curve, Lookup
 from ladybayes.scoring.terms import TermId
 
-_WIDEST_BANDWIDTH = (
-    10.0  # times the bandwidth that suited a histogram: the widest for its corrections
-)
+_WIDEST_BANDWIDTH = 10.0  # of a correction, as a multiple of the one that suited its histogram
 
 
 class CorrectableTerms:

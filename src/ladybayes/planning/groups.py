@@ -47,9 +47,10 @@ def find_key(sample: Sample, setting: GroupSetting) -> GroupedBy | None:
         return GroupedBy((column_called(setting, sample.table.names),), asked=True)
     if setting is False or sample.labels.groups is not None or not sample.binned.columns:
         return None
-    return sample.key or search_key(
-        sample, DistinctRows(sample, _ignorable_columns(sample, None)[1])
-    )
+    if sample.key:
+        return sample.key
+    _identifiers, ignorable = _ignorable_columns(sample, None)
+    return search_key(sample, DistinctRows(sample, ignorable))
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class ValidationRows:
     folds: Integers
     log_prior: Floats
     share: float  # of the sample's rows
-    terms_per_row: float  # terms for each row
+    terms_per_row: float
     unvalidated: Integers  # the places here of rows whose whole class is in one fold
 
     @classmethod
@@ -116,9 +116,8 @@ class ValidationRows:
         if len(self.unvalidated):
             codes, scores = self.codes[self.unvalidated], seen + self.log_prior
             gains = seen[np.arange(len(codes)), codes] - np.logaddexp.reduce(scores, axis=1)
-            is_chance = gains < np.minimum(
-                TUNING.chance_gain, -TUNING.decisive * self.log_prior[codes]
-            )
+            decisive = -TUNING.decisive * self.log_prior[codes]
+            is_chance = gains < np.minimum(TUNING.chance_gain, decisive)
             evidence[self.unvalidated[is_chance]] = self.weights @ evidence / self.weights.sum()
 
     def strength(self, evidence: Floats) -> float:
@@ -144,9 +143,8 @@ def cross_fit(
     # model's will be. One such miss must not cost the column its weight.
     is_curve: Mask = np.repeat([part.family.takes == "each" for part in parts], n_terms)
     most_loss = np.where(labels.counts < TUNING.fewest_for_curves, 0.0, TUNING.most_curve_loss)
-    whole = (
-        _Evidence(plan, table, labels) if is_curve.any() or len(validation.unvalidated) else None
-    )
+    needs_whole = is_curve.any() or len(validation.unvalidated)
+    whole = _Evidence(plan, table, labels) if needs_whole else None
 
     for fold in np.unique(validation.folds % TUNING.folds):
         weights = labels.row_weights * (folds.of_row % TUNING.folds != fold)
@@ -160,9 +158,8 @@ def cross_fit(
             found = trained.about(table, validation.rows[held])
             if whole is not None:
                 least = whole.about(table, validation.rows[held])
-                least -= np.where(
-                    is_curve[:, None, None], most_loss[validation.codes[held]], np.inf
-                )
+                allowed = most_loss[validation.codes[held]]
+                least -= np.where(is_curve[:, None, None], allowed, np.inf)
                 np.maximum(found, least, out=found)
             evidence[:, held] = found.transpose(0, 2, 1)
     if whole is not None and len(validation.unvalidated):

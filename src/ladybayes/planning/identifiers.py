@@ -36,17 +36,14 @@ def as_identifier(column: BinnedColumn, groups: Integers | None) -> Identifier |
     n_rows = int(is_filled.sum())
     if groups is not None:
         n_rows = len(np.unique(groups[is_filled] * n_values + column.cells[is_filled]))
-    all_differ = n_values >= (1 - TUNING.identifier_repeats) * n_rows
+    nearly_all = 1 - TUNING.identifier_repeats
+    all_differ = n_values >= nearly_all * n_rows
     if column.is_whole:
         if all_differ and _too_few_repeats(column, n_rows):
             return Identifier.ROW_NUMBER
         is_long = TUNING.least_long_number <= column.values[0] <= column.values[-1] < EXACT_IN_FLOAT
         is_suspect = all_differ and is_long and n_values >= TUNING.fewest_to_judge
-    elif (
-        column.kind is Kind.CATEGORY
-        and all_differ
-        and is_filled.mean() >= 1 - TUNING.identifier_repeats
-    ):
+    elif column.kind is Kind.CATEGORY and all_differ and is_filled.mean() >= nearly_all:
         return Identifier.CERTAIN if n_values >= TUNING.fewest_to_judge else None
     else:
         is_suspect = (

@@ -40,10 +40,8 @@ def require_ordered(columns: Iterable[str], plan: Plan) -> None:
     """Refuse a monotone column that has no order, or whose term holds other columns too."""
     groups = [part.columns for part in plan.parts if part.family.takes == "group"]
     for name in columns:
-        if (
-            any(name in own for own in groups)
-            or plan.inputs.schema.get(name, Kind.NUMBER) is not Kind.NUMBER
-        ):
+        is_number = plan.inputs.schema.get(name, Kind.NUMBER) is Kind.NUMBER
+        if not is_number or any(name in own for own in groups):
             raise _not_ordered(name)
 
 
