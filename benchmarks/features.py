@@ -82,6 +82,7 @@ FORMATS = {
     "arff": (write_arff, arff.loadarff),
     "libsvm": (write_libsvm, load_svmlight_file),
     "json": (partial(pd.DataFrame.to_json, orient="records"), pd.read_json),
+    "csv": (partial(pd.DataFrame.to_csv, index=False), pd.read_csv),
     "csv.zip": (partial(pd.DataFrame.to_csv, index=False), pd.read_csv),
     "xlsx": (partial(pd.DataFrame.to_excel, index=False), pd.read_excel),
 }

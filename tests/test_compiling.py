@@ -53,6 +53,17 @@ def test_a_change_in_what_a_kernel_calls_is_noticed(cache, monkeypatch):
     assert not run_afresh()
 
 
+def test_a_process_stopped_between_index_and_code_leaves_no_stale_kernel(cache, monkeypatch):
+    run_afresh()
+    (index,) = cache.rglob("*.nbi")
+    index.unlink()  # as an upgrade voids it, while the old code stays
+    monkeypatch.setitem(globals(), "FACTOR", 3)
+    with monkeypatch.context() as stopped:
+        stopped.setattr(IndexDataCacheFile, "_save_data", lambda *arguments: None)
+        run_afresh()
+    assert [run_afresh(), run_afresh()] == [False, True]
+
+
 def test_a_cache_that_cannot_be_written(cache, monkeypatch):
     def refuse(*arguments):
         raise OSError("No space left on device")

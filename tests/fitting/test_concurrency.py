@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -46,3 +47,14 @@ def test_many_threads_at_once():
 def test_forked_workers(library):
     ran = subprocess.run([sys.executable, "-c", FORKING, library], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_a_fit_leaves_the_collector_as_it_was_even_if_it_fails(is_enabled):
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        with pytest.raises(lb.DataError, match="Negative"):
+            lb.MultinomialNB().fit([[1.0], [-1.0]], [0, 1])
+        assert gc.isenabled() is is_enabled
+    finally:
+        gc.enable()

@@ -279,3 +279,12 @@ def test_a_workbook_s_times_read_as_categories_are_named_by_the_clock(tmp_path):
         "15:30:00",
     ]
     assert read_table(path, categories=["n"], missing=["2"])["n"].to_list() == ["1", None, "3"]
+
+
+def test_each_batch_of_a_short_wide_file_tells_its_own_share(tmp_path, monkeypatch):
+    """A fit judges by this share whether the whole file would fit in memory."""
+    monkeypatch.setattr("ladybayes.io.fragments.BATCH_CELLS", 100)
+    (path := tmp_path / "rows.jsonl").write_text('{"a": 1}\n' * 400)
+    shares = []
+    lb.read_table(path, progress=shares.append)
+    assert shares == pytest.approx([0.25, 0.5, 0.75, 1.0])
