@@ -1,10 +1,8 @@
 """What all six estimators share: scikit-learn's methods, over one engine."""
 
-import gc
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -26,6 +24,7 @@ from ladybayes.fitting.driver import fit_source
 from ladybayes.fitting.large import add_large, is_large, large_source, score_large
 from ladybayes.fitting.learner import Learner
 from ladybayes.fitting.sources import MemorySource
+from ladybayes.garbage import collection_paused
 from ladybayes.i18n import _
 from ladybayes.model.model import Model
 from ladybayes.model.settings import Settings
@@ -183,7 +182,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                     settings, groups=named is not False and column_called(named, header.names)
                 )
             if isinstance(source, MemorySource):
-                with _collection_paused():
+                with collection_paused():
                     learner = Learner.start(settings, source, self._watches_drift)
                     learner.model.checked()
             else:
@@ -236,18 +235,6 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 )
             )
         return table
-
-
-@contextmanager
-def _collection_paused() -> Iterator[None]:
-    """A wide table makes enough short-lived objects to set off a scan of the whole heap."""
-    if was_enabled := gc.isenabled():  # else another thread's fit may be about to enable it
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _name_of(y: Any) -> str | None:

@@ -13,11 +13,13 @@ from ladybayes.export.sql.evidence import evidence_of
 from ladybayes.export.sql.expressions import as_double, double, total
 from ladybayes.export.sql.query import Query
 from ladybayes.export.sql.reasons import MOST_REASONS, top_reasons
+from ladybayes.garbage import collection_paused
 from ladybayes.scoring.model import ScoringModel
 
 _IMPOSSIBLE = -1e300  # the score of a class whose prior is 0
 
 
+@collection_paused()
 def to_sql(
     model: ScoringModel,
     dialect: str = "duckdb",
