@@ -10,6 +10,7 @@ from lightgbm import LGBMClassifier
 from sklearn import naive_bayes
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
+from speed import fit_and_score
 from timing import compare, run
 
 import ladybayes as lb
@@ -22,10 +23,7 @@ def dense():
         ("default", lb.NaiveBayes(), (3, 15)),
         ("GaussianNB", lb.GaussianNB(), (20, 30)),
     ):
-        name = f"1,000,000 x 50, {name}"
-        compare(f"{name}: fit", partial(model.fit, X, y), partial(peer.fit, X, y), targets[0])
-        scorers = (partial(each.predict_proba, X) for each in (model, peer))
-        compare(f"{name}: predict_proba", *scorers, targets[1])
+        fit_and_score(f"1,000,000 x 50, {name}", model, peer, X, y, *targets)
 
 
 def correlated():
@@ -33,8 +31,7 @@ def correlated():
         X, y = workloads.correlated(1_000_000, 50, n_classes)
         models = lb.NaiveBayes(), naive_bayes.GaussianNB()
         name = f"1,000,000 x 50 correlated, {n_classes} classes, default"
-        compare(f"{name}: fit", *(partial(model.fit, X, y) for model in models), 3)
-        compare(f"{name}: predict_proba", *(partial(m.predict_proba, X) for m in models), 15)
+        fit_and_score(name, *models, X, y, 3, 15)
 
 
 def long():
@@ -48,8 +45,7 @@ def sparse():
         X, y = workloads.documents(200_000, 50_000, n_classes)
         models = lb.NaiveBayes(), naive_bayes.MultinomialNB()
         name = f"Sparse 200k x 50k, {n_classes} classes, default"
-        compare(f"{name}: fit", *(partial(model.fit, X, y) for model in models), 1.5)
-        compare(f"{name}: predict_proba", *(partial(m.predict_proba, X) for m in models), 2)
+        fit_and_score(name, *models, X, y, 1.5, 2)
 
 
 def flights():

@@ -33,7 +33,5 @@ def cell_texts(
 
 
 def _calendar_texts(column: str, part: CalendarPart, table: Table, rows: Integers) -> list[str]:
-    names = part_names(part)
-    one_each = Bins(column, tuple(value + 0.5 for value in names)[:-1], part)
-    texts = [*names.values(), "", _("unknown")]  # then MISSING and UNSEEN, as in any axis
-    return [texts[cell] for cell in cells_of([one_each], table)[0, rows].tolist()]
+    texts = [*part_names(part).values(), "", _("unknown")]  # then MISSING and UNSEEN
+    return [texts[cell] for cell in cells_of([Bins.of_part(column, part)], table)[0, rows].tolist()]

@@ -24,7 +24,7 @@ from ladybayes.analysis.times import Times, is_clearly_worse
 from ladybayes.analysis.validation import Validation
 from ladybayes.arrays import Floats
 from ladybayes.data.class_spellings import without_misspellings
-from ladybayes.data.groups import with_groups
+from ladybayes.data.groups import split_groups, with_groups
 from ladybayes.data.labels import Labels, refuse_continuous
 from ladybayes.errors import SettingError
 from ladybayes.i18n import _, in_language
@@ -103,11 +103,8 @@ def evaluate(
         _require_one_method(splitting, time, cv, test)
         if groups is None and isinstance(model, Settings):
             groups = model.groups
-        # Groups that are given by row travel with the labels, and are no setting.
-        named = groups if groups is False or isinstance(groups, str) else None
-        rows = _training_rows(
-            LabelledRows.of(X, y, sample_weight), groups if named is None else None
-        )
+        named, by_row = split_groups(groups)
+        rows = _training_rows(LabelledRows.of(X, y, sample_weight), by_row)
         classifier = classifier_for(model, rows, named, pick_threshold)
         validation = Validation("random", splitting, *find_groups(rows.table, rows.labels, named))
         if pick_threshold:

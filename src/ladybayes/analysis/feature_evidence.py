@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ladybayes.arrays import Floats, Integers
+from ladybayes.arrays import Floats, Integers, rows_of
 from ladybayes.data.table import SparseRows, Table
 from ladybayes.scoring.forms import Dot
 
@@ -27,9 +27,8 @@ class FeatureEvidence:
             indptr, self.features, self.cells = tokens.indptr, tokens.indices, tokens.values
             self.names, self._table = tokens.vocabulary, dot.table_for(tokens.vocabulary)
             self._is_known = np.asarray(self._table.any(axis=1))[self.features]
-        sizes = np.diff(indptr)
-        self.rows = np.repeat(np.arange(len(table)), sizes)
-        n_features = len(dot.columns) if dot.vocabulary is None else sizes
+        self.rows = rows_of(indptr)
+        n_features = len(dot.columns) if dot.vocabulary is None else np.diff(indptr)
         self._n_known = n_features - np.bincount(self.rows, ~self._is_known, len(table))
         counts = self.cells if np.isnan(dot.threshold) else self.cells > dot.threshold
         self._counts = np.where(self._is_known, counts, 0.0)
@@ -51,7 +50,7 @@ def _cells(table: Table, dot: Dot, with_zeros: bool) -> SparseRows:
         cells = table.grid(dot.columns).by_row(slice(None))
     elif with_zeros:
         cells = np.zeros((len(table), len(dot.columns)))
-        cells[np.arange(len(table)).repeat(np.diff(sparse.indptr)), sparse.indices] = sparse.values
+        cells[rows_of(sparse.indptr), sparse.indices] = sparse.values
     else:
         return sparse
     rows, columns = np.nonzero(np.ones(cells.shape, bool) if with_zeros else cells)

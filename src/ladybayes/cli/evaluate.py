@@ -5,7 +5,7 @@ from typing import Any
 
 from ladybayes.cli import options
 from ladybayes.cli.model_options import model_options
-from ladybayes.cli.model_settings import ModelOptions, Texts, predictor_finder
+from ladybayes.cli.model_settings import ModelOptions, Texts
 from ladybayes.cli.options import command, flag, option
 from ladybayes.cli.reading_options import reading_options
 from ladybayes.i18n import N_
@@ -42,8 +42,7 @@ def evaluate(
     **splitting: Any,
 ) -> None:
     from ladybayes.analysis import evaluate as analysis
-    from ladybayes.cli.precompile import share_compiling
-    from ladybayes.fitting.files import FileSource
+    from ladybayes.cli.training_files import open_for_validation
     from ladybayes.fitting.whole_files import read_alike, read_whole
 
     if plot is not None:
@@ -51,11 +50,7 @@ def evaluate(
         from ladybayes.plots.saving import picture_format
 
         picture_format(plot)  # a wrong name is refused before the long work
-    share_compiling()
-    source = FileSource.for_fitting(data, target, reading)
-    find = predictor_finder(source.find, target)
-    settings, time = model.settings(find), time and find(time)
-    source.read_for(settings, time)
+    source, settings, time = open_for_validation(data, target, time, model, reading)
     result = analysis.evaluate(
         settings,
         *read_whole(source),

@@ -76,17 +76,12 @@ def report(
     model: ModelOptions,
     reading: ReadOptions,
 ) -> None:
-    from ladybayes.cli.precompile import share_compiling
-    from ladybayes.fitting.files import FileSource
+    from ladybayes.cli.training_files import open_for_validation
     from ladybayes.fitting.whole_files import read_alike
     from ladybayes.pages.dataset import Dataset
     from ladybayes.pages.report import write_report
 
-    share_compiling()
-    source = FileSource.for_fitting(data, target, reading)
-    find = predictor_finder(source.find, target)
-    settings, time = model.settings(find), time and find(time)
-    source.read_for(settings, time)
+    source, settings, time = open_for_validation(data, target, time, model, reading)
     verdict = write_report(
         Dataset.read(source, data),
         output,

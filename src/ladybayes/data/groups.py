@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -27,6 +27,14 @@ def group_numbers(column: Column, first_row: int = 0) -> Integers:
         numbers = np.frombuffer(digests, np.int64)[codes]
         is_blank = np.array([not name for name in names], bool)[codes]
     return np.where(is_blank, np.arange(len(column)) + (first_row + 1), numbers)
+
+
+def split_groups(groups: Any) -> tuple[str | Literal[False] | None, Any]:
+    """A `groups` argument as a setting and as values by row. One of the two is None.
+
+    Values by row travel with the labels, and are no setting.
+    """
+    return (groups, None) if groups is False or isinstance(groups, str) else (None, groups)
 
 
 def with_groups(labels: Labels, groups: Any) -> Labels:

@@ -175,10 +175,10 @@ class Table(ABC):
         """`numbers`, as float64."""
         return self.numbers(name).astype(np.float64, copy=False)
 
-    def categories(self, name: str) -> Categories:
-        """A column as codes, with the different spellings of a category merged."""
+    def categories(self, name: str, as_spelled: bool = False) -> Categories:
+        """A column as codes. Unless `as_spelled`, the spellings of a category are merged."""
         codes, spellings = self.column(name).spelled
-        spelled_names = list(map(category_name, spellings))
+        spelled_names = spellings if as_spelled else list(map(category_name, spellings))
         names = _distinct_names(spelled_names)
         places = {category: place for place, category in enumerate(names)} | {"": -1}
         recoding = np.array([places[each] for each in spelled_names], np.int32)

@@ -9,7 +9,7 @@ from itertools import compress
 
 import numpy as np
 
-from ladybayes.arrays import Array, Integers, Mask
+from ladybayes.arrays import Array, Integers, Mask, rows_of
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Table
 from ladybayes.model.description import DescribedTerm
@@ -34,7 +34,7 @@ def nameable_in(table: Table, groups: Integers | None = None) -> Nameable:
         if table.kind(column) is not Kind.TEXT:
             return set(compress(categories, are_common(codes, len(categories), people)))
         tokens = table.tokens(column)
-        rows = np.repeat(np.arange(len(table)), np.diff(tokens.indptr))
+        rows = rows_of(tokens.indptr)
         # Among many texts, the copies of one may all be one person's.
         owners: list[Array] = [people, codes] if len(categories) > _MANY_CHOICES else [people]
         counts = [

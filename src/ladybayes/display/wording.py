@@ -3,11 +3,12 @@
 import math
 import os.path
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ladybayes.arrays import positions_of
 from ladybayes.data.dates import SECONDS_A_DAY
 from ladybayes.data.schema import Kind
 from ladybayes.i18n import N_, _, current_language
@@ -33,10 +34,8 @@ def short_names(names: Sequence[str], most: int = 40) -> list[str]:
     >>> short_names(["Customer account closed", "Customer account retained", "New"], 14)
     ['Cust…closed', 'Cust…retained', 'New']
     """
-    cut, alike = [short(name, most) for name in names], defaultdict(list)
-    for at, name in enumerate(cut):
-        alike[name].append(at)
-    for places in (places for places in alike.values() if len(places) > 1):
+    cut = [short(name, most) for name in names]
+    for places in (places for places in positions_of(cut).values() if len(places) > 1):
         shared = os.path.commonprefix([names[at] for at in places])  # noqa: RUF071
         start = len(shared) - len(re.split(r"[\W_]", shared)[-1][-most // 4 :])
         for at in (at for at in places if len(names[at]) > most and start > most // 3):

@@ -13,7 +13,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from ladybayes.arrays import Array, Floats, Mask
 from ladybayes.data.frames import as_table, is_a
-from ladybayes.data.groups import with_groups
+from ladybayes.data.groups import split_groups, with_groups
 from ladybayes.data.labels import Labels, all_classes, as_labels, labelled
 from ladybayes.data.records import are_records, as_record
 from ladybayes.data.schema import Schema
@@ -166,9 +166,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Self:
         """`groups` is a column's name, False, None, or a value for each row."""
         X = self._data(X)
-        named, by_row = (
-            (groups, None) if groups is False or isinstance(groups, str) else (None, groups)
-        )
+        named, by_row = split_groups(groups)
         with limited_to(self.n_jobs):
             if is_large(X):
                 source = large_source(X, y, sample_weight, by_row)

@@ -146,6 +146,14 @@ class FileSource(Source):
             return np.inf
         return _WIDE_BYTES_HELD if self.reader.is_wide else 0
 
+    def joined(self, pieces: list[tuple[Table, Labels]]) -> tuple[Table, Labels]:
+        """All the batches, each as `split` gave it, as one table. It must have rows."""
+        tables, labels = zip(*pieces, strict=True)
+        table = stacked(tables)
+        if not len(table):
+            raise DataError(_("{name} has no rows of data.", name=self.reader.name))
+        return table, joined_labels(labels)
+
     def _in_memory(self, room: float) -> MemorySource | None:
         """All the rows, or None as soon as those read so far show that they would not fit."""
         if not room:
@@ -156,10 +164,7 @@ class FileSource(Source):
             n_bytes += batch.n_bytes
             if n_bytes > room * self.reader.share_read:
                 return None
-        tables, batches = zip(*pieces, strict=True)
-        table, labels = stacked(tables), joined_labels(batches)
-        if not len(table):
-            raise DataError(_("{name} has no rows of data.", name=self.reader.name))
+        table, labels = self.joined(pieces)
         refuse_continuous(labels.classes, labels.counts)
         return MemorySource(table, without_misspellings(labels), self.target)
 

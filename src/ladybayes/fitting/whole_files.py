@@ -1,8 +1,7 @@
 """Labelled files, read whole and by the rules of `fit`, for work that cannot stream."""
 
-from ladybayes.data.labels import Labels, joined_labels
-from ladybayes.data.table import Table, stacked
-from ladybayes.errors import DataError
+from ladybayes.data.labels import Labels
+from ladybayes.data.table import Table
 from ladybayes.fitting.files import FileSource
 from ladybayes.i18n import _
 from ladybayes.io import sources
@@ -16,12 +15,9 @@ def read_whole(source: FileSource) -> tuple[Table, Labels]:
     with progress_bar(_("Reading")) as show:
         batches = reader.retrying(lambda: list(reader.map(source.split, show)))
     tell_of_skipped_rows(reader.skipped_rows)
-    tables, labels = zip(*batches, strict=True)
-    table = stacked(tables)
-    if not len(table):
-        raise DataError(_("{name} has no rows of data.", name=reader.name))
+    table, labels = source.joined(batches)
     table.source_rows = reader.row_numbers(len(table)) - 1
-    return table, joined_labels(labels)
+    return table, labels
 
 
 def read_alike(files: sources.Source, like: FileSource) -> tuple[Table, Labels]:

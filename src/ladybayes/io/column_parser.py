@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ladybayes.arrays import Floats
+from ladybayes.arrays import Floats, positions_of
 from ladybayes.data import cells as rules
 from ladybayes.data.columns import Numbers
 from ladybayes.data.dates import (
@@ -34,7 +34,6 @@ from ladybayes.data.strings import (
     without,
 )
 from ladybayes.i18n import _
-from ladybayes.io.fragments import positions_of
 from ladybayes.io.python_values import spelled_column
 from ladybayes.threads import BLOCK_CELLS
 

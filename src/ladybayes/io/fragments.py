@@ -2,17 +2,16 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pyarrow as pa
 
+from ladybayes.arrays import positions_of
 from ladybayes.errors import DataError, listing, not_found
 from ladybayes.i18n import _
 from ladybayes.limits import MAX_CELL_BYTES, MAX_COLUMNS
-
-Key = TypeVar("Key")
 
 BATCH_BYTES = 1 << 22  # of text
 BATCH_CELLS = 1 << 20
@@ -104,13 +103,6 @@ class Fragment(ABC):
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
         return positions_of(map(name_key, self.header))
-
-
-def positions_of(keys: Iterable[Key]) -> dict[Key, list[int]]:
-    found: dict[Key, list[int]] = {}
-    for position, key in enumerate(keys):
-        found.setdefault(key, []).append(position)
-    return found
 
 
 def batch_rows(width: int) -> int:

@@ -14,8 +14,11 @@ from ladybayes.tallies.counts import Counts
 from ladybayes.tallies.moments import Moments
 from ladybayes.tallies.vocabulary import Vocabulary
 
+# The most log loss that a giveaway leaves, in the tallies or on held-out rows.
+SHARE_OF_LOSS_LEFT = 0.1  # of the prior's; honest columns almost never remove so much
+MOST_LOSS_LEFT = 0.2  # for a row; among many classes, a tenth is still much doubt
+
 _FEWEST_ROWS = 20
-_SHARE_OF_LOSS_LEFT, _MOST_LOSS = 0.1, 0.2  # as for held-out rows, in planning/constants.py
 _DEVIATIONS_APART = 3.0  # by Cantelli's inequality, a tenth of any distribution at most lies beyond
 _IN_OWN_TEXTS, _IN_OTHER_TEXTS = 0.8, 0.02  # occurrences a text, of a word that marks a class
 
@@ -59,7 +62,7 @@ def _are_pure(counts: Floats, rows: Floats) -> bool:
     others = (counts - 1).clip(min=0)
     chances = (others + prior) / counts.sum(axis=1, keepdims=True).clip(min=1)
     loss = -(counts * np.log(chances + 1e-300)).sum() / rows.sum()
-    return bool(loss < min(-_SHARE_OF_LOSS_LEFT * prior @ np.log(prior + 1e-300), _MOST_LOSS))
+    return bool(loss < min(-SHARE_OF_LOSS_LEFT * prior @ np.log(prior + 1e-300), MOST_LOSS_LEFT))
 
 
 def _have_markers(rates: Floats) -> bool:

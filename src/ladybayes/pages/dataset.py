@@ -10,7 +10,7 @@ import numpy as np
 
 from ladybayes.data.class_spellings import without_misspellings
 from ladybayes.data.frames import as_table
-from ladybayes.data.groups import with_groups
+from ladybayes.data.groups import split_groups, with_groups
 from ladybayes.data.labels import Labels, labelled, refuse_continuous
 from ladybayes.data.names import class_name
 from ladybayes.data.schema import Kind
@@ -77,9 +77,10 @@ class Dataset:
         if not labels.counts.any():
             raise DataError(_("No row has a label in the column {name!r}.", name=target))
         X, labels = X.settled(), without_misspellings(labels)
-        if groups is None or groups is False or isinstance(groups, str):
-            return cls(X, labels, target, files, groups)
-        return cls(X, with_groups(labels, groups), target, files)
+        named, by_row = split_groups(groups)
+        if by_row is not None:
+            labels = with_groups(labels, by_row)
+        return cls(X, labels, target, files, named)
 
     def other_rows(self, table: Any) -> tuple[Table, Labels]:
         """Another frame or file with this target. A file is read as this table's own was."""

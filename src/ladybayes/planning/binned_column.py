@@ -7,13 +7,12 @@ from itertools import chain, pairwise
 import numpy as np
 
 from ladybayes.arrays import Codes, Floats, Mask
-from ladybayes.data.names import category_name
 from ladybayes.data.schema import Kind
 from ladybayes.data.table import Names, Table
 from ladybayes.errors import DataError
 from ladybayes.families.smoothed import are_rare
 from ladybayes.planning.constants import TUNING
-from ladybayes.scoring.axes import MISSING, Levels
+from ladybayes.scoring.axes import MISSING
 from ladybayes.threads import BLOCK_CELLS, by_column, in_parallel, spans
 
 
@@ -114,12 +113,10 @@ def known_range(column: BinnedColumn, weights: Floats | None) -> tuple[float, fl
 
 
 def _of_names(table: Table, name: str, kind: Kind, out: Codes) -> BinnedColumn:
-    codes, spellings = table.column(name).spelled
-    if kind is not Kind.TEXT:  # matching the spellings of long texts would be slow
-        spellings = [*map(category_name, spellings)]
-    levels = Levels(name, tuple(sorted(set(spellings) - {""})))
-    out[:] = np.array([*map(levels.places.__getitem__, spellings)], np.int32).take(codes)
-    return BinnedColumn(name, kind, out, names=levels.names)
+    # Matching the spellings of long texts would be slow.
+    codes, names = table.categories(name, as_spelled=kind is Kind.TEXT)
+    out[:] = np.where(codes < 0, len(names), codes)
+    return BinnedColumn(name, kind, out, names=names)
 
 
 def _ranks(floats: Floats) -> tuple[Codes, list[Floats]]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ladybayes.model.findings import Giveaway, IgnoredBecause, UnmeasuredZeros
+from ladybayes.model.giveaways import MOST_LOSS_LEFT, SHARE_OF_LOSS_LEFT
 from ladybayes.planning.binned_column import BinnedColumn
 from ladybayes.planning.constants import TUNING
 from ladybayes.planning.identifiers import Identifier
@@ -42,8 +43,8 @@ def unmeasured_zeros(column: BinnedColumn, sample: Sample) -> list[UnmeasuredZer
 
 def giveaway(strength: float, sample: Sample) -> list[Giveaway]:
     """Point out a column that leaves almost no doubt about the class."""
-    if strength < TUNING.giveaway or len(sample.table) < TUNING.fewest_to_judge:
+    if strength < 1 - SHARE_OF_LOSS_LEFT or len(sample.table) < TUNING.fewest_to_judge:
         return []
     prior = sample.labels.counts / sample.labels.counts.sum()
     loss = (strength - 1) * prior @ np.log(prior + 1e-300)
-    return [Giveaway()] * bool(loss < TUNING.giveaway_loss)
+    return [Giveaway()] * bool(loss < MOST_LOSS_LEFT)

@@ -42,8 +42,6 @@ class Tuning:
     least_long_number: int = 100_000  # phone and account numbers have six digits or more
     chance_gain: float = 5.0  # a column of noise seldom gains more
     decisive: float = 0.6  # of the prior's loss of a class's only row; a bin gains less by chance
-    giveaway: float = 0.9  # of the prior's log loss; honest columns almost never remove so much
-    giveaway_loss: float = 0.2  # is left for a row; among many classes, a tenth is still much doubt
 
     # Families
     most_bins: int = 64  # more add noise, and no detail that smoothing would keep

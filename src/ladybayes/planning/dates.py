@@ -16,11 +16,7 @@ from ladybayes.scoring.calendar import CalendarPart
 from ladybayes.scoring.cell_finding import cells_of
 
 _NEWTON_STEPS = 6
-_CYCLES: dict[CalendarPart, tuple[float, range]] = {  # the days in each, and its values
-    "weekday": (7, range(7)),
-    "hour": (1, range(24)),
-    "month": (365, range(1, 13)),
-}
+_DAYS_IN_CYCLE: dict[CalendarPart, float] = {"weekday": 7, "hour": 1, "month": 365}
 
 
 def calendar_terms(
@@ -29,10 +25,10 @@ def calendar_terms(
     """Each part is validated forward in time, so a busy spell does not pass for a season."""
     folds = Folds.forward(date.cells, sample.labels)
     first, last = known_range(date, sample.labels.weights) or (0.0, 0.0)
-    for part, (days, values) in _CYCLES.items():
+    for part, days in _DAYS_IN_CYCLE.items():
         if last - first < TUNING.fewest_cycles * days:
             continue
-        bins = Bins(date.name, tuple([value + 0.5 for value in values[:-1]]), part)
+        bins = Bins.of_part(date.name, part)
         # A blank date is the evidence of the date's own term.
         cells = np.where(date.is_filled, cells_of([bins], sample.table), bins.n_cells - 1)
         counts, shrinkage = folds.count(cells, bins.n_cells), TUNING.shrinkages[-1]

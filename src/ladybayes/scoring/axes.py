@@ -14,7 +14,7 @@ from ladybayes.arrays import Codes, Floats, Integers
 from ladybayes.data.names import NUMERAL, SHORT_TRUTH_PAIRS, TRUTH_PAIRS, category_name
 from ladybayes.data.numerals import BLANKS
 from ladybayes.data.table import Table
-from ladybayes.scoring.calendar import CalendarPart
+from ladybayes.scoring.calendar import PART_VALUES, CalendarPart
 
 # After an axis's own cells come two more. As indices, they count from the end.
 MISSING = -2
@@ -36,6 +36,11 @@ class Bins:
     edges: tuple[float, ...]
     part: CalendarPart | None = None
     known: tuple[float, float] | None = None  # the least and the greatest value, both included
+
+    @classmethod
+    def of_part(cls, column: str, part: CalendarPart) -> "Bins":
+        """A bin for each value that this part of a date can take."""
+        return cls(column, tuple([value + 0.5 for value in PART_VALUES[part][:-1]]), part)
 
     @property
     def n_cells(self) -> int:

@@ -9,7 +9,11 @@ from ladybayes.data.dates import SECONDS_A_DAY
 
 CalendarPart = Literal["weekday", "hour", "month"]
 CALENDAR_PARTS: tuple[CalendarPart, ...] = get_args(CalendarPart)
-"""From 0 for Monday to 6; from 0 to 23; and from 1 for January to 12."""
+PART_VALUES: dict[CalendarPart, range] = {
+    "weekday": range(7),  # from Monday
+    "hour": range(24),
+    "month": range(1, 13),
+}
 
 FARTHEST_DAY = 1e7
 """A date further than this from 1970 is unknown."""

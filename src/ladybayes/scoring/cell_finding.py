@@ -124,7 +124,7 @@ class CellFinder:
     def _cells_by_name(self, at: int, table: Table) -> Codes:
         axis = self.levels[at]
         column = table.column(axis.column)
-        if len(table) < LONG_COLUMN or not isinstance(column, Strings) or _is_coded(column):
+        if len(table) < LONG_COLUMN or not isinstance(column, Strings) or _prefers_codes(column):
             return axis.cells_in(table)
         if at not in self._names:
             self._names[at] = arrow_strings(axis.names)
@@ -136,7 +136,7 @@ class CellFinder:
         return cells
 
 
-def _is_coded(column: Strings) -> bool:
+def _prefers_codes(column: Strings) -> bool:
     """Whether its distinct strings are known already, or are best found first."""
     return column.cells.type not in (pa.string(), pa.large_string()) or "encoded" in vars(column)
 

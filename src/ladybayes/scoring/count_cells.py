@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ladybayes.arrays import Array, Floats, Integers
+from ladybayes.arrays import Array, Floats, rows_of
 from ladybayes.compiling import helper, kernel
 from ladybayes.data.table import Names, Table
 from ladybayes.scoring.support import NON_NEGATIVE
@@ -44,11 +44,6 @@ def require_counts(
     if at is not None:
         name, place = columns[rows.indices[at]], table.place_of(int(row_of[at]))
         raise NON_NEGATIVE.refusal(name, rows.values[at], place, family)
-
-
-def rows_of(indptr: Integers) -> Integers:
-    """The row of each entry of a CSR matrix."""
-    return np.repeat(np.arange(len(indptr) - 1), np.diff(indptr))
 
 
 def _first_wrong(values: Array, weights: Floats | None, finite: bool) -> int | None:

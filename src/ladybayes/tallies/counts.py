@@ -106,7 +106,7 @@ def count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
         # A code outside a guessed range was counted as unseen, so count again with its real names.
         misjudged = {
             axis.column
-            for tally in (tallies if len(table) > 2 * _ROWS_SAMPLED else ())
+            for tally in (() if _is_sampled_whole(table) else tallies)
             for at, axis in enumerate(tally.axes)
             if _is_open(axis) and np.count_nonzero(tally.counts.swapaxes(0, at)[UNSEEN])
         }.difference(spelled)
@@ -115,12 +115,17 @@ def count(tables: Sequence[Axes], table: Table, labels: Labels) -> list[Counts]:
         levels = {name: axis for name, axis in levels.items() if name not in misjudged}
 
 
+def _is_sampled_whole(table: Table) -> bool:
+    """Whether `_guessed_codes` sees every row, and so cannot guess wrongly."""
+    return len(table) <= 2 * _ROWS_SAMPLED
+
+
 def _guessed_codes(columns: list[str], table: Table, n_classes: int) -> dict[str, Levels]:
     """Guess the range of number-coded columns from a few rows, to save a pass over all of them."""
     coded = tuple([name for name in columns if table.holds_numbers(name)])
     if not coded:
         return {}
-    grid, is_all = table.grid(coded), len(table) <= 2 * _ROWS_SAMPLED
+    grid, is_all = table.grid(coded), _is_sampled_whole(table)
     ends = [slice(None)] if is_all else [slice(_ROWS_SAMPLED), slice(-_ROWS_SAMPLED, None)]
     seen = np.hstack([grid.by_column(end) for end in ends])
     seen[np.isnan(seen)] = 0.0
