@@ -10,11 +10,6 @@ from ladybayes import NaiveBayes, evaluate
 from ladybayes.model.findings import Giveaway
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def described(model, column):
     return next(row for row in model.summary().iter_rows(named=True) if row["column"] == column)
 

@@ -17,11 +17,6 @@ from ladybayes.planning.weights import WeightFitter
 
 
 @pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def mixed(rng):
     """Three classes, with skew, gaps, categories and an interaction."""
     n = 600

@@ -20,11 +20,6 @@ from ladybayes.planning.identifiers import identifier_columns
 WORDS = np.array([a + b + c for a in "abcdefg" for b in "hijklmn" for c in "opqrstu"])
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def customers(rng, n, rows_each, first=0):
     """One label for each customer. Only the signal tells it."""
     y, numbers = rng.integers(0, 2, n), first + np.arange(n)
